@@ -1,0 +1,5 @@
+/** Dead letters as applications and operators see them. */
+@NullMarked
+package io.messagingfailure.deadletter;
+
+import org.jspecify.annotations.NullMarked;

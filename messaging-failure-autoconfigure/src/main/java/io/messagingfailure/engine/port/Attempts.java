@@ -1,0 +1,22 @@
+package io.messagingfailure.engine.port;
+
+/**
+ * What has been tried with a message.
+ *
+ * @param failures the failed attempts, as a dead letter reports them
+ * @param retries the scheduled retries spent, transient ones aside
+ * @param transientRetries the scheduled retries spent under the transient rule
+ * @param strikes the weight of the calls that started with it and never returned
+ * @param failed whether it has failed, even if the outage guard excused that
+ * @param alone whether it must run in a call of its own
+ * @param counted whether it has had its one turn in the outage guard's streak
+ */
+public record Attempts(
+        int failures, int retries, int transientRetries, int strikes, boolean failed, boolean alone, boolean counted) {
+
+    public static final Attempts NONE = new Attempts(0, 0, 0, 0, false, false, false);
+
+    public Attempts withStrikes(int newStrikes) {
+        return new Attempts(failures, retries, transientRetries, newStrikes, failed, alone, counted);
+    }
+}

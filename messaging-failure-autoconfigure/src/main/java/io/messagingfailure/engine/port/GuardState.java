@@ -1,0 +1,13 @@
+package io.messagingfailure.engine.port;
+
+/**
+ * What the outage guard keeps with each position, so that it follows the partition through restarts and rebalances.
+ *
+ * @param mark the sequence number of the newest message known to have been handled
+ * @param streak how many messages newer than the mark have failed since the last success
+ * @param suspendedMillis the time spent suspended since the suspension began or last released rows
+ */
+public record GuardState(long mark, int streak, long suspendedMillis) {
+
+    public static final GuardState INITIAL = new GuardState(0, 0, 0);
+}
