@@ -1,0 +1,117 @@
+package io.messagingfailure.jdbc;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Columns to write, each with the way to take its value from a {@code T}. */
+final class Columns<T> {
+
+    /** A column's type as PostgreSQL names it, and the array that carries its values. */
+    enum Type {
+        BIGINT(Long[]::new),
+        INTEGER(Integer[]::new),
+        BOOLEAN(Boolean[]::new),
+        TEXT(String[]::new),
+        BYTEA(byte[][]::new);
+
+        @SuppressWarnings("ImmutableEnumChecker") // An array's constructor has no state.
+        private final IntFunction<@Nullable Object[]> array;
+
+        Type(IntFunction<@Nullable Object[]> array) {
+            this.array = array;
+        }
+
+        String arrayParameter() {
+            return "?::" + name() + "[]";
+        }
+
+        <V> Object array(List<V> rows, Value<V> value) {
+            @Nullable Object[] values = array.apply(rows.size());
+            for (int i = 0; i < values.length; i++) {
+                values[i] = value.of(rows.get(i));
+            }
+            return values;
+        }
+    }
+
+    /** Takes a column's value from a row. */
+    @FunctionalInterface
+    interface Value<V> {
+        @Nullable
+        Object of(V row);
+    }
+
+    private record Column<V>(String name, Type type, Value<V> value) {}
+
+    private final List<Column<T>> columns;
+
+    Columns() {
+        this(List.of());
+    }
+
+    private Columns(List<Column<T>> columns) {
+        this.columns = columns;
+    }
+
+    Columns<T> with(String name, Type type, Value<T> value) {
+        List<Column<T>> longer = new ArrayList<>(columns);
+        longer.add(new Column<>(name, type, value));
+        return new Columns<>(longer);
+    }
+
+    /** Adds the columns of a part of the row, which are all null where the row lacks that part. */
+    <P> Columns<T> with(Columns<P> others, Function<T, @Nullable P> part) {
+        Columns<T> result = this;
+        for (Column<P> column : others.columns) {
+            result = result.with(column.name(), column.type(), row -> {
+                P value = part.apply(row);
+                return value == null ? null : column.value().of(value);
+            });
+        }
+        return result;
+    }
+
+    String names() {
+        return join(Column::name);
+    }
+
+    String placeholders() {
+        return Sql.placeholders(columns.size());
+    }
+
+    String assignments() {
+        return join(column -> column.name() + " = ?");
+    }
+
+    String assignmentsFrom(String alias) {
+        return join(column -> column.name() + " = " + alias + "." + column.name());
+    }
+
+    String arrayParameters() {
+        return join(column -> column.type().arrayParameter());
+    }
+
+    /** One row's values, followed by {@code more}. */
+    List<@Nullable Object> values(T row, @Nullable Object... more) {
+        List<@Nullable Object> values = new ArrayList<>();
+        columns.forEach(column -> values.add(column.value().of(row)));
+        Collections.addAll(values, more);
+        return values;
+    }
+
+    /** One array for each column. */
+    List<Object> arrays(List<T> rows) {
+        return columns.stream()
+                .map(column -> column.type().array(rows, column.value()))
+                .toList();
+    }
+
+    private String join(Function<Column<T>, String> part) {
+        return columns.stream().map(part).collect(Collectors.joining(", "));
+    }
+}

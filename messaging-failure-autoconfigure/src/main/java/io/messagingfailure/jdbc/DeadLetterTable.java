@@ -1,0 +1,164 @@
+package io.messagingfailure.jdbc;
+
+import static io.messagingfailure.jdbc.Columns.Type.BIGINT;
+import static io.messagingfailure.jdbc.Columns.Type.INTEGER;
+import static io.messagingfailure.jdbc.Columns.Type.TEXT;
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.deadletter.DeadLetter;
+import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.engine.port.Attempts;
+import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.RowState;
+import io.messagingfailure.engine.port.Settlement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** The dead letters of one consumer group, as a lane reads and writes them. Writes need a transaction. */
+final class DeadLetterTable {
+
+    /** A dead letter with its place in its partition, and how many of its replays have failed. */
+    record Entry(DeadLetter letter, long seq, long winnerSeq, int replays) {}
+
+    /** What a dead letter said before its replay failed. */
+    record Earlier(long id, int replays, int attempts, Failure failure) {}
+
+    private static final Target BY_ID = Target.of("{dead_letter}", "id", BIGINT);
+    private static final Target QUEUED = BY_ID.and("state = 'QUEUED'");
+
+    private static final Columns<Failure> CAUSE = RecordColumns.FAILURE.with(
+            "cause_id", BIGINT, failure -> Hashes.causeId(failure.rootCauseType(), failure.frame()));
+
+    private static final Columns<Entry> OUTCOME = new Columns<Entry>()
+            .with("state", TEXT, entry -> "DEAD")
+            .with("winner_seq", BIGINT, Entry::winnerSeq)
+            .with("replays", INTEGER, Entry::replays)
+            .with("handler", TEXT, entry -> entry.letter().handler())
+            .with("attempts", INTEGER, entry -> entry.letter().attempts())
+            .with(CAUSE, entry -> entry.letter().failure());
+
+    private static final Columns<Entry> RETURNED =
+            OUTCOME.with(RecordColumns.CONTENT, entry -> entry.letter().envelope());
+
+    private static final Columns<Earlier> HISTORY = new Columns<Earlier>()
+            .with("dead_letter_id", BIGINT, Earlier::id)
+            .with("at", BIGINT, earlier -> earlier.failure().at().toEpochMilli())
+            .with("action", TEXT, earlier -> "FAILED")
+            .with("attempts", INTEGER, Earlier::attempts)
+            .with("exception_type", TEXT, earlier -> earlier.failure().exceptionType())
+            .with("exception_message", TEXT, earlier -> earlier.failure().message())
+            .with("root_cause_type", TEXT, earlier -> earlier.failure().rootCauseType())
+            .with("frame", TEXT, earlier -> earlier.failure().frame());
+
+    private static final String EARLIER_COLUMNS =
+            "id, replays, attempts, failed_at, exception_type, exception_message, root_cause_type, frame,"
+                    + " '' as stack_trace";
+
+    private final Database database;
+    private final PartitionIds partitionIds;
+    private final Columns<Entry> inserted;
+
+    DeadLetterTable(Database database, PartitionIds partitionIds) {
+        this.database = database;
+        this.partitionIds = partitionIds;
+        this.inserted = OUTCOME.with("seq", BIGINT, Entry::seq)
+                .with(
+                        "partition_id",
+                        BIGINT,
+                        entry -> partitionIds.of(Partition.of(entry.letter().envelope())))
+                .with("group_id", TEXT, entry -> partitionIds.group())
+                .with(RecordColumns.ENVELOPE, entry -> entry.letter().envelope());
+    }
+
+    static List<Counts.DeadLetterCount> count(Sql sql) {
+        return sql.query(
+                """
+                select handler, topic, exception_type, count(*) from {dead_letter}
+                group by handler, topic, exception_type order by handler, topic, exception_type
+                """,
+                row -> new Counts.DeadLetterCount(
+                        row.getString(1), row.getString(2), row.getString(3), row.getLong(4)));
+    }
+
+    /** Returns the new ids in the order of the entries. */
+    List<Long> insert(List<Entry> entries) {
+        List<Long> ids = new ArrayList<>();
+        write(entries, chunk -> ids.addAll(database.bulk().insertForIds("{dead_letter}", inserted, chunk)));
+        return ids;
+    }
+
+    /** Locks those of the dead letters that exist, and returns them by id. */
+    Map<Long, Earlier> lock(List<Long> ids) {
+        return database
+                .bulk()
+                .select(EARLIER_COLUMNS, BY_ID, sorted(ids), "order by id for update", DeadLetterTable::earlier)
+                .stream()
+                .collect(Collectors.toMap(Earlier::id, earlier -> earlier));
+    }
+
+    /** Gives dead letters the failures of their replays, and keeps the earlier ones as history. */
+    void takeBack(List<Entry> entries, Collection<Earlier> earlier) {
+        database.bulk().insert("{history}", HISTORY, List.copyOf(earlier));
+        write(
+                entries,
+                chunk -> database.bulk().update(BY_ID, entry -> entry.letter().id(), RETURNED, chunk));
+    }
+
+    private void write(List<Entry> entries, Consumer<List<Entry>> writer) {
+        RecordChunks.write(
+                database.dialect(),
+                entries,
+                entry -> entry.letter().envelope(),
+                entry -> entry.letter().failure(),
+                writer);
+    }
+
+    List<InboxRow> queued(Partition partition, int maxRows, long maxBytes, long now) {
+        Sql.Reader<InboxRow> reader = row -> new InboxRow(
+                RecordColumns.envelope(row),
+                row.getLong("seq"),
+                row.getLong("winner_seq"),
+                RowState.WAITING,
+                now,
+                now,
+                Attempts.NONE,
+                null,
+                row.getLong("id"));
+        String columns = "id, seq, winner_seq, " + RecordColumns.ENVELOPE.names();
+        return new Winners(database.sql(), "{dead_letter}", "QUEUED", columns, reader)
+                .read(partitionIds.of(partition), Long.MIN_VALUE, maxRows, maxBytes);
+    }
+
+    /** Marks replays as taken, and tells whether all were still queued. */
+    boolean take(List<Long> ids) {
+        return database.bulk().assign(QUEUED, "state = 'TAKEN'", sorted(ids)) == ids.size();
+    }
+
+    /** Deletes dead letters whose replay ended well, and tells whether all that had to be queued still were. */
+    boolean finish(List<Settlement.ReplayDone> replays) {
+        List<Long> taken = new ArrayList<>();
+        List<Long> queued = new ArrayList<>();
+        replays.forEach(replay -> (replay.taken() ? taken : queued).add(replay.deadLetterId()));
+        database.bulk().delete(BY_ID, sorted(taken));
+        return database.bulk().deleteExisting(QUEUED, sorted(queued)).size() == queued.size();
+    }
+
+    private static List<Long> sorted(List<Long> ids) {
+        return ids.stream().sorted().toList();
+    }
+
+    private static Earlier earlier(ResultSet row) throws SQLException {
+        return new Earlier(
+                row.getLong("id"),
+                row.getInt("replays"),
+                row.getInt("attempts"),
+                requireNonNull(RecordColumns.failure(row)));
+    }
+}

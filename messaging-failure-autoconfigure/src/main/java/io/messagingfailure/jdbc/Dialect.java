@@ -1,0 +1,69 @@
+package io.messagingfailure.jdbc;
+
+import io.messagingfailure.engine.port.Position;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.TransactionDefinition;
+
+/** What differs between the databases. Statements run in the thread's transaction. */
+sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
+
+    /** How long a transaction may sit idle when only the store's statements remain. */
+    Duration SHORT_IDLE = Duration.ofSeconds(10);
+
+    Duration BRIEF_LOCK_WAIT = Duration.ofSeconds(3);
+
+    static Dialect detect(Sql sql) {
+        return sql.withConnection(connection -> {
+            DatabaseMetaData server = connection.getMetaData();
+            String product = server.getDatabaseProductName();
+            return switch (product) {
+                case "PostgreSQL" -> new PostgresDialect(sql);
+                case "H2" -> new H2Dialect(sql);
+                case "MariaDB", "MySQL" ->
+                    new MySqlDialect(sql, server.getDatabaseProductVersion().contains("MariaDB"));
+                default ->
+                    throw new StoreSetupException(
+                            "The database " + product + " is not supported.",
+                            "Give messaging-failure a DataSource for PostgreSQL, MariaDB, MySQL or H2.");
+            };
+        });
+    }
+
+    /** The file name of the schema script. */
+    String script();
+
+    Bulk bulk();
+
+    /** Checks and adjusts the server at start-up. */
+    default void prepare(JdbcSettings settings) {}
+
+    /** The isolation level of the store's own transactions. */
+    default int ownIsolation() {
+        return TransactionDefinition.ISOLATION_DEFAULT;
+    }
+
+    /** Limits the transaction's idle time and lock waits where the server can, and returns what undoes that. */
+    Runnable limit(Duration idle, @Nullable Duration lockWait);
+
+    /** Marks the start of the transaction, and returns a test, for one use, of whether it is still the same one. */
+    BooleanSupplier watch();
+
+    /** Writes the positions in their order, and tells whether each found its owner and the version before its own. */
+    boolean advance(String group, List<Position> positions);
+
+    /** The most bytes in one statement, where a setting of the server limits that. */
+    default long maxAllowedPacket() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Breaks the driver's own connection, from another thread. */
+    default void abort(Connection physical) throws SQLException {
+        physical.abort(Runnable::run);
+    }
+}

@@ -1,0 +1,87 @@
+package io.messagingfailure.jdbc;
+
+import io.messagingfailure.engine.port.Position;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+
+/** H2. It cannot end a transaction that sits idle. */
+record H2Dialect(Sql sql) implements Dialect {
+
+    private static final Pattern IN_MEMORY_PATH = Pattern.compile("|(memFS|memLZF|nioMemFS|nioMemLZF):.*");
+
+    @Override
+    public String script() {
+        return "schema-h2.sql";
+    }
+
+    @Override
+    public Bulk bulk() {
+        return new BatchBulk(sql);
+    }
+
+    @Override
+    public void prepare(JdbcSettings settings) {
+        String path = sql.query("select coalesce(database_path(), '')", row -> row.getString(1))
+                .get(0);
+        if (!IN_MEMORY_PATH.matcher(path).matches()) {
+            writeAtOnce();
+        } else if (!settings.allowInMemory()) {
+            throw new StoreSetupException(
+                    "The H2 database is in memory, so the inbox and the dead letters would be lost at shutdown.",
+                    "Use a lasting database, such as spring.datasource.url=jdbc:h2:file:./data/app. In tests, set"
+                            + " messaging.jdbc.allow-in-memory=true.");
+        }
+    }
+
+    private void writeAtOnce() {
+        try {
+            sql.execute("set write_delay 0");
+        } catch (DataAccessException e) {
+            List<String> delays = sql.query(
+                    "select setting_value from information_schema.settings where setting_name = 'WRITE_DELAY'",
+                    row -> row.getString(1));
+            if (!Set.copyOf(delays).equals(Set.of("0"))) {
+                throw new StoreSetupException(
+                        "H2 delays its writes, so a crash would lose commits, and this user cannot change that.",
+                        "Connect as an administrator, or have one run SET WRITE_DELAY 0 when the database opens.",
+                        e);
+            }
+        }
+    }
+
+    @Override
+    public Runnable limit(Duration idle, @Nullable Duration lockWait) {
+        if (lockWait == null) {
+            return () -> {};
+        }
+        long before = sql.queryLongs("select lock_timeout()").get(0);
+        sql.execute("set lock_timeout " + lockWait.toMillis());
+        return () -> sql.execute("set lock_timeout " + before);
+    }
+
+    @Override
+    public BooleanSupplier watch() {
+        UUID marker = UUID.randomUUID();
+        sql.update("insert into {marker} (id) values (?)", marker);
+        return () -> sql.update("delete from {marker} where id = ?", marker) == 1;
+    }
+
+    @Override
+    public boolean advance(String group, List<Position> positions) {
+        return PositionTable.advanceEach(sql, group, positions);
+    }
+
+    /** H2 ignores {@link Connection#abort}; closing cancels the running statement and rolls back. */
+    @Override
+    public void abort(Connection physical) throws SQLException {
+        physical.close();
+    }
+}

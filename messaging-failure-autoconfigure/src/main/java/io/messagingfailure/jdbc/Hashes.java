@@ -1,0 +1,50 @@
+package io.messagingfailure.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.messagingfailure.engine.port.Partition;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+
+/** The keys that stand for names in the tables: SHA-256 over each part's length and UTF-8 bytes. They never change. */
+final class Hashes {
+
+    private Hashes() {}
+
+    static long partitionId(String group, Partition partition) {
+        return firstLong(group, partition.topic(), Integer.toString(partition.number()));
+    }
+
+    static long handlerId(String group, String handler) {
+        return firstLong(group, handler);
+    }
+
+    static long causeId(String rootCauseType, String frame) {
+        return firstLong(rootCauseType, frame);
+    }
+
+    static byte[] messageId(String group, String id) {
+        return Arrays.copyOf(sha256(group, id), 16);
+    }
+
+    private static long firstLong(String... parts) {
+        return ByteBuffer.wrap(sha256(parts)).getLong();
+    }
+
+    private static byte[] sha256(String... parts) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            for (String part : parts) {
+                byte[] bytes = part.getBytes(UTF_8);
+                digest.update(
+                        ByteBuffer.allocate(Integer.BYTES).putInt(bytes.length).array());
+                digest.update(bytes);
+            }
+            return digest.digest();
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package io.messagingfailure.jdbc;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the tables are, and what may be done at start-up.
+ *
+ * @param tablePrefix the start of every table's name
+ * @param schema the schema that holds the tables, or null for the connection's default
+ * @param initializeSchema whether missing tables are created
+ * @param allowInMemory whether a database that forgets everything at shutdown is accepted
+ */
+public record JdbcSettings(
+        String tablePrefix, @Nullable String schema, boolean initializeSchema, boolean allowInMemory) {
+
+    /** What precedes a table's own name in a statement. */
+    String qualifiedPrefix() {
+        return schema == null ? tablePrefix : schema + "." + tablePrefix;
+    }
+}

@@ -1,0 +1,96 @@
+package io.messagingfailure.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.engine.port.Control;
+import io.messagingfailure.engine.port.Positions;
+import io.messagingfailure.engine.port.Store;
+import io.messagingfailure.engine.port.StoreException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import javax.sql.DataSource;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/**
+ * The way into the tables. It is safe for many threads. Except for {@link #open}, its methods and those of what it
+ * returns report trouble with the database as {@link StoreException}.
+ */
+public final class JdbcStorage {
+
+    private final Database database;
+    private final Clock clock;
+
+    private JdbcStorage(Database database, Clock clock) {
+        this.database = database;
+        this.clock = clock;
+    }
+
+    /**
+     * Detects the database, checks it, and creates the tables that are missing if the settings allow it.
+     *
+     * @param transactionManager the JDBC or JPA transaction manager of {@code dataSource}
+     * @throws StoreSetupException if the database or the settings cannot be used
+     */
+    public static JdbcStorage open(
+            DataSource dataSource, PlatformTransactionManager transactionManager, JdbcSettings settings, Clock clock) {
+        Schema.checkNames(settings);
+        DataSource target = dataSource instanceof TransactionAwareDataSourceProxy proxy
+                ? requireNonNull(proxy.getTargetDataSource())
+                : dataSource;
+        try {
+            Sql sql = new Sql(target, settings.qualifiedPrefix());
+            Database database = new Database(target, transactionManager, sql, Dialect.detect(sql));
+            database.dialect().prepare(settings);
+            new Schema(database, settings).ensure();
+            return new JdbcStorage(database, clock);
+        } catch (StoreSetupException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw new StoreSetupException(
+                    "Could not open the store's database (" + SqlErrors.summary(e) + ").",
+                    "Check that the database is running, and the URL, user and password of the DataSource.",
+                    e);
+        }
+    }
+
+    /**
+     * The store of one handler.
+     *
+     * @param callTimeout how long a handler's transaction may sit idle before the server, where it can, ends it
+     * @param dedupRetention the least time for which a message id is remembered
+     */
+    public Store store(String group, String handler, Duration callTimeout, Duration dedupRetention) {
+        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention);
+    }
+
+    /** The positions of one consumer group. */
+    public Positions positions(String group) {
+        return new PositionTable(database, group);
+    }
+
+    /** Reads what operators have asked of a handler, and gives it a row if it has none. */
+    public Control control(String group, String handler) {
+        return SqlErrors.attempt("read the handler's controls", () -> new HandlerTable(database).read(group, handler));
+    }
+
+    /** Deletes up to {@code limit} expired message ids that no other instance is deleting, and returns how many. */
+    public int forgetMessageIds(int limit) {
+        return SqlErrors.attempt(
+                "delete expired message ids", () -> new MessageIdTable(database).forget(clock.millis(), limit));
+    }
+
+    /** Counts the inbox and, if their table can be read, the dead letters. */
+    public Counts counts() {
+        List<Counts.InboxCount> inbox = SqlErrors.attempt("count the inbox", () -> InboxTable.count(database.sql()));
+        try {
+            return new Counts(DeadLetterTable.count(database.sql()), inbox, null);
+        } catch (RuntimeException e) {
+            return new Counts(
+                    List.of(),
+                    inbox,
+                    SqlErrors.explain("count the dead letters", e).getMessage());
+        }
+    }
+}

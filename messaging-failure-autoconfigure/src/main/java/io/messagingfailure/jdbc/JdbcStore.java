@@ -1,0 +1,150 @@
+package io.messagingfailure.jdbc;
+
+import io.messagingfailure.deadletter.DeadLetter;
+import io.messagingfailure.deadletter.DeadLetterInterceptor;
+import io.messagingfailure.engine.port.Commit;
+import io.messagingfailure.engine.port.InboxEntry;
+import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.RowId;
+import io.messagingfailure.engine.port.Settlement;
+import io.messagingfailure.engine.port.Store;
+import io.messagingfailure.engine.port.Transaction;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The {@link Store} of one handler. */
+final class JdbcStore implements Store {
+
+    private static final int PROBE_SECONDS = 5;
+
+    private final Database database;
+    private final Clock clock;
+    private final String group;
+    private final Duration callTimeout;
+    private final Duration dedupRetention;
+    private final PositionTable positions;
+    private final InboxTable inbox;
+    private final DeadLetterTable deadLetters;
+    private final MessageIdTable messageIdTable;
+    private final Move move;
+
+    JdbcStore(
+            Database database,
+            Clock clock,
+            String group,
+            String handler,
+            Duration callTimeout,
+            Duration dedupRetention) {
+        PartitionIds partitionIds = new PartitionIds(group);
+        this.database = database;
+        this.clock = clock;
+        this.group = group;
+        this.callTimeout = callTimeout;
+        this.dedupRetention = dedupRetention;
+        this.positions = new PositionTable(database, group);
+        this.inbox = new InboxTable(database, partitionIds, handler);
+        this.deadLetters = new DeadLetterTable(database, partitionIds);
+        this.messageIdTable = new MessageIdTable(database);
+        this.move = new Move(inbox, deadLetters, group, handler);
+    }
+
+    @Override
+    public Transaction begin() {
+        return settling(() -> database.beginCall(callTimeout));
+    }
+
+    @Override
+    public Commit settle(Settlement settlement) {
+        Commit commit = settling(() -> database.beginOwn(null)).commit(settlement);
+        if (commit instanceof Commit.Refused refused) {
+            throw SqlErrors.explain("commit", refused.cause());
+        }
+        return commit;
+    }
+
+    private Transaction settling(Supplier<BoundTransaction> begin) {
+        return new SettlingTransaction(SqlErrors.attempt("begin a transaction", begin), this::apply, positions);
+    }
+
+    /** The fence comes first, so that a stale owner touches no row of its successor's. */
+    private boolean apply(Settlement settlement) {
+        if (!database.dialect().advance(group, settlement.positions())) {
+            return false;
+        }
+        inbox.delete(settlement.deleted());
+        inbox.insert(settlement.inserted());
+        inbox.update(settlement.updated());
+        if (!deadLetters.take(settlement.replaysTaken()) || !deadLetters.finish(settlement.replaysDone())) {
+            return false;
+        }
+        messageIdTable.remember(group, settlement.messageIds(), clock.millis() + dedupRetention.toMillis());
+        return true;
+    }
+
+    @Override
+    public boolean isReachable() {
+        try {
+            return database.sql().withConnection(connection -> connection.isValid(PROBE_SECONDS));
+        } catch (RuntimeException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public void scan(Partition partition, Consumer<InboxEntry> sink) {
+        List<InboxEntry> page = entriesAfter(partition, Long.MIN_VALUE);
+        while (!page.isEmpty()) {
+            page.forEach(sink);
+            page = entriesAfter(partition, page.get(page.size() - 1).seq());
+        }
+    }
+
+    private List<InboxEntry> entriesAfter(Partition partition, long seq) {
+        return SqlErrors.attempt("read the inbox of " + partition, () -> inbox.entriesAfter(partition, seq));
+    }
+
+    @Override
+    public List<InboxRow> load(Collection<RowId> rows) {
+        return SqlErrors.attempt("read the inbox", () -> inbox.load(rows));
+    }
+
+    @Override
+    public List<InboxRow> failed(Partition partition, long afterSeq, int maxRows, long maxBytes) {
+        return SqlErrors.attempt(
+                "read the inbox of " + partition, () -> inbox.failed(partition, afterSeq, maxRows, maxBytes));
+    }
+
+    @Override
+    public List<InboxRow> queuedReplays(Partition partition, int maxRows, long maxBytes) {
+        return SqlErrors.attempt(
+                "read the replays of " + partition,
+                () -> deadLetters.queued(partition, maxRows, maxBytes, clock.millis()));
+    }
+
+    @Override
+    public List<DeadLetter> moveToDeadLetters(
+            List<InboxRow> rows, DeadLetterInterceptor interceptor, boolean holdKeys) {
+        return SqlErrors.attempt("write dead letters", () -> {
+            BoundTransaction transaction = database.beginMove(callTimeout);
+            return transaction.complete(() -> move.run(transaction, rows, interceptor, holdKeys));
+        });
+    }
+
+    @Override
+    public void releaseHolds(Partition partition) {
+        SqlErrors.attempt(
+                "release the held keys of " + partition,
+                () -> database.inTransaction(() -> inbox.deleteHeld(partition)));
+    }
+
+    @Override
+    public Set<String> seen(Collection<String> messageIds) {
+        return SqlErrors.attempt("look up message ids", () -> messageIdTable.seen(group, messageIds));
+    }
+}

@@ -1,0 +1,85 @@
+package io.messagingfailure.jdbc;
+
+import io.messagingfailure.engine.port.Position;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionDefinition;
+
+/** MariaDB and MySQL. Only MariaDB can end a transaction that sits idle. */
+record MySqlDialect(Sql sql, boolean mariaDb) implements Dialect {
+
+    private static final int NO_SUCH_SAVEPOINT = 1305;
+    private static final long MAX_IDLE_SECONDS = Duration.ofDays(365).toSeconds();
+
+    @Override
+    public String script() {
+        return "schema-mysql.sql";
+    }
+
+    @Override
+    public Bulk bulk() {
+        return new BatchBulk(sql);
+    }
+
+    /** The default level would lock the gaps between rows. */
+    @Override
+    public int ownIsolation() {
+        return TransactionDefinition.ISOLATION_READ_COMMITTED;
+    }
+
+    @Override
+    public Runnable limit(Duration idle, @Nullable Duration lockWait) {
+        Map<String, Long> limits = new LinkedHashMap<>();
+        if (mariaDb) {
+            limits.put("idle_transaction_timeout", Math.min(idle.toSeconds(), MAX_IDLE_SECONDS));
+        }
+        if (lockWait != null) {
+            limits.put("innodb_lock_wait_timeout", lockWait.toSeconds());
+        }
+        set(limits, "@messaging_%1$s = @@session.%1$s, session %1$s = %2$s");
+        return () -> set(limits, "session %1$s = @messaging_%1$s, @messaging_%1$s = null");
+    }
+
+    private void set(Map<String, Long> limits, String assignment) {
+        if (!limits.isEmpty()) {
+            sql.execute(limits.entrySet().stream()
+                    .map(limit -> assignment.formatted(limit.getKey(), limit.getValue()))
+                    .collect(Collectors.joining(", ", "set ", "")));
+        }
+    }
+
+    @Override
+    public BooleanSupplier watch() {
+        sql.execute("savepoint messaging_begin");
+        return () -> {
+            try {
+                sql.execute("release savepoint messaging_begin");
+                return true;
+            } catch (DataAccessException e) {
+                if (SqlErrors.code(e) == NO_SUCH_SAVEPOINT) {
+                    return false;
+                }
+                throw e;
+            }
+        };
+    }
+
+    @Override
+    public boolean advance(String group, List<Position> positions) {
+        if (mariaDb) {
+            sql.execute("set session idle_transaction_timeout = " + SHORT_IDLE.toSeconds());
+        }
+        return PositionTable.advanceEach(sql, group, positions);
+    }
+
+    @Override
+    public long maxAllowedPacket() {
+        return sql.queryLongs("select @@max_allowed_packet").get(0);
+    }
+}

@@ -1,0 +1,134 @@
+package io.messagingfailure.jdbc;
+
+import static io.messagingfailure.jdbc.Columns.Type.BIGINT;
+import static io.messagingfailure.jdbc.Columns.Type.INTEGER;
+import static io.messagingfailure.jdbc.Columns.Type.TEXT;
+
+import io.messagingfailure.engine.port.GuardState;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.Position;
+import io.messagingfailure.engine.port.Positions;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The position rows of one consumer group. */
+record PositionTable(Database database, String group) implements Positions {
+
+    static final Columns<Position> COLUMNS = new Columns<Position>()
+            .with("owner", TEXT, Position::owner)
+            .with("version", BIGINT, Position::version)
+            .with("next_offset", BIGINT, Position::offset)
+            .with("next_seq", BIGINT, Position::nextSeq)
+            .with("guard_mark", BIGINT, position -> position.guard().mark())
+            .with("guard_streak", INTEGER, position -> position.guard().streak())
+            .with("suspended_millis", BIGINT, position -> position.guard().suspendedMillis())
+            .with("crashes", INTEGER, Position::crashes);
+
+    private static final String SELECT =
+            "select token, topic_id, " + COLUMNS.names() + " from {position} where partition_id = ?";
+
+    private static final String INSERT = """
+            insert into {position} (%s, partition_id, group_id, topic, partition_no, token, topic_id)
+            values (%s, ?, ?, ?, ?, ?, ?)
+            """.formatted(COLUMNS.names(), COLUMNS.placeholders());
+
+    private static final String CLAIM =
+            "update {position} set " + COLUMNS.assignments() + ", topic_id = ? where partition_id = ? and version = ?";
+
+    private static final String ADVANCE =
+            "update {position} set " + COLUMNS.assignments() + " where partition_id = ? and owner = ? and version = ?";
+
+    /** {@link Dialect#advance} with one statement for each position. */
+    static boolean advanceEach(Sql sql, String group, List<Position> positions) {
+        for (Position position : positions) {
+            long id = Hashes.partitionId(group, position.partition());
+            List<@Nullable Object> values = COLUMNS.values(position, id, position.owner(), position.version() - 1);
+            if (sql.update(ADVANCE, values.toArray()) != 1) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public @Nullable Row read(Partition partition) {
+        List<Row> rows = SqlErrors.attempt("read the position of " + partition, () -> select(partition, ""));
+        return rows.isEmpty() ? null : rows.get(0);
+    }
+
+    @Override
+    public Row createIfAbsent(Row row) {
+        Partition partition = row.position().partition();
+        Row existing = read(partition);
+        if (existing != null) {
+            return existing;
+        }
+        List<@Nullable Object> values = COLUMNS.values(
+                row.position(),
+                id(partition),
+                group,
+                partition.topic(),
+                partition.number(),
+                row.token(),
+                row.topicId());
+        return SqlErrors.attempt("create the position of " + partition, () -> {
+            database.insertIfAbsent(INSERT, values.toArray());
+            return select(partition, "").get(0);
+        });
+    }
+
+    @Override
+    public boolean claim(Position claimed, @Nullable String topicId) {
+        List<@Nullable Object> values =
+                COLUMNS.values(claimed, topicId, id(claimed.partition()), claimed.version() - 1);
+        return updateUnlessLocked("claim " + claimed.partition(), CLAIM, values.toArray());
+    }
+
+    @Override
+    public void release(Position position) {
+        updateUnlessLocked(
+                "release " + position.partition(),
+                "update {position} set owner = null where partition_id = ? and owner = ?",
+                id(position.partition()),
+                position.owner());
+    }
+
+    /** Reads the rows of these positions as they are once every transaction that is writing them has ended. */
+    List<Position> readSettled(List<Position> positions) {
+        return database.withoutWaiting(() -> positions.stream()
+                .flatMap(position -> select(position.partition(), " for update").stream())
+                .map(Row::position)
+                .toList());
+    }
+
+    private boolean updateUnlessLocked(String action, String statement, @Nullable Object... arguments) {
+        try {
+            return database.withoutWaiting(() -> database.sql().update(statement, arguments)) == 1;
+        } catch (RuntimeException e) {
+            if (SqlErrors.isLockTimeout(e)) {
+                return false;
+            }
+            throw SqlErrors.explain(action, e);
+        }
+    }
+
+    private List<Row> select(Partition partition, String lock) {
+        Sql.Reader<Row> reader = row -> new Row(
+                new Position(
+                        partition,
+                        row.getString("owner"),
+                        row.getLong("version"),
+                        row.getLong("next_offset"),
+                        row.getLong("next_seq"),
+                        new GuardState(
+                                row.getLong("guard_mark"), row.getInt("guard_streak"), row.getLong("suspended_millis")),
+                        row.getInt("crashes")),
+                row.getString("token"),
+                row.getString("topic_id"));
+        return database.sql().query(SELECT + lock, reader, id(partition));
+    }
+
+    private long id(Partition partition) {
+        return Hashes.partitionId(group, partition);
+    }
+}

@@ -1,0 +1,77 @@
+package io.messagingfailure.jdbc;
+
+import io.messagingfailure.engine.port.Position;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** PostgreSQL. */
+record PostgresDialect(Sql sql) implements Dialect {
+
+    private static final String ADVANCE = """
+            with locked as (
+                select n.*, set_config('idle_in_transaction_session_timeout', '%d', true)
+                from unnest(%s) with ordinality as n(%s, place)
+                join {position} p on p.partition_id = n.partition_id and p.owner = n.owner and p.version = n.version - 1
+                order by n.place
+                for update of p)
+            update {position} p set %s from locked n where p.partition_id = n.partition_id
+            """.formatted(
+                    SHORT_IDLE.toMillis(),
+                    "?::bigint[], " + PositionTable.COLUMNS.arrayParameters(),
+                    "partition_id, " + PositionTable.COLUMNS.names(),
+                    PositionTable.COLUMNS.assignmentsFrom("n"));
+
+    @Override
+    public String script() {
+        return "schema-postgresql.sql";
+    }
+
+    @Override
+    public Bulk bulk() {
+        return new ArrayBulk(sql);
+    }
+
+    @Override
+    public Runnable limit(Duration idle, @Nullable Duration lockWait) {
+        sql.execute("set local idle_in_transaction_session_timeout = " + Math.min(idle.toMillis(), Integer.MAX_VALUE)
+                + (lockWait == null ? "" : "; set local lock_timeout = " + lockWait.toMillis()));
+        return () -> {};
+    }
+
+    /** Needs no mark: after an error PostgreSQL refuses every statement, the store's next one included. */
+    @Override
+    public BooleanSupplier watch() {
+        return () -> true;
+    }
+
+    @Override
+    public boolean advance(String group, List<Position> positions) {
+        List<Object> arguments = new ArrayList<>();
+        arguments.add(positions.stream()
+                .mapToLong(position -> Hashes.partitionId(group, position.partition()))
+                .toArray());
+        arguments.addAll(PositionTable.COLUMNS.arrays(positions));
+        return sql.update(ADVANCE, arguments.toArray()) == positions.size();
+    }
+
+    /** Cancels first, because the server keeps the locks of a running statement although its client has gone. */
+    @Override
+    public void abort(Connection physical) throws SQLException {
+        try {
+            Method cancel = ClassUtils.getMethodIfAvailable(physical.getClass(), "cancelQuery");
+            if (cancel != null) {
+                ReflectionUtils.invokeMethod(cancel, physical);
+            }
+        } finally {
+            physical.abort(Runnable::run);
+        }
+    }
+}
