@@ -1,0 +1,113 @@
+package io.messagingfailure.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.messagingfailure.engine.port.Commit;
+import io.messagingfailure.engine.port.GuardState;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.Position;
+import io.messagingfailure.engine.port.Positions;
+import io.messagingfailure.engine.port.Settlement;
+import io.messagingfailure.engine.port.Transaction;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PositionContractTest extends StoreContract {
+
+    @Test
+    void aRowIsCreatedOnceAndKeepsItsToken() {
+        Partition partition = new Partition("orders", 1);
+        assertThat(positions.read(partition)).isNull();
+        Positions.Row first = new Positions.Row(Position.initial(partition, 5), "first", "topic-id");
+        assertThat(positions.createIfAbsent(first)).isEqualTo(first);
+        assertThat(positions.createIfAbsent(firstRow(partition))).isEqualTo(first);
+
+        Position claimed = new Position(partition, "me", 1, 2, 3, new GuardState(4, 5, 6), 7);
+        assertThat(positions.claim(claimed, "new-id")).isTrue();
+        assertThat(positions.claim(claimed, null)).isFalse();
+        assertThat(positions.read(partition)).isEqualTo(new Positions.Row(claimed, "first", "new-id"));
+
+        Position settled = new Position(partition, "me", 2, 12, 13, new GuardState(14, 15, 16), 17);
+        settle(new Changes(settled));
+        assertThat(positions.read(partition).position()).isEqualTo(settled);
+    }
+
+    @Test
+    void instancesThatCreateARowTogetherAgreeOnIt() throws Exception {
+        Positions shared = otherInstance().positions("shop");
+        Position initial = Position.initial(new Partition("orders", 1), 0);
+        List<Callable<String>> creators = IntStream.range(0, 6)
+                .<Callable<String>>mapToObj(i -> () -> shared.createIfAbsent(new Positions.Row(initial, "t" + i, null))
+                        .token())
+                .toList();
+
+        for (Future<String> token : threads.invokeAll(creators)) {
+            assertThat(token.get()).isEqualTo(shared.read(initial.partition()).token());
+        }
+    }
+
+    @Test
+    void onlyTheOwnerReleasesAndThatFencesIt() {
+        Position mine = stored();
+        positions.release(successor(mine, "ME"));
+        assertThat(stored()).isEqualTo(mine);
+
+        positions.release(mine);
+
+        assertThat(stored().owner()).isNull();
+        assertThat(stored().version()).isEqualTo(mine.version());
+        assertThat(store.settle(new Changes(successor(mine, "me")).build())).isEqualTo(Commit.FENCED);
+    }
+
+    @Test
+    void oneLostPartitionFencesTheWholeBatch() {
+        Position mine = stored();
+        Position second = claim(positions, new Partition("orders", 1), "me");
+        Positions rival = otherInstance().positions("shop");
+        Changes changes = new Changes(successor(mine, "me"), successor(second, "me")).insert(waiting(1));
+
+        Transaction transaction = store.begin();
+        apply(1);
+        claim(rival, second.partition(), "rival");
+
+        assertThat(transaction.commit(changes.build())).isEqualTo(Commit.FENCED);
+        assertThat(stored()).isEqualTo(mine);
+        assertThat(count("applied") + count("messaging_inbox")).isZero();
+    }
+
+    @Test
+    void aStaleOwnerIsFencedEvenIfItsRowsCollide() {
+        Settlement settlement = next().insert(waiting(1)).build();
+        assertThat(store.settle(settlement)).isEqualTo(Commit.DONE);
+        assertThat(store.settle(settlement)).isEqualTo(Commit.FENCED);
+    }
+
+    @Test
+    void aClaimGivesUpOnALockedRowAndLeavesTheSessionAsItWas() throws Exception {
+        String settings = switch (kind) {
+            case H2 -> "select lock_timeout()";
+            case POSTGRESQL ->
+                "select current_setting('lock_timeout') || current_setting('idle_in_transaction_session_timeout')";
+            case MARIADB, MYSQL_DRIVER ->
+                "select concat(@@innodb_lock_wait_timeout"
+                        + (kind.isMariaDbServer() ? ", @@idle_transaction_timeout)" : ")");
+        };
+        String untouched = outside.queryForObject(settings, String.class);
+        Position claimed = successor(stored(), "next");
+
+        try (var holder = database.dataSource().getConnection();
+                var statement = holder.createStatement()) {
+            holder.setAutoCommit(false);
+            statement.executeUpdate("update messaging_position set crashes = 1");
+            assertThat(positions.claim(claimed, null)).isFalse();
+            holder.rollback();
+        }
+        settle(next());
+        store.begin().rollback();
+
+        assertThat(handlerSql.queryForObject(settings, String.class)).isEqualTo(untouched);
+    }
+}
