@@ -94,8 +94,7 @@ final class BoundTransaction {
         requireNotRollbackOnly();
         TransactionSynchronizationUtils.triggerBeforeCommit(false);
         status.flush();
-        TransactionSynchronizationUtils.triggerBeforeCompletion();
-        AfterCallbacks.replaceRegistered();
+        AfterCallbacks.takeOver();
         requireNotRollbackOnly();
     }
 

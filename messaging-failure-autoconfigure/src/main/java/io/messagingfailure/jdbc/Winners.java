@@ -14,30 +14,10 @@ import java.util.TreeSet;
  */
 record Winners(Sql sql, String table, String state, String columns, Sql.Reader<InboxRow> reader) {
 
-    private record Group(long winnerSeq, long bytes) {}
+    private record Group(long winnerSeq, long bytes, boolean hasWinner) {}
 
     List<InboxRow> read(long partitionId, long afterSeq, int maxRows, long maxBytes) {
-        List<Group> groups = sql.query(
-                """
-                select winner_seq, sum(size) from %s
-                where state = '%s' and partition_id = ? and winner_seq > ?
-                group by winner_seq
-                having max(case when seq = winner_seq then 1 else 0 end) = 1
-                order by winner_seq limit ?
-                """.formatted(table, state),
-                row -> new Group(row.getLong(1), row.getLong(2)),
-                partitionId,
-                afterSeq,
-                Math.max(1, maxRows));
-        NavigableSet<Long> chosen = new TreeSet<>();
-        long bytes = 0;
-        for (Group group : groups) {
-            bytes += group.bytes();
-            if (bytes > maxBytes && !chosen.isEmpty()) {
-                break;
-            }
-            chosen.add(group.winnerSeq());
-        }
+        NavigableSet<Long> chosen = choose(partitionId, afterSeq, Math.max(1, maxRows), maxBytes);
         if (chosen.isEmpty()) {
             return List.of();
         }
@@ -47,5 +27,42 @@ record Winners(Sql sql, String table, String state, String columns, Sql.Reader<I
                 .filter(row -> chosen.contains(row.winnerSeq()))
                 .sorted(Comparator.comparingLong(InboxRow::seq))
                 .toList();
+    }
+
+    private NavigableSet<Long> choose(long partitionId, long afterSeq, int maxRows, long maxBytes) {
+        NavigableSet<Long> chosen = new TreeSet<>();
+        long bytes = 0;
+        List<Group> page = groups(partitionId, afterSeq, maxRows);
+        while (true) {
+            for (Group group : page.stream().filter(Group::hasWinner).toList()) {
+                bytes += group.bytes();
+                if (bytes > maxBytes && !chosen.isEmpty()) {
+                    return chosen;
+                }
+                chosen.add(group.winnerSeq());
+                if (chosen.size() == maxRows) {
+                    return chosen;
+                }
+            }
+            if (page.size() < maxRows) {
+                return chosen;
+            }
+            page = groups(partitionId, page.get(page.size() - 1).winnerSeq(), maxRows);
+        }
+    }
+
+    /** With a {@code having} clause PostgreSQL would expect few groups, and read all rows to return the first. */
+    private List<Group> groups(long partitionId, long afterSeq, int limit) {
+        String query = """
+                select winner_seq, sum(size), max(case when seq = winner_seq then 1 else 0 end) from %s
+                where state = '%s' and partition_id = ? and winner_seq > ?
+                group by winner_seq order by winner_seq limit ?
+                """.formatted(table, state);
+        return sql.query(
+                query,
+                row -> new Group(row.getLong(1), row.getLong(2), row.getInt(3) == 1),
+                partitionId,
+                afterSeq,
+                limit);
     }
 }

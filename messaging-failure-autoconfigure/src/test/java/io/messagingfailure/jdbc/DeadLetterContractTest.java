@@ -233,6 +233,16 @@ class DeadLetterContractTest extends StoreContract {
     }
 
     @Test
+    void supersededDeadLettersWithoutAWinnerHoldUpNoOtherReplay() {
+        deadLetter(failed(waiting(1), 2, FAILURE), failed(waiting(3), 4, FAILURE), failed(5), failed(6));
+        queueAll();
+
+        assertThat(store.queuedReplays(ORDERS, 1, 999))
+                .extracting(InboxRow::seq)
+                .containsExactly(5L);
+    }
+
+    @Test
     void whileTheTableIsAwayOnlyTheMoveFails() {
         outside.execute("alter table messaging_dead_letter rename to away");
 
