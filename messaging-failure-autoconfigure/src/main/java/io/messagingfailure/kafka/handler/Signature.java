@@ -65,8 +65,7 @@ record Signature(Shape shape, Class<?> element, ResolvableType key, ResolvableTy
         ResolvableType value = records ? element.getGeneric(1) : element;
 
         if (raw == Iterable.class || (shape == Shape.ONE && Collection.class.isAssignableFrom(raw))) {
-            throw refusal(
-                    method, description, "takes a " + raw.getSimpleName() + ", but a batch is a List or an array");
+            throw refusal(method, description, "takes " + raw.getSimpleName() + ", but a batch is a List or an array");
         }
         if (isWrapper(value.toClass())) {
             throw refusal(method, description, "takes " + value.toClass().getSimpleName() + ", which is not supported");
