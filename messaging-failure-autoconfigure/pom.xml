@@ -136,4 +136,52 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Tests on real Kotlin. Its compiler has to start on every build, so they run only with -Pkotlin. -->
+    <profile>
+      <id>kotlin</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.jetbrains.kotlin</groupId>
+          <artifactId>kotlin-reflect</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jetbrains.kotlin</groupId>
+            <artifactId>kotlin-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>compile</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>test-compile</id>
+                <phase>process-test-classes</phase>
+                <configuration>
+                  <sourceDirs>
+                    <sourceDir>src/test/kotlin</sourceDir>
+                  </sourceDirs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <!-- Named Spec so that a later build without this profile does not run the classes left behind. -->
+              <includes>
+                <include>**/*Test</include>
+                <include>**/*Tests</include>
+                <include>**/*Spec</include>
+              </includes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
