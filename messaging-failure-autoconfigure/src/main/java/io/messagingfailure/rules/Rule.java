@@ -1,0 +1,62 @@
+package io.messagingfailure.rules;
+
+import io.messagingfailure.ApplyItemException;
+
+/** The rule that an exception matched. Its {@link #toString()} says where it comes from and what it does. */
+public final class Rule {
+
+    /** The levels of rules, in order of precedence. */
+    public enum Kind {
+        /** {@link FailureRules#bypassFor} or {@link FailureRules#bypassWhen}. */
+        BYPASS,
+        /** The built-in rule for an {@link ApplyItemException}. */
+        NAMED_ITEMS,
+        /** A rule of one handler. */
+        HANDLER,
+        /** A rule for all handlers. */
+        GLOBAL,
+        /** The built-in rule for connection failures and the like. */
+        TRANSIENT,
+        /** The built-in rule for everything else. */
+        DEFAULT
+    }
+
+    private final Kind kind;
+    private final String subject;
+    private final Plan plan;
+    private final Throwable matched;
+
+    Rule(Kind kind, String subject, Plan plan, Throwable matched) {
+        this.kind = kind;
+        this.subject = subject;
+        this.plan = plan;
+        this.matched = matched;
+    }
+
+    /** The rule's level. */
+    public Kind kind() {
+        return kind;
+    }
+
+    /** The exception, or the cause of it, that matched. */
+    public Throwable matched() {
+        return matched;
+    }
+
+    /** What comes after {@code retries}. It is a pure function. */
+    public Decision decide(Retries retries) {
+        return plan.decide(retries);
+    }
+
+    /** Whether the user has declared this failure to be the message's own, so that the outage guard ignores it. */
+    public boolean isTrusted() {
+        Decision first = decide(Retries.NONE);
+        return kind.compareTo(Kind.TRANSIENT) < 0
+                && (first instanceof Decision.DeadLetter || first instanceof Decision.Discard);
+    }
+
+    @Override
+    public String toString() {
+        return subject + ": " + plan.describe();
+    }
+}
