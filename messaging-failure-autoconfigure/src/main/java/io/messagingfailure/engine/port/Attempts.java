@@ -16,6 +16,23 @@ public record Attempts(
 
     public static final Attempts NONE = new Attempts(0, 0, 0, 0, false, false, false);
 
+    /** After a failure that the outage guard put down to an outage. */
+    public Attempts excused(boolean failedAlone) {
+        return new Attempts(failures, retries, transientRetries, 0, true, alone || failedAlone, counted);
+    }
+
+    /** After a failure that counts. */
+    public Attempts spent(int newFailures, boolean underTransientRule, boolean failedAlone, boolean joinedStreak) {
+        return new Attempts(
+                failures + newFailures,
+                retries + (underTransientRule ? 0 : 1),
+                transientRetries + (underTransientRule ? 1 : 0),
+                0,
+                true,
+                alone || failedAlone,
+                counted || joinedStreak);
+    }
+
     public Attempts withStrikes(int newStrikes) {
         return new Attempts(failures, retries, transientRetries, newStrikes, failed, alone, counted);
     }

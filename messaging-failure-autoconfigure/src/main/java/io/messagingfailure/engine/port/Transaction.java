@@ -10,7 +10,7 @@ public interface Transaction {
      */
     Commit commit(Settlement settlement);
 
-    /** Rolls back, and never throws. */
+    /** Rolls back. It never throws, and does nothing once the transaction is over. */
     void rollback();
 
     /**

@@ -1,0 +1,65 @@
+package io.messagingfailure.engine;
+
+import io.messagingfailure.engine.port.Decoded;
+import io.messagingfailure.engine.port.Partition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The step that lets the last message of each coalescing key stand for the earlier ones. */
+final class Coalescing {
+
+    private record Key(Partition partition, @Nullable String group, Object value) {}
+
+    private Coalescing() {}
+
+    /** Moves superseded messages from the batch into their winners. A producer's duplicate supersedes nothing. */
+    static void apply(Batch batch, Inbox inbox, boolean holdKey) {
+        if (batch.open.stream().allMatch(message -> message.item == null || message.item.coalesceKey() == null)) {
+            return;
+        }
+        Map<Key, List<Message>> byKey = new HashMap<>();
+        Set<String> ids = new HashSet<>(batch.seenIds);
+        Set<Long> waiting = new HashSet<>();
+        for (Message message : batch.open) {
+            Decoded.Item item = message.item;
+            Long key = message.key();
+            if (item == null || message.verdict != null || inbox.blocks(message) || waiting.contains(key)) {
+                if (key != null && (message.verdict == null || Verdict.holdsKey(message.verdict, holdKey))) {
+                    waiting.add(key);
+                }
+            } else if (!Deduplication.isSeen(message, ids)) {
+                Deduplication.addIds(message, ids);
+                if (item.coalesceKey() != null && !message.attempts.alone()) {
+                    byKey.computeIfAbsent(
+                                    new Key(message.partition, item.group(), item.coalesceKey()),
+                                    k -> new ArrayList<>())
+                            .add(message);
+                }
+            }
+        }
+        Set<Message> losers = new HashSet<>();
+        for (List<Message> versions : byKey.values()) {
+            Message winner = versions.remove(versions.size() - 1);
+            if (!versions.isEmpty()) {
+                supersede(winner, versions);
+                losers.addAll(versions);
+            }
+        }
+        batch.open = new ArrayList<>(
+                batch.open.stream().filter(message -> !losers.contains(message)).toList());
+    }
+
+    private static void supersede(Message winner, List<Message> losers) {
+        List<Message> superseded = new ArrayList<>(winner.superseded);
+        for (Message loser : losers) {
+            superseded.addAll(loser.members());
+            loser.superseded = List.of();
+        }
+        winner.superseded = superseded;
+    }
+}

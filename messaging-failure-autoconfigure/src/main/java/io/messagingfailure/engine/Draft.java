@@ -1,0 +1,212 @@
+package io.messagingfailure.engine;
+
+import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.engine.port.Attempts;
+import io.messagingfailure.engine.port.GuardState;
+import io.messagingfailure.engine.port.InboxEntry;
+import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.LaneListener;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.Position;
+import io.messagingfailure.engine.port.RowId;
+import io.messagingfailure.engine.port.RowState;
+import io.messagingfailure.engine.port.Settlement;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A settlement in the making. Nothing in the lane changes until it has committed and {@link #apply} is called. */
+final class Draft {
+
+    /** What the rows of a message become; they are none if nothing of it remains. */
+    private record Change(Message message, List<InboxRow> rows, boolean staysOpen) {}
+
+    private final List<RowId> deleted = new ArrayList<>();
+    private final List<InboxRow> inserted = new ArrayList<>();
+    private final List<InboxRow> updated = new ArrayList<>();
+    private final List<Long> replaysTaken = new ArrayList<>();
+    private final List<Settlement.ReplayDone> replaysDone = new ArrayList<>();
+    private final List<Change> changes = new ArrayList<>();
+
+    /** The partitions whose rows change, each with its newest offset that leaves Kafka's care, or -1. */
+    private final Map<Partition, long[]> touched = new HashMap<>();
+
+    final Set<String> messageIds = new LinkedHashSet<>();
+    final Map<LaneListener.Count, int[]> counts = new EnumMap<>(LaneListener.Count.class);
+    final GuardState guard;
+
+    /** How many of the batch's open messages, from its start, have been looked at. */
+    int extent;
+
+    int liveHandled;
+    int liveFailed;
+    List<Position> positions = List.of();
+
+    Draft(GuardState guard) {
+        this.guard = guard;
+    }
+
+    void count(LaneListener.Count count, Message message) {
+        counts.computeIfAbsent(count, c -> new int[1])[0] += 1 + message.superseded.size();
+    }
+
+    /** Nothing of the message remains. */
+    void remove(Message message) {
+        for (int i = 0; i < message.superseded.size(); i++) {
+            removeRow(message.superseded.get(i));
+        }
+        removeRow(message);
+        if (!message.isFresh() || !message.superseded.isEmpty()) {
+            changes.add(new Change(message, List.of(), false));
+        }
+    }
+
+    private void removeRow(Message member) {
+        touch(member);
+        if (member.stored || member.entry != null) {
+            deleted.add(member.id());
+        }
+        if (member.isReplay()) {
+            replaysDone.add(new Settlement.ReplayDone(member.deadLetterId, member.stored));
+        }
+    }
+
+    /** The message leaves the batch, and waits in the inbox as it is. */
+    void leaveWaiting(Message message) {
+        if (message.stored && message.superseded.isEmpty()) {
+            changes.add(new Change(
+                    message, rows(message, RowState.WAITING, message.dueAt, message.attempts, message.failure), false));
+        } else {
+            write(message, RowState.WAITING, message.dueAt, message.attempts, message.failure);
+        }
+    }
+
+    /** The message is stored as it is, and stays in the batch. */
+    void keep(Message message) {
+        write(new Change(
+                message, rows(message, RowState.WAITING, message.dueAt, message.attempts, message.failure), true));
+    }
+
+    /** The message leaves the batch, and its rows become this. */
+    void write(Message message, RowState state, long dueAt, Attempts attempts, @Nullable Failure failure) {
+        write(new Change(message, rows(message, state, dueAt, attempts, failure), false));
+    }
+
+    private void write(Change change) {
+        List<Message> members = change.message().members();
+        for (int i = 0; i < members.size(); i++) {
+            Message member = members.get(i);
+            touch(member);
+            (member.stored ? updated : inserted).add(change.rows().get(i));
+            if (!member.stored && member.entry != null) {
+                deleted.add(member.id());
+            }
+            if (!member.stored && member.isReplay()) {
+                replaysTaken.add(member.deadLetterId);
+            }
+        }
+        changes.add(change);
+    }
+
+    private static List<InboxRow> rows(
+            Message winner, RowState state, long dueAt, Attempts attempts, @Nullable Failure failure) {
+        List<InboxRow> rows = new ArrayList<>(1 + winner.superseded.size());
+        for (Message member : winner.members()) {
+            rows.add(new InboxRow(
+                    member.envelope,
+                    member.seq,
+                    winner.seq,
+                    state,
+                    member.receivedAt,
+                    dueAt,
+                    attempts,
+                    failure,
+                    member.deadLetterId));
+        }
+        return rows;
+    }
+
+    private void touch(Message member) {
+        long[] newest = touched.computeIfAbsent(member.partition, partition -> new long[] {-1});
+        if (member.isFresh()) {
+            newest[0] = Math.max(newest[0], member.envelope.offset());
+        }
+    }
+
+    boolean touches(Partition partition) {
+        return touched.containsKey(partition);
+    }
+
+    /** The partition's position after this, given the one before. */
+    long offset(Position before) {
+        long newest = newest(before.partition());
+        return newest < 0 ? before.offset() : newest + 1;
+    }
+
+    /** Whether the position would move past a record of the message that only Kafka holds. */
+    boolean skips(Message message) {
+        long newest = newest(message.partition);
+        if (message.isFresh() && message.envelope.offset() < newest) {
+            return true;
+        }
+        return !message.superseded.isEmpty() && message.superseded.stream().anyMatch(this::skips);
+    }
+
+    private long newest(Partition partition) {
+        long[] newest = touched.get(partition);
+        return newest == null ? -1 : newest[0];
+    }
+
+    Settlement settlement() {
+        return new Settlement(
+                deleted, inserted, updated, replaysTaken, replaysDone, List.copyOf(messageIds), positions);
+    }
+
+    /** Makes the index agree with what has committed, and hands the rows that failed for good to {@code writer}. */
+    void apply(Inbox inbox, DeadLetterWriter writer, boolean holdKey) {
+        for (Change change : changes) {
+            Message winner = change.message();
+            for (Message loser : winner.superseded) {
+                unindex(inbox, loser);
+                loser.stored = true;
+            }
+            List<InboxRow> rows = change.rows();
+            boolean failed = !rows.isEmpty() && rows.get(0).state() == RowState.FAILED;
+            if (failed) {
+                writer.add(rows);
+            }
+            if (rows.isEmpty() || (failed && (!holdKey || winner.key() == null))) {
+                unindex(inbox, winner);
+            } else {
+                index(inbox, change);
+            }
+        }
+    }
+
+    private static void index(Inbox inbox, Change change) {
+        Message winner = change.message();
+        List<InboxRow> rows = change.rows();
+        InboxEntry own = rows.get(rows.size() - 1).entry();
+        List<InboxEntry> superseded = rows.size() == 1
+                ? List.of()
+                : rows.subList(0, rows.size() - 1).stream().map(InboxRow::entry).toList();
+        winner.stored = true;
+        if (winner.entry == null) {
+            winner.entry = inbox.add(winner.partition, own, superseded, change.staysOpen());
+        } else {
+            inbox.update(winner.entry, own, superseded, change.staysOpen());
+        }
+    }
+
+    private static void unindex(Inbox inbox, Message message) {
+        if (message.entry != null) {
+            inbox.remove(message.entry);
+            message.entry = null;
+        }
+    }
+}

@@ -1,0 +1,314 @@
+package io.messagingfailure.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.engine.port.Attempts;
+import io.messagingfailure.engine.port.InboxEntry;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.RowState;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lane's index of its inbox rows: their order by key, and which are due. It is exact because only a partition's
+ * owner writes them, so the path with no failures asks the database nothing. Rows that failed for good are in it only
+ * to hold their key.
+ */
+final class Inbox {
+
+    /** One row, with the rows that it superseded. The rows of a key form a list in sequence order. */
+    static final class Entry {
+
+        final Partition partition;
+        final long seq;
+        final @Nullable Long key;
+        boolean replay;
+        boolean holds;
+        long dueAt;
+        Attempts attempts = Attempts.NONE;
+        long bytes;
+        long[] superseded = NO_SEQS;
+
+        /** Whether it is in the lane's batch. */
+        boolean taken;
+
+        /** When the outage guard last probed with it, or 0. */
+        long probedAt;
+
+        private @Nullable Entry previous;
+        private @Nullable Entry next;
+
+        private Entry(Partition partition, long seq, @Nullable Long key) {
+            this.partition = partition;
+            this.seq = seq;
+            this.key = key;
+        }
+
+        boolean runsAlone() {
+            return attempts.alone() || attempts.strikes() > 0;
+        }
+
+        int rows() {
+            return 1 + superseded.length;
+        }
+    }
+
+    private static final long[] NO_SEQS = {};
+    private static final Partition FIRST = new Partition("", 0);
+    private static final Comparator<Entry> BY_SEQ =
+            Comparator.<Entry>comparingLong(entry -> entry.seq).thenComparing(entry -> entry.partition);
+
+    private final Map<Long, Entry> lastOfKey = new HashMap<>();
+    private final Set<Entry> keyless = new HashSet<>();
+    private final Map<Partition, Integer> entriesByPartition = new HashMap<>();
+
+    // Each first row of a key that is neither taken nor a hold is in exactly one of these two.
+    private final NavigableSet<Entry> due = new TreeSet<>(BY_SEQ);
+    private final NavigableSet<Entry> later =
+            new TreeSet<>(Comparator.<Entry>comparingLong(entry -> entry.dueAt).thenComparing(BY_SEQ));
+
+    private long now;
+    private int pending;
+    private int replays;
+    private int holds;
+
+    static @Nullable Long key(Partition partition, @Nullable Long keyHash) {
+        return keyHash == null
+                ? null
+                : keyHash + (partition.topic().hashCode() * 1_000_003L + partition.number()) * 0x9e3779b97f4a7c15L;
+    }
+
+    /** The rows that count against {@code max-pending}. */
+    int pending() {
+        return pending;
+    }
+
+    int replays() {
+        return replays;
+    }
+
+    boolean isEmpty() {
+        return entriesByPartition.isEmpty();
+    }
+
+    boolean hasRows(Partition partition) {
+        return entriesByPartition.containsKey(partition);
+    }
+
+    boolean hasHolds() {
+        return holds > 0;
+    }
+
+    Entry add(Partition partition, InboxEntry row, List<InboxEntry> superseded, boolean taken) {
+        Entry entry = new Entry(partition, row.seq(), key(partition, row.keyHash()));
+        entry.taken = taken;
+        if (entry.key != null) {
+            link(entry, entry.key);
+        } else {
+            keyless.add(entry);
+        }
+        entriesByPartition.merge(partition, 1, Integer::sum);
+        fill(entry, row, superseded);
+        return entry;
+    }
+
+    void update(Entry entry, InboxEntry row, List<InboxEntry> superseded, boolean taken) {
+        unschedule(entry);
+        entry.taken = taken;
+        count(entry, -1);
+        fill(entry, row, superseded);
+    }
+
+    private void fill(Entry entry, InboxEntry row, List<InboxEntry> superseded) {
+        entry.replay = row.replay();
+        entry.holds = row.state() != RowState.WAITING;
+        entry.dueAt = row.dueAt();
+        entry.attempts = row.attempts().equals(Attempts.NONE) ? Attempts.NONE : row.attempts();
+        entry.bytes = row.size();
+        entry.superseded = superseded.isEmpty() || entry.holds ? NO_SEQS : new long[superseded.size()];
+        for (int i = 0; i < entry.superseded.length; i++) {
+            entry.superseded[i] = superseded.get(i).seq();
+            entry.bytes += superseded.get(i).size();
+        }
+        count(entry, 1);
+        schedule(entry);
+    }
+
+    private void link(Entry entry, Long key) {
+        Entry before = lastOfKey.get(key);
+        Entry after = null;
+        while (before != null && before.seq > entry.seq) {
+            after = before;
+            before = before.previous;
+        }
+        entry.previous = before;
+        entry.next = after;
+        if (before != null) {
+            before.next = entry;
+        }
+        if (after == null) {
+            lastOfKey.put(key, entry);
+        } else {
+            unschedule(after);
+            after.previous = entry;
+        }
+    }
+
+    void remove(Entry entry) {
+        unschedule(entry);
+        count(entry, -1);
+        entriesByPartition.computeIfPresent(entry.partition, (partition, count) -> count == 1 ? null : count - 1);
+        if (entry.previous != null) {
+            entry.previous.next = entry.next;
+        }
+        if (entry.next != null) {
+            entry.next.previous = entry.previous;
+            schedule(entry.next);
+        } else if (entry.key == null) {
+            keyless.remove(entry);
+        } else if (entry.previous != null) {
+            lastOfKey.put(entry.key, entry.previous);
+        } else {
+            lastOfKey.remove(entry.key);
+        }
+    }
+
+    void removeIf(Predicate<Entry> condition) {
+        List<Entry> matches = new ArrayList<>();
+        for (Entry last : lastOfKey.values()) {
+            for (Entry entry = last; entry != null; entry = entry.previous) {
+                matches.add(entry);
+            }
+        }
+        matches.addAll(keyless);
+        matches.stream().filter(condition).forEach(this::remove);
+    }
+
+    void forget(Partition partition) {
+        if (hasRows(partition)) {
+            removeIf(entry -> entry.partition.equals(partition));
+        }
+    }
+
+    void take(Entry entry) {
+        unschedule(entry);
+        entry.taken = true;
+    }
+
+    /** Whether the row before the message in its key's order is one that this batch will not settle. */
+    boolean blocks(Message message) {
+        if (lastOfKey.isEmpty()) {
+            return false;
+        }
+        Entry before = message.entry != null ? message.entry.previous : lastUpTo(message, message.seq - 1);
+        return before != null && !before.taken;
+    }
+
+    /** The stub by which a replay's dead letter holds its key. */
+    @Nullable
+    Entry holdOf(Message replay) {
+        Entry entry = holds == 0 ? null : lastUpTo(replay, replay.seq);
+        return entry != null && entry.seq == replay.seq && entry.holds ? entry : null;
+    }
+
+    private @Nullable Entry lastUpTo(Message message, long seq) {
+        Long key = message.key();
+        Entry entry = key == null ? null : lastOfKey.get(key);
+        while (entry != null && entry.seq > seq) {
+            entry = entry.previous;
+        }
+        return entry;
+    }
+
+    void advanceTo(long time) {
+        now = Math.max(now, time);
+        while (!later.isEmpty() && later.first().dueAt <= now) {
+            due.add(requireNonNull(later.pollFirst()));
+        }
+    }
+
+    boolean hasDue() {
+        return !due.isEmpty();
+    }
+
+    long nextDueAt() {
+        return later.isEmpty() ? Long.MAX_VALUE : later.first().dueAt;
+    }
+
+    /** Every row that may run as far as key order goes, due or not. */
+    Stream<Entry> heads() {
+        return Stream.concat(due.stream(), later.stream());
+    }
+
+    /** The sequence number of the newest row that waits behind {@code head}, or its own. */
+    long newestBehind(Entry head) {
+        return head.key == null ? head.seq : requireNonNull(lastOfKey.get(head.key)).seq;
+    }
+
+    /**
+     * Chooses due rows in sequence order: first rows of keys on one side of {@code mark}, and what follows them. A row
+     * that runs alone neither follows nor is followed.
+     */
+    List<Entry> chooseDue(long mark, boolean newer, int maxRows, long maxBytes) {
+        if (due.isEmpty()) {
+            return List.of();
+        }
+        Entry bound = new Entry(FIRST, mark + 1, null);
+        Iterator<Entry> heads = (newer ? due.tailSet(bound) : due.headSet(bound)).iterator();
+        Queue<Entry> candidates = new PriorityQueue<>(BY_SEQ);
+        if (heads.hasNext()) {
+            candidates.add(heads.next());
+        }
+        List<Entry> chosen = new ArrayList<>();
+        long bytes = 0;
+        for (Entry entry = candidates.poll(); entry != null && chosen.size() < maxRows; entry = candidates.poll()) {
+            bytes += entry.bytes;
+            if (bytes > maxBytes && !chosen.isEmpty()) {
+                break;
+            }
+            chosen.add(entry);
+            if (entry.previous == null && heads.hasNext()) {
+                candidates.add(heads.next());
+            }
+            Entry next = entry.next;
+            if (next != null && !next.holds && next.dueAt <= now && !entry.runsAlone() && !next.runsAlone()) {
+                candidates.add(next);
+            }
+        }
+        return chosen;
+    }
+
+    private void count(Entry entry, int sign) {
+        if (entry.replay && !entry.holds) {
+            replays += sign * entry.rows();
+        } else {
+            pending += sign * entry.rows();
+        }
+        holds += entry.holds ? sign : 0;
+    }
+
+    private void schedule(Entry entry) {
+        if (entry.previous == null && !entry.taken && !entry.holds) {
+            (entry.dueAt <= now ? due : later).add(entry);
+        }
+    }
+
+    private void unschedule(Entry entry) {
+        if (entry.previous == null && !entry.taken && !due.remove(entry)) {
+            later.remove(entry);
+        }
+    }
+}

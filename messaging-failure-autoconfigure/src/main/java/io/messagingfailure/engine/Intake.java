@@ -1,0 +1,126 @@
+package io.messagingfailure.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.RowId;
+import io.messagingfailure.engine.port.RowState;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes batches: of records from Kafka, of inbox rows, and of dead letters that are queued for replay. */
+final class Intake {
+
+    /** Rows that failed alone go first, so that they do not split the others. Struck rows go last. */
+    private static final Comparator<Message> RUNNING_ORDER = Comparator.comparingInt(
+            message -> message.attempts.strikes() > 0 ? message.attempts.strikes() : message.attempts.alone() ? -1 : 0);
+
+    private final LaneContext context;
+    private final Claims claims;
+    private final Inbox inbox;
+    private final Quarantine quarantine;
+    private final Settler settler;
+
+    Intake(LaneContext context, Claims claims, Inbox inbox, Quarantine quarantine, Settler settler) {
+        this.context = context;
+        this.claims = claims;
+        this.inbox = inbox;
+        this.quarantine = quarantine;
+        this.settler = settler;
+    }
+
+    /** How many records the next batch from Kafka may have, so that the inbox stays within its limit. */
+    int room() {
+        return Math.min(context.settings().batchSize(), context.settings().maxPending() - inbox.pending());
+    }
+
+    @Nullable
+    Batch fresh() {
+        List<Message> messages = take(room());
+        return messages.isEmpty() ? null : start(messages, context.settings().inboxAlways());
+    }
+
+    /** Moves records from Kafka to the inbox untried, and returns whether there were any. */
+    boolean park(int maxRecords) {
+        List<Message> messages = take(maxRecords);
+        if (messages.isEmpty()) {
+            return false;
+        }
+        settler.finish(new Batch(messages, Batch.Purpose.WORK, false));
+        return true;
+    }
+
+    private List<Message> take(int maxRecords) {
+        if (maxRecords <= 0) {
+            return List.of();
+        }
+        List<Envelope> records =
+                context.source().take(maxRecords, context.settings().batchBytes());
+        List<Message> messages = new ArrayList<>(records.size());
+        long now = context.now();
+        Partition partition = null;
+        for (Envelope record : records) {
+            if (partition == null
+                    || partition.number() != record.partition()
+                    || !partition.topic().equals(record.topic())) {
+                partition = Partition.of(record);
+            }
+            messages.add(new Message(record, partition, claims.takeSeq(), now, 0));
+        }
+        return messages;
+    }
+
+    Batch replays(List<InboxRow> rows) {
+        List<Message> messages = Message.of(rows, false);
+        for (Message message : messages) {
+            message.entry = inbox.holdOf(message);
+            if (message.entry != null) {
+                inbox.take(message.entry);
+            }
+        }
+        return start(messages, false);
+    }
+
+    private Batch start(List<Message> messages, boolean storeFirst) {
+        boolean careful = quarantine.needsCare(messages);
+        if (storeFirst || careful) {
+            settler.keep(messages);
+        }
+        return new Batch(messages, Batch.Purpose.WORK, careful);
+    }
+
+    Batch load(List<Inbox.Entry> entries, Batch.Purpose purpose) {
+        Map<RowId, Inbox.Entry> wanted = new HashMap<>();
+        List<RowId> ids = new ArrayList<>(entries.size());
+        for (Inbox.Entry entry : entries) {
+            RowId id = new RowId(entry.partition, entry.seq);
+            wanted.put(id, entry);
+            ids.add(id);
+            for (long seq : entry.superseded) {
+                ids.add(new RowId(entry.partition, seq));
+            }
+        }
+        List<InboxRow> rows = context.store().load(ids);
+        if (rows.size() != ids.size()
+                || !rows.stream()
+                        .allMatch(row -> row.state() == RowState.WAITING
+                                && wanted.containsKey(new RowId(row.id().partition(), row.winnerSeq())))) {
+            throw new Settler.Lost(
+                    "finds that another owner has changed its inbox rows",
+                    entries.stream().map(entry -> entry.partition).distinct().toList());
+        }
+        List<Message> messages = Message.of(rows, true);
+        for (Message message : messages) {
+            message.entry = requireNonNull(wanted.get(message.id()));
+            inbox.take(message.entry);
+        }
+        messages.sort(RUNNING_ORDER);
+        return new Batch(messages, purpose, quarantine.needsCare(messages));
+    }
+}

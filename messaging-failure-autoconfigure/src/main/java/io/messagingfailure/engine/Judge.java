@@ -1,0 +1,146 @@
+package io.messagingfailure.engine;
+
+import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.engine.port.Decoded;
+import io.messagingfailure.engine.port.LaneListener;
+import io.messagingfailure.engine.port.StoreException;
+import io.messagingfailure.rules.Decision;
+import io.messagingfailure.rules.FailureRuleRegistry;
+import io.messagingfailure.rules.Retries;
+import io.messagingfailure.rules.Rule;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Turns failures into verdicts by the rules. It changes nothing in the store. */
+final class Judge {
+
+    private static final Log log = LogFactory.getLog(Lane.class);
+
+    private final LaneContext context;
+
+    Judge(LaneContext context) {
+        this.context = context;
+    }
+
+    /**
+     * The rule for a failure of {@code messages} messages.
+     *
+     * @throws Bypassed if it is a bypass
+     */
+    Rule ruleFor(Throwable failure, int messages) {
+        Rule rule = context.match(failure);
+        if (rule.kind() == Rule.Kind.BYPASS) {
+            throw new Bypassed(rule, messages);
+        }
+        return rule;
+    }
+
+    /** Acts on a failure that names nothing: repeats the call, narrows it, or blames its one message. */
+    void opaque(Batch batch, Call call, Throwable failure, Rule rule) {
+        if (FailureRuleRegistry.isTransient(failure) && !context.store().isReachable()) {
+            throw new StoreException("The database cannot be reached", failure);
+        }
+        List<Message> messages = call.messages();
+        if (log.isDebugEnabled()) {
+            log.debug(context.subject() + " failed with " + messages.size() + " messages; " + rule, failure);
+        }
+        int scheduled = messages.stream()
+                .mapToInt(message -> message.attempts.retries())
+                .min()
+                .orElseThrow();
+        if (rule.decide(new Retries(batch.inPlaceRetries, scheduled, 0)) instanceof Decision.Retry retry
+                && batch.purpose == Batch.Purpose.WORK) {
+            repeat(batch, retry, messages.size());
+        } else if (messages.size() > 1) {
+            boolean builtIn = rule.kind().compareTo(Rule.Kind.TRANSIENT) >= 0;
+            batch.isolation.failed(
+                    messages.size(),
+                    builtIn
+                            ? context.rules()
+                                    .attemptsBeforeProbing(context.settings().handler())
+                            : 0);
+        } else {
+            Message culprit = messages.get(0);
+            culprit.verdict = byRule(batch, culprit, failure, describe(failure), rule, true);
+            batch.isolation.failedAlone();
+        }
+    }
+
+    /**
+     * Gives each named item its verdict. One whose rule asks for a retry in place gets none, and so runs again.
+     */
+    void named(Batch batch, NamedItems named) {
+        var described = new IdentityHashMap<Throwable, Failure>();
+        Decision.Retry repeat = null;
+        int repeated = 0;
+        for (Message message : named.poison()) {
+            message.verdict = Verdict.Failed.poison(described.computeIfAbsent(named.cause(), this::describe));
+        }
+        for (Map.Entry<Message, Throwable> item : named.failures().entrySet()) {
+            Message message = item.getKey();
+            Rule rule = ruleFor(item.getValue(), 1);
+            if (rule.decide(retries(message, batch.inPlaceRetries)) instanceof Decision.Retry retry
+                    && batch.purpose == Batch.Purpose.WORK) {
+                repeat = repeat == null || retry.delay().compareTo(repeat.delay()) > 0 ? retry : repeat;
+                repeated++;
+            } else {
+                Failure failure = described.computeIfAbsent(item.getValue(), this::describe);
+                message.verdict = byRule(batch, message, item.getValue(), failure, rule, false);
+            }
+        }
+        if (repeat != null) {
+            repeat(batch, repeat, repeated);
+        }
+        batch.isolation.failedByName();
+    }
+
+    /**
+     * By default a record that cannot be decoded gets no retries, unless the application's own deserializer failed and
+     * nothing shows that it works. Retries in place are for the handler, so a rule's are passed over.
+     *
+     * @throws Bypassed if the failure is bypassed
+     */
+    Verdict undecodable(Batch batch, Message message, Decoded.Undecodable undecodable, boolean decoderWorks) {
+        Throwable cause = undecodable.cause();
+        Rule rule = ruleFor(cause, 1);
+        Failure failure = message.verdict instanceof Verdict.Failed earlier ? earlier.failure() : describe(cause);
+        if (rule.kind() == Rule.Kind.DEFAULT && (decoderWorks || !undecodable.ownDeserializer())) {
+            return new Verdict.Failed(failure, Decision.DEAD_LETTER, false, false, 1, false, false);
+        }
+        return byRule(batch, message, cause, failure, rule, false);
+    }
+
+    Verdict poison(Throwable reason) {
+        return Verdict.Failed.poison(describe(reason));
+    }
+
+    private void repeat(Batch batch, Decision.Retry retry, int messages) {
+        batch.inPlaceRetries++;
+        batch.notBefore = context.now() + retry.delay().toMillis();
+        context.listener().counted(LaneListener.Count.RETRIED, messages);
+    }
+
+    private static Verdict byRule(
+            Batch batch, Message message, Throwable cause, Failure failure, Rule rule, boolean alone) {
+        boolean repeated = rule.decide(retries(message, 0)) instanceof Decision.Retry;
+        return new Verdict.Failed(
+                failure,
+                rule.decide(retries(message, Integer.MAX_VALUE)),
+                rule.isTrusted(),
+                alone,
+                1 + (repeated ? batch.inPlaceRetries : 0),
+                rule.kind() == Rule.Kind.TRANSIENT,
+                FailureRuleRegistry.isTransient(cause));
+    }
+
+    private static Retries retries(Message message, int inPlace) {
+        return new Retries(inPlace, message.attempts.retries(), message.attempts.transientRetries());
+    }
+
+    private Failure describe(Throwable failure) {
+        return Failures.describe(failure, context.clock().instant());
+    }
+}

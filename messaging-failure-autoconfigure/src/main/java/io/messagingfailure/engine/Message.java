@@ -1,0 +1,133 @@
+package io.messagingfailure.engine;
+
+import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.engine.port.Attempts;
+import io.messagingfailure.engine.port.Decoded;
+import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.KeyHash;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.RowId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A record in a lane's hands, from the moment that it joins a batch until it is settled. */
+final class Message {
+
+    final Envelope envelope;
+    final Partition partition;
+    final long seq;
+    final long receivedAt;
+    final long deadLetterId;
+
+    long dueAt;
+    Attempts attempts = Attempts.NONE;
+
+    @Nullable
+    Failure failure;
+
+    /** Whether it has an inbox row of its own; a stub that holds its key does not count. */
+    boolean stored;
+
+    /** Its place in the key order, if it has a row or a stub and was not superseded before this batch. */
+    Inbox.@Nullable Entry entry;
+
+    /** The earlier messages that share its fate. */
+    List<Message> superseded = List.of();
+
+    Decoded.@Nullable Item item;
+
+    /** Whether a call may have changed {@link #item}. */
+    boolean itemUsed;
+
+    /** Null while it has yet to run. */
+    @Nullable
+    Verdict verdict;
+
+    private @Nullable Long key;
+
+    Message(Envelope envelope, Partition partition, long seq, long receivedAt, long deadLetterId) {
+        this.envelope = envelope;
+        this.partition = partition;
+        this.seq = seq;
+        this.receivedAt = receivedAt;
+        this.dueAt = receivedAt;
+        this.deadLetterId = deadLetterId;
+    }
+
+    /** Rebuilds the winners among {@code rows}, in sequence order, each with the rows that it superseded. */
+    static List<Message> of(List<InboxRow> rows, boolean stored) {
+        List<Message> winners = new ArrayList<>();
+        for (List<InboxRow> group : groups(rows)) {
+            List<Message> members = group.stream().map(row -> of(row, stored)).toList();
+            Message winner = members.get(members.size() - 1);
+            winner.superseded = members.subList(0, members.size() - 1);
+            winners.add(winner);
+        }
+        return winners;
+    }
+
+    /** Splits rows into the sets that share a fate, ordered by their winners, each of which comes last in its set. */
+    static Collection<List<InboxRow>> groups(List<InboxRow> rows) {
+        Map<RowId, List<InboxRow>> groups =
+                new TreeMap<>(Comparator.comparingLong(RowId::seq).thenComparing(RowId::partition));
+        rows.stream()
+                .sorted(Comparator.comparingLong(InboxRow::seq))
+                .forEach(row -> groups.computeIfAbsent(
+                                new RowId(Partition.of(row.envelope()), row.winnerSeq()), id -> new ArrayList<>(1))
+                        .add(row));
+        return groups.values();
+    }
+
+    private static Message of(InboxRow row, boolean stored) {
+        Message message = new Message(
+                row.envelope(), Partition.of(row.envelope()), row.seq(), row.receivedAt(), row.deadLetterId());
+        message.dueAt = row.dueAt();
+        message.attempts = row.attempts();
+        message.failure = row.failure();
+        message.stored = stored;
+        return message;
+    }
+
+    RowId id() {
+        return new RowId(partition, seq);
+    }
+
+    boolean isReplay() {
+        return deadLetterId != 0;
+    }
+
+    /** Whether Kafka is still the only place that holds it. */
+    boolean isFresh() {
+        return !stored && !isReplay();
+    }
+
+    /** Equal for the messages that must keep their order, and null for those that have none. */
+    @Nullable
+    Long key() {
+        if (key == null && envelope.key() != null) {
+            key = Inbox.key(partition, KeyHash.of(envelope.key()));
+        }
+        return key;
+    }
+
+    /** The superseded messages and then this one. */
+    List<Message> members() {
+        if (superseded.isEmpty()) {
+            return List.of(this);
+        }
+        List<Message> members = new ArrayList<>(superseded);
+        members.add(this);
+        return members;
+    }
+
+    @Nullable
+    String messageId() {
+        return item == null ? null : item.messageId();
+    }
+}

@@ -1,0 +1,135 @@
+package io.messagingfailure.engine;
+
+import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.StoreException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses a lane's next batch. Rows older than the guard's mark are likely poison, so they take turns with newer work,
+ * whose failures can reveal an outage. Of newer work, the inbox goes before Kafka. Replays get what is left.
+ */
+final class Scheduler {
+
+    private static final Log log = LogFactory.getLog(Lane.class);
+
+    /** Replays get one turn in this many, even if live traffic never lets up. */
+    private static final int TURNS_PER_REPLAY = 16;
+
+    /** How many replays may wait in the inbox before more are read. */
+    private static final int REPLAY_WINDOW = 5_000;
+
+    private static final long NEVER = Long.MAX_VALUE;
+
+    private final LaneContext context;
+    private final Inbox inbox;
+    private final OutageGuard guard;
+    private final Intake intake;
+    private final Deque<Partition> mayHaveReplays = new ArrayDeque<>();
+
+    private boolean olderHasTurn;
+    private int turnsSinceReplay;
+    private long replaysNotBefore;
+    private long batchDueAt = NEVER;
+
+    Scheduler(LaneContext context, Inbox inbox, OutageGuard guard, Intake intake) {
+        this.context = context;
+        this.inbox = inbox;
+        this.guard = guard;
+        this.intake = intake;
+    }
+
+    void lookForReplays(Partition partition) {
+        if (!mayHaveReplays.contains(partition)) {
+            mayHaveReplays.add(partition);
+        }
+        replaysNotBefore = 0;
+    }
+
+    void forget(Partition partition) {
+        mayHaveReplays.remove(partition);
+    }
+
+    /** When there will be work, unless a record or a request comes first. */
+    long nextAt() {
+        return Math.min(inbox.nextDueAt(), batchDueAt);
+    }
+
+    @Nullable
+    Batch next(long now) {
+        Batch batch = ++turnsSinceReplay >= TURNS_PER_REPLAY ? replays(now) : null;
+        if (batch == null) {
+            batch = live(now);
+        }
+        return batch != null ? batch : replays(now);
+    }
+
+    private @Nullable Batch live(long now) {
+        Batch batch = olderHasTurn ? due(false) : null;
+        olderHasTurn = batch == null;
+        if (batch == null) {
+            batch = due(true);
+        }
+        if (batch == null) {
+            batch = fresh(now);
+        }
+        if (batch == null) {
+            batch = due(false);
+            olderHasTurn = batch == null;
+        }
+        return batch;
+    }
+
+    private @Nullable Batch due(boolean newer) {
+        LaneSettings settings = context.settings();
+        List<Inbox.Entry> entries = inbox.chooseDue(guard.mark(), newer, settings.batchSize(), settings.batchBytes());
+        return entries.isEmpty() ? null : intake.load(entries, Batch.Purpose.WORK);
+    }
+
+    private @Nullable Batch fresh(long now) {
+        long maxWait = context.settings().maxWait().toMillis();
+        if (maxWait > 0) {
+            int buffered = context.source().buffered();
+            if (buffered > 0 && buffered < intake.room()) {
+                batchDueAt = Math.min(batchDueAt, now + maxWait);
+                if (now < batchDueAt) {
+                    return null;
+                }
+            }
+            batchDueAt = NEVER;
+        }
+        return intake.fresh();
+    }
+
+    private @Nullable Batch replays(long now) {
+        turnsSinceReplay = 0;
+        if (now < replaysNotBefore
+                || (inbox.replays() >= REPLAY_WINDOW && inbox.heads().findAny().isPresent())) {
+            return null;
+        }
+        LaneSettings settings = context.settings();
+        while (!mayHaveReplays.isEmpty()) {
+            List<InboxRow> rows;
+            try {
+                rows = context.store()
+                        .queuedReplays(mayHaveReplays.getFirst(), settings.batchSize(), settings.batchBytes());
+            } catch (StoreException e) {
+                log.warn(context.subject() + " cannot look for replays, and tries again in "
+                        + settings.redeliveryDelay() + ". " + e.getMessage());
+                replaysNotBefore = now + settings.redeliveryDelay().toMillis();
+                return null;
+            }
+            Partition partition = mayHaveReplays.removeFirst();
+            if (!rows.isEmpty()) {
+                mayHaveReplays.addLast(partition);
+                return intake.replays(rows);
+            }
+        }
+        return null;
+    }
+}

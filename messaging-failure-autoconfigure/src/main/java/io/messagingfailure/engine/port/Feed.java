@@ -1,0 +1,22 @@
+package io.messagingfailure.engine.port;
+
+import org.jspecify.annotations.Nullable;
+
+/** The consumer behind a {@link Source}. The lane's supervisor calls these methods, on a thread of its own. */
+public interface Feed {
+
+    Source source();
+
+    /** Joins the group. {@code wakeLane} runs whenever the lane may have something new to do. */
+    void start(Runnable wakeLane);
+
+    /** Makes a claim in progress give up, so that the lane can stop. */
+    void beginStop();
+
+    /** Leaves the group. */
+    void stop();
+
+    /** Why the consumer has stopped by itself, or null if it has not. */
+    @Nullable
+    String failure();
+}

@@ -1,0 +1,34 @@
+package io.messagingfailure.engine.port;
+
+import io.messagingfailure.deadletter.Envelope;
+import java.util.List;
+
+/** Where a lane's partitions and records come from. Only the lane's thread calls it. */
+public interface Source {
+
+    /** Claimed partitions that the lane must let go of now. It answers with {@link #release} for each. */
+    List<Partition> revoked();
+
+    /**
+     * Claims those assigned partitions that are not claimed and can be now. Their records then start at the position.
+     *
+     * @throws StoreException if the positions cannot be reached
+     * @throws StopException if a partition can never be claimed as things are
+     */
+    List<Position> claim();
+
+    /** Ends a claim in good order. It does not throw. */
+    void release(Position position);
+
+    /** Forgets the claim and the buffered records, so that {@link #claim} takes the partition afresh if it can. */
+    void abandon(Partition partition);
+
+    /** How many records {@link #take} could give. */
+    int buffered();
+
+    /** Removes records of claimed partitions in arrival order, up to either limit but at least one if there is any. */
+    List<Envelope> take(int maxRecords, long maxBytes);
+
+    /** Says that the partition's position has been committed, so that Kafka's offset may follow. */
+    void settled(Partition partition, long offset);
+}

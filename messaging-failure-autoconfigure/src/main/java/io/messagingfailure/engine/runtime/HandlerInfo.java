@@ -1,0 +1,21 @@
+package io.messagingfailure.engine.runtime;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a handler reads.
+ *
+ * @param topics empty if there is a pattern
+ */
+public record HandlerInfo(
+        String name,
+        String group,
+        List<String> topics,
+        @Nullable Pattern topicPattern) {
+
+    public boolean reads(String topic) {
+        return topicPattern != null ? topicPattern.matcher(topic).matches() : topics.contains(topic);
+    }
+}
