@@ -1,0 +1,228 @@
+package io.messagingfailure.kafka;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.engine.Failures;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.kafka.claim.Assignment;
+import io.messagingfailure.kafka.claim.Buffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.record.TimestampType;
+import org.springframework.kafka.listener.ConsumerAwareRebalanceListener;
+
+/** Everything that runs on the consumer's thread. It never calls the handler or the database. */
+final class ConsumerLoop implements ConsumerAwareRebalanceListener {
+
+    private static final Log log = LogFactory.getLog(ConsumerLoop.class);
+
+    /** Pausing at once would cap throughput, as a paused consumer sits out its poll timeout. */
+    private static final Duration ROOM_WAIT = ofMillis(200);
+
+    private static final long MIRROR_NANOS = ofSeconds(1).toNanos();
+    private static final long TOPIC_CHECK_NANOS = ofSeconds(5).toNanos();
+
+    private final Buffer buffer;
+    private final ConsumerMember member;
+    private final Topics topics;
+    private final PollBudget budget;
+    private final Duration timeout;
+    private final Runnable wakeLane;
+    private long mirroredAt = System.nanoTime();
+    private long topicsCheckedAt = System.nanoTime();
+
+    ConsumerLoop(
+            Buffer buffer,
+            ConsumerMember member,
+            Topics topics,
+            PollBudget budget,
+            Duration timeout,
+            Runnable wakeLane) {
+        this.buffer = buffer;
+        this.member = member;
+        this.topics = topics;
+        this.budget = budget;
+        this.timeout = timeout;
+        this.wakeLane = wakeLane;
+    }
+
+    /** Runs before every poll. */
+    void tick(Consumer<?, ?> consumer) {
+        budget.reset();
+        try {
+            buffer.awaitRoom(member::hasRequests, ROOM_WAIT);
+            member.serve(consumer);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        updatePauses(consumer);
+        long now = System.nanoTime();
+        if (now - mirroredAt >= MIRROR_NANOS) {
+            mirroredAt = now;
+            mirror(consumer);
+        }
+        if (now - topicsCheckedAt >= TOPIC_CHECK_NANOS) {
+            topicsCheckedAt = now;
+            checkTopicIds();
+        }
+    }
+
+    /** Worked out afresh each time, so that no pause outlives its cause. */
+    private void updatePauses(Consumer<?, ?> consumer) {
+        Set<TopicPartition> toPause = new HashSet<>(consumer.assignment());
+        Set<TopicPartition> paused = consumer.paused();
+        List<TopicPartition> toResume = new ArrayList<>();
+        for (Partition partition : buffer.fetchable()) {
+            TopicPartition fetchable = ConsumerMember.kafka(partition);
+            if (toPause.remove(fetchable) && paused.contains(fetchable)) {
+                toResume.add(fetchable);
+            }
+        }
+        toPause.removeAll(paused);
+        if (!toPause.isEmpty()) {
+            consumer.pause(toPause);
+        }
+        if (!toResume.isEmpty()) {
+            consumer.resume(toResume);
+        }
+    }
+
+    private void mirror(Consumer<?, ?> consumer) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToMirror(consumer, buffer.assignments());
+        if (!offsets.isEmpty()) {
+            consumer.commitAsync(offsets, (committed, failure) -> {
+                if (failure != null) {
+                    log.debug("Kafka's offsets lag behind the positions for now", failure);
+                    buffer.mirrorAgain(buffer.assignments());
+                }
+            });
+        }
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> offsetsToMirror(
+            Consumer<?, ?> consumer, List<Assignment> assignments) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+        buffer.offsetsToMirror(assignments, partition -> position(consumer, partition))
+                .forEach((partition, offset) -> offsets.put(
+                        ConsumerMember.kafka(partition), new OffsetAndMetadata(offset.offset(), offset.metadata())));
+        return offsets;
+    }
+
+    private static long position(Consumer<?, ?> consumer, Partition partition) {
+        try {
+            return consumer.position(ConsumerMember.kafka(partition), ofMillis(20));
+        } catch (KafkaException | IllegalStateException e) {
+            return -1;
+        }
+    }
+
+    /** A topic that is created again can outgrow the old offset before the consumer notices anything. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void checkTopicIds() {
+        buffer.assignments().stream()
+                .map(assignment -> assignment.partition().topic())
+                .distinct()
+                .forEach(topic ->
+                        topics.id(topic).thenAccept(id -> id.ifPresent(known -> buffer.topicHasId(topic, known))));
+    }
+
+    /** Takes the records of a poll, which come grouped by partition. */
+    void deliver(List<ConsumerRecord<byte[], byte[]>> records, Consumer<?, ?> consumer) {
+        try {
+            for (int from = 0, to = 0; from < records.size(); from = to) {
+                ConsumerRecord<byte[], byte[]> first = records.get(from);
+                while (to < records.size()
+                        && records.get(to).partition() == first.partition()
+                        && records.get(to).topic().equals(first.topic())) {
+                    to++;
+                }
+                deliver(new Partition(first.topic(), first.partition()), records.subList(from, to), consumer);
+            }
+        } catch (RuntimeException | Error e) {
+            log.error("Polled records were dropped, and will be read again: " + Failures.summaryWithFrames(e));
+            buffer.invalidateAll();
+        }
+        wakeLane.run();
+    }
+
+    private void deliver(Partition partition, List<ConsumerRecord<byte[], byte[]>> records, Consumer<?, ?> consumer) {
+        List<Envelope> envelopes = new ArrayList<>(records.size());
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            if (PollBudget.isLeftOut(record.value())) {
+                consumer.seek(ConsumerMember.kafka(partition), record.offset());
+                break;
+            }
+            envelopes.add(envelope(record));
+        }
+        buffer.add(partition, envelopes);
+    }
+
+    private static Envelope envelope(ConsumerRecord<byte[], byte[]> record) {
+        var headers = record.headers().toArray();
+        return new Envelope(
+                record.topic(),
+                record.partition(),
+                record.offset(),
+                record.timestamp(),
+                record.timestampType() == TimestampType.LOG_APPEND_TIME,
+                record.key(),
+                record.value(),
+                headers.length == 0
+                        ? List.of()
+                        : Arrays.stream(headers)
+                                .map(header -> new Header(header.key(), header.value()))
+                                .toList());
+    }
+
+    @Override
+    public void onPartitionsAssigned(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
+        buffer.assign(own(partitions));
+        consumer.pause(partitions);
+    }
+
+    /** A moment's wait lets a quick call finish, so that the next owner does not repeat its outside effects. */
+    @Override
+    public void onPartitionsRevokedBeforeCommit(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
+        List<Assignment> ended = buffer.revoke(own(partitions));
+        try {
+            buffer.awaitRelease(ended, timeout.dividedBy(4));
+            buffer.mirrorAgain(ended);
+            Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToMirror(consumer, ended);
+            if (!offsets.isEmpty()) {
+                consumer.commitSync(offsets, timeout);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (KafkaException e) {
+            log.debug("Kafka's offsets of " + partitions + " lag behind the positions until the next claim", e);
+        }
+    }
+
+    @Override
+    public void onPartitionsLost(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
+        buffer.revoke(own(partitions));
+    }
+
+    private static List<Partition> own(Collection<TopicPartition> partitions) {
+        return partitions.stream()
+                .map(partition -> new Partition(partition.topic(), partition.partition()))
+                .toList();
+    }
+}

@@ -1,0 +1,177 @@
+package io.messagingfailure.kafka;
+
+import static java.time.Duration.ofMillis;
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.kafka.claim.Assignment;
+import io.messagingfailure.kafka.claim.Buffer;
+import io.messagingfailure.kafka.claim.GroupMember;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets the lane's thread use the consumer, which only its own thread may touch. Claiming runs on the lane so that a
+ * slow database never costs group membership.
+ */
+final class ConsumerMember implements GroupMember {
+
+    /** A claim is several requests, so the consumer waits this long for the next before it polls. */
+    private static final long LINGER_MILLIS = 30;
+
+    private static final long SERVE_NANOS = ofMillis(200).toNanos();
+
+    private record Request<T>(
+            Collection<Assignment> assignments, Function<Consumer<?, ?>, T> action, CompletableFuture<T> result) {
+
+        void run(Consumer<?, ?> consumer) {
+            try {
+                if (assignments.stream().anyMatch(Assignment::hasEnded)) {
+                    throw new IllegalStateException("the group has rebalanced");
+                }
+                result.complete(action.apply(consumer));
+            } catch (RuntimeException e) {
+                result.completeExceptionally(e);
+            }
+        }
+    }
+
+    private final BlockingQueue<Request<?>> requests = new LinkedBlockingQueue<>();
+    private volatile boolean closed;
+    private final Buffer buffer;
+    private final Topics topics;
+    private final Duration timeout;
+    private final ConsumerSettings settings;
+    private volatile @Nullable CompletableFuture<?> awaited;
+
+    ConsumerMember(Buffer buffer, Topics topics, ConsumerSettings settings) {
+        this.buffer = buffer;
+        this.topics = topics;
+        this.timeout = settings.requestTimeout();
+        this.settings = settings;
+    }
+
+    static TopicPartition kafka(Partition partition) {
+        return new TopicPartition(partition.topic(), partition.number());
+    }
+
+    boolean hasRequests() {
+        return !requests.isEmpty();
+    }
+
+    /** Runs on the consumer's thread. */
+    void serve(Consumer<?, ?> consumer) throws InterruptedException {
+        long start = System.nanoTime();
+        Request<?> request = requests.poll();
+        while (request != null) {
+            request.run(consumer);
+            request = System.nanoTime() - start < SERVE_NANOS
+                    ? requests.poll(LINGER_MILLIS, TimeUnit.MILLISECONDS)
+                    : null;
+        }
+    }
+
+    /** Fails the request that the lane waits for, and all later ones. */
+    void close() {
+        closed = true;
+        CompletableFuture<?> current = awaited;
+        if (current != null) {
+            current.cancel(false);
+        }
+    }
+
+    @Override
+    public Map<Assignment, Facts> inspect(List<Assignment> assignments) {
+        Set<TopicPartition> partitions = assignments.stream()
+                .map(assignment -> kafka(assignment.partition()))
+                .collect(Collectors.toSet());
+        partitions.forEach(partition -> settings.checkSoleReader(partition.topic()));
+        // The ids come first: if a topic is created again meanwhile, the next check of ids then notices.
+        Map<String, Optional<String>> topicIds = new HashMap<>();
+        partitions.forEach(partition -> topicIds.computeIfAbsent(partition.topic(), topic -> await(topics.id(topic))));
+        Map<TopicPartition, OffsetAndMetadata> committed =
+                ask(assignments, consumer -> consumer.committed(partitions, timeout));
+        Map<TopicPartition, Long> starts = ask(assignments, consumer -> consumer.beginningOffsets(partitions, timeout));
+        Map<TopicPartition, Long> ends = ask(assignments, consumer -> consumer.endOffsets(partitions, timeout));
+        Map<Assignment, Facts> facts = new HashMap<>();
+        for (Assignment assignment : assignments) {
+            TopicPartition partition = kafka(assignment.partition());
+            OffsetAndMetadata offset = committed.get(partition);
+            Long start = starts.get(partition);
+            Long end = ends.get(partition);
+            if (start == null || end == null) {
+                throw new UnavailableException("Kafka has no offsets for " + partition, null);
+            }
+            long reset = offset != null || settings.resetsToEarliest()
+                    ? start
+                    : ask(assignments, consumer -> consumer.position(partition, timeout));
+            facts.put(
+                    assignment,
+                    new Facts(
+                            offset == null ? null : new Offset(offset.offset(), offset.metadata()),
+                            start,
+                            end,
+                            reset,
+                            requireNonNull(topicIds.get(partition.topic())).orElse(null)));
+        }
+        return facts;
+    }
+
+    @Override
+    public void commit(Map<Assignment, Offset> offsets) {
+        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+        offsets.forEach((assignment, offset) ->
+                commits.put(kafka(assignment.partition()), new OffsetAndMetadata(offset.offset(), offset.metadata())));
+        ask(offsets.keySet(), consumer -> {
+            consumer.commitSync(commits, timeout);
+            return true;
+        });
+    }
+
+    @Override
+    public void seek(Map<Assignment, Long> offsets, Runnable afterSeeking) {
+        ask(offsets.keySet(), consumer -> {
+            offsets.forEach((assignment, offset) -> consumer.seek(kafka(assignment.partition()), offset));
+            afterSeeking.run();
+            return true;
+        });
+    }
+
+    private <T> T ask(Collection<Assignment> assignments, Function<Consumer<?, ?>, T> action) {
+        Request<T> request = new Request<>(assignments, action, new CompletableFuture<>());
+        requests.add(request);
+        buffer.nudge();
+        return await(request.result());
+    }
+
+    private <T> T await(CompletableFuture<T> result) {
+        awaited = result;
+        if (closed) {
+            result.cancel(false);
+        }
+        try {
+            return result.join();
+        } catch (CancellationException e) {
+            throw new UnavailableException("the consumer is stopping", e);
+        } catch (CompletionException e) {
+            throw new UnavailableException(String.valueOf(e.getCause()), e.getCause());
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package io.messagingfailure.kafka;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.engine.port.Feed;
+import io.messagingfailure.engine.port.Positions;
+import io.messagingfailure.engine.port.Source;
+import io.messagingfailure.engine.runtime.HandlerInfo;
+import io.messagingfailure.kafka.claim.Buffer;
+import io.messagingfailure.kafka.claim.ClaimingSource;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.UUID;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.event.ConsumerStoppedEvent;
+import org.springframework.kafka.listener.BatchConsumerAwareMessageListener;
+import org.springframework.kafka.listener.BatchInterceptor;
+import org.springframework.kafka.listener.CommonErrorHandler;
+import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
+import org.springframework.kafka.listener.MessageListenerContainer;
+
+/**
+ * One lane's consumer, in a spring-kafka container of its own. None of it is a bean, so the application's own
+ * listeners, error handlers and transaction managers neither affect it nor see it.
+ */
+public final class KafkaFeed implements Feed {
+
+    private static final Log log = LogFactory.getLog(KafkaFeed.class);
+    private static final Duration POLL_TIMEOUT = ofMillis(100);
+    private static final Duration ERROR_PAUSE = ofMillis(500);
+    private static final Duration AUTH_RETRY = ofSeconds(10);
+    private static final int BUFFERED_BATCHES = 4;
+
+    private final Buffer buffer;
+    private final ConsumerMember member;
+    private final KafkaMessageListenerContainer<byte[], byte[]> container;
+    private final Source source;
+    private volatile Runnable wakeLane = () -> {};
+    private volatile @Nullable String failure;
+
+    /** @param instance the same for the lanes that live and die together */
+    public KafkaFeed(
+            ConsumerSettings settings,
+            int index,
+            String instance,
+            Positions positions,
+            Topics topics,
+            InstantSource clock) {
+        Runnable wake = () -> wakeLane.run();
+        buffer = new Buffer(
+                settings.handler().group(),
+                (int) Math.min(Integer.MAX_VALUE, (long) BUFFERED_BATCHES * settings.batchSize()),
+                settings.batchBytes(),
+                wake);
+        member = new ConsumerMember(buffer, topics, settings);
+        source = new ClaimingSource(
+                buffer,
+                member,
+                positions,
+                settings.trustKafka(),
+                instance,
+                () -> UUID.randomUUID().toString(),
+                clock);
+        PollBudget budget = new PollBudget(settings.batchBytes());
+        ConsumerLoop loop = new ConsumerLoop(buffer, member, topics, budget, settings.requestTimeout(), wake);
+        container = new KafkaMessageListenerContainer<>(
+                factory(settings, index, budget), properties(settings.handler(), index, loop));
+        container.setBeanName(settings.handler().name() + "-" + index);
+        container.setBatchInterceptor(ticking(loop));
+        container.setCommonErrorHandler(pausingOnErrors(settings.handler()));
+        container.setApplicationEventPublisher(event -> {
+            if (event instanceof ConsumerStoppedEvent stopped
+                    && stopped.getReason() != ConsumerStoppedEvent.Reason.NORMAL) {
+                failure = "Its Kafka consumer stopped (" + stopped.getReason() + "); the log has the cause";
+                member.close();
+            }
+        });
+    }
+
+    @SuppressWarnings("unchecked")
+    private static ConsumerFactory<byte[], byte[]> factory(ConsumerSettings settings, int index, PollBudget budget) {
+        var factory = new DefaultKafkaConsumerFactory<>(
+                settings.laneConfig(index), new ByteArrayDeserializer(), budget, false);
+        var application = (ConsumerFactory<byte[], byte[]>) settings.applicationFactory();
+        factory.setBeanName("messaging." + settings.handler().name());
+        application.getListeners().forEach(factory::addListener);
+        application.getPostProcessors().forEach(factory::addPostProcessor);
+        return factory;
+    }
+
+    private static ContainerProperties properties(HandlerInfo handler, int index, ConsumerLoop loop) {
+        ContainerProperties properties = handler.topicPattern() != null
+                ? new ContainerProperties(handler.topicPattern())
+                : new ContainerProperties(handler.topics().toArray(String[]::new));
+        properties.setGroupId(handler.group());
+        properties.setAckMode(ContainerProperties.AckMode.MANUAL);
+        properties.setAssignmentCommitOption(ContainerProperties.AssignmentCommitOption.NEVER);
+        properties.setPollTimeout(POLL_TIMEOUT.toMillis());
+        properties.setNoPollThreshold((float) ofSeconds(30).dividedBy(POLL_TIMEOUT));
+        properties.setAuthExceptionRetryInterval(AUTH_RETRY);
+        properties.setMicrometerEnabled(false);
+        properties.setConsumerRebalanceListener(loop);
+        properties.setMessageListener((BatchConsumerAwareMessageListener<byte[], byte[]>)
+                (records, consumer) -> loop.deliver(records, requireNonNull(consumer)));
+        properties.setListenerTaskExecutor(
+                new SimpleAsyncTaskExecutor(task -> new Thread(task, handler.name() + "-consumer-" + index)));
+        return properties;
+    }
+
+    private static BatchInterceptor<byte[], byte[]> ticking(ConsumerLoop loop) {
+        return new BatchInterceptor<>() {
+            @Override
+            public void setupThreadState(Consumer<?, ?> consumer) {
+                try {
+                    loop.tick(consumer);
+                } catch (RuntimeException e) {
+                    // The poll must go ahead, as it is what mends most of these.
+                    log.debug("The consumer could not pause, resume or commit", e);
+                }
+            }
+
+            @Override
+            public ConsumerRecords<byte[], byte[]> intercept(
+                    ConsumerRecords<byte[], byte[]> records, Consumer<byte[], byte[]> consumer) {
+                return records;
+            }
+        };
+    }
+
+    /** The listener never throws, so only polling can fail. The default handler would then try again at once. */
+    private static CommonErrorHandler pausingOnErrors(HandlerInfo handler) {
+        return new CommonErrorHandler() {
+            @Override
+            public void handleOtherException(
+                    Exception failure,
+                    Consumer<?, ?> consumer,
+                    MessageListenerContainer container,
+                    boolean batchListener) {
+                log.error("Handler '" + handler.name() + "' cannot poll, and tries again", failure);
+                try {
+                    Thread.sleep(ERROR_PAUSE.toMillis());
+                } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                }
+            }
+        };
+    }
+
+    @Override
+    public Source source() {
+        return source;
+    }
+
+    @Override
+    public void start(Runnable wake) {
+        wakeLane = wake;
+        container.start();
+    }
+
+    @Override
+    public void beginStop() {
+        member.close();
+    }
+
+    @Override
+    public void stop() {
+        container.stop();
+    }
+
+    @Override
+    public @Nullable String failure() {
+        return failure;
+    }
+}

@@ -1,0 +1,52 @@
+package io.messagingfailure.kafka.claim;
+
+import io.messagingfailure.engine.port.Partition;
+import org.jspecify.annotations.Nullable;
+
+/** One unbroken time for which the group has given a partition to a consumer. {@link Buffer} guards its state. */
+public final class Assignment {
+
+    enum State {
+        UNCLAIMED,
+        CLAIMED,
+        /** Claimed, but the log is no longer the one that the position refers to. */
+        STALE
+    }
+
+    private final Partition partition;
+
+    volatile boolean ended;
+    State state = State.UNCLAIMED;
+
+    @Nullable
+    Stamp stamp;
+
+    /** As of the last claim. */
+    volatile @Nullable String topicId;
+
+    /** The offset that the log went back to under the consumer, if it did so since the last claim. */
+    volatile long wentBackTo = Long.MAX_VALUE;
+
+    /** The offset after the last record delivered. */
+    long delivered;
+
+    long settled;
+    long mirrored;
+
+    Assignment(Partition partition) {
+        this.partition = partition;
+    }
+
+    public Partition partition() {
+        return partition;
+    }
+
+    public boolean hasEnded() {
+        return ended;
+    }
+
+    @Override
+    public String toString() {
+        return partition.toString();
+    }
+}

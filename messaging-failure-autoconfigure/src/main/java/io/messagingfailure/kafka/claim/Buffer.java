@@ -1,0 +1,251 @@
+package io.messagingfailure.kafka.claim;
+
+import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.engine.port.Partition;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.ToLongFunction;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a consumer's thread and its lane meet: the assigned partitions, and the records of those that are claimed. The
+ * public methods are the consumer's. It stops fetching once either bound is reached, so a poll may overshoot them.
+ */
+public final class Buffer {
+
+    private static final Log log = LogFactory.getLog(Buffer.class);
+
+    private final String group;
+    private final int maxRecords;
+    private final long maxBytes;
+    private final Runnable wakeLane;
+    private final Map<Partition, Assignment> assigned = new TreeMap<>();
+    private final Deque<Envelope> records = new ArrayDeque<>();
+    private long bytes;
+
+    public Buffer(String group, int maxRecords, long maxBytes, Runnable wakeLane) {
+        this.group = group;
+        this.maxRecords = maxRecords;
+        this.maxBytes = maxBytes;
+        this.wakeLane = wakeLane;
+    }
+
+    public synchronized void assign(Collection<Partition> partitions) {
+        partitions.forEach(partition -> assigned.computeIfAbsent(partition, Assignment::new));
+        wakeLane.run();
+    }
+
+    /** Ends the assignments of those partitions that have one, and returns them. */
+    public synchronized List<Assignment> revoke(Collection<Partition> partitions) {
+        List<Assignment> ended = new ArrayList<>();
+        for (Partition partition : partitions) {
+            Assignment assignment = assigned.remove(partition);
+            if (assignment != null) {
+                assignment.ended = true;
+                dropRecords(partition);
+                ended.add(assignment);
+            }
+        }
+        wakeLane.run();
+        return ended;
+    }
+
+    /** Waits, for at most {@code timeout}, until the lane has let go of them. */
+    public synchronized void awaitRelease(List<Assignment> ended, Duration timeout) throws InterruptedException {
+        await(() -> ended.stream().allMatch(assignment -> assignment.state == Assignment.State.UNCLAIMED), timeout);
+    }
+
+    /** Adds records of one partition, in order. It drops them if the partition is not claimed: claiming seeks. */
+    public synchronized void add(Partition partition, List<Envelope> polled) {
+        Assignment assignment = assigned.get(partition);
+        if (assignment == null || assignment.state != Assignment.State.CLAIMED || polled.isEmpty()) {
+            return;
+        }
+        long first = polled.get(0).offset();
+        if (first < assignment.delivered) {
+            log.error("The log of " + partition + " has gone back from offset " + assignment.delivered + " to " + first
+                    + ", so the topic was created again or truncated. The position of group '" + group
+                    + "' follows it");
+            assignment.wentBackTo = first;
+            invalidate(assignment);
+            return;
+        }
+        for (Envelope record : polled) {
+            records.add(record);
+            bytes += record.size();
+        }
+        assignment.delivered = polled.get(polled.size() - 1).offset() + 1;
+    }
+
+    /** Has the partitions of a topic claimed again if they were claimed under another id. */
+    public synchronized void topicHasId(String topic, String topicId) {
+        for (Assignment assignment : assigned.values()) {
+            if (assignment.partition().topic().equals(topic)
+                    && assignment.topicId != null
+                    && !topicId.equals(assignment.topicId)) {
+                invalidate(assignment);
+            }
+        }
+    }
+
+    /** Has every partition claimed again, for a consumer that may have dropped records. */
+    public synchronized void invalidateAll() {
+        assigned.values().forEach(this::invalidate);
+    }
+
+    private void invalidate(Assignment assignment) {
+        if (assignment.state == Assignment.State.CLAIMED) {
+            assignment.state = Assignment.State.STALE;
+            assignment.stamp = null;
+            dropRecords(assignment.partition());
+            wakeLane.run();
+        }
+    }
+
+    public synchronized boolean isFull() {
+        return records.size() >= maxRecords || bytes >= maxBytes;
+    }
+
+    /** Waits, for at most {@code timeout}, until there is room or {@code otherWork} holds after a {@link #nudge}. */
+    public synchronized void awaitRoom(BooleanSupplier otherWork, Duration timeout) throws InterruptedException {
+        await(() -> !isFull() || otherWork.getAsBoolean(), timeout);
+    }
+
+    public synchronized void nudge() {
+        notifyAll();
+    }
+
+    /** The partitions to fetch from now. */
+    public synchronized List<Partition> fetchable() {
+        List<Partition> partitions = new ArrayList<>();
+        for (Assignment assignment : assigned.values()) {
+            if (assignment.state == Assignment.State.CLAIMED && !isFull()) {
+                partitions.add(assignment.partition());
+            }
+        }
+        return partitions;
+    }
+
+    public synchronized List<Assignment> assignments() {
+        return List.copyOf(assigned.values());
+    }
+
+    /**
+     * The stamped offsets that Kafka lacks. Where all that was delivered is settled, the consumer's own position is
+     * used, so that transaction markers at the end of a log do not look like lag.
+     *
+     * @param consumerPosition gives -1 if it is not known
+     */
+    public synchronized Map<Partition, GroupMember.Offset> offsetsToMirror(
+            List<Assignment> assignments, ToLongFunction<Partition> consumerPosition) {
+        Map<Partition, GroupMember.Offset> offsets = new HashMap<>();
+        for (Assignment assignment : assignments) {
+            Partition partition = assignment.partition();
+            long offset = assignment.settled;
+            if (assignment.stamp != null && offset >= assignment.delivered) {
+                offset = Math.max(offset, consumerPosition.applyAsLong(partition));
+            }
+            if (assignment.stamp != null && offset != assignment.mirrored) {
+                offsets.put(partition, assignment.stamp.on(group, partition, offset));
+                assignment.mirrored = offset;
+            }
+        }
+        return offsets;
+    }
+
+    /** Makes {@link #offsetsToMirror} give their offsets again, as Kafka may not have them. */
+    public synchronized void mirrorAgain(List<Assignment> assignments) {
+        assignments.forEach(assignment -> assignment.mirrored = -1);
+    }
+
+    String group() {
+        return group;
+    }
+
+    synchronized List<Assignment> unclaimed() {
+        return assigned.values().stream()
+                .filter(assignment -> assignment.state == Assignment.State.UNCLAIMED)
+                .toList();
+    }
+
+    synchronized boolean mustLetGo(Assignment assignment) {
+        return assignment.ended || assignment.state != Assignment.State.CLAIMED;
+    }
+
+    synchronized void claimed(Assignment assignment, long offset, Stamp stamp, @Nullable String topicId) {
+        assignment.state = Assignment.State.CLAIMED;
+        assignment.stamp = stamp;
+        assignment.topicId = topicId;
+        assignment.wentBackTo = Long.MAX_VALUE;
+        assignment.delivered = offset;
+        assignment.settled = offset;
+        assignment.mirrored = offset;
+    }
+
+    /** @param inGoodOrder whether the last settled offset is still worth mirroring */
+    synchronized void unclaim(Assignment assignment, boolean inGoodOrder) {
+        assignment.state = Assignment.State.UNCLAIMED;
+        // The consumer's position means nothing from here on, as records that it delivers are dropped.
+        assignment.delivered = Long.MAX_VALUE;
+        if (!inGoodOrder) {
+            assignment.stamp = null;
+        }
+        if (!assignment.ended) {
+            dropRecords(assignment.partition());
+        }
+        notifyAll();
+    }
+
+    synchronized void settled(Assignment assignment, long offset) {
+        assignment.settled = offset;
+    }
+
+    synchronized int size() {
+        return records.size();
+    }
+
+    synchronized List<Envelope> take(int limit, long byteLimit) {
+        boolean wasFull = isFull();
+        List<Envelope> taken = new ArrayList<>(Math.min(limit, records.size()));
+        long takenBytes = 0;
+        while (taken.size() < limit && !records.isEmpty()) {
+            int size = records.getFirst().size();
+            if (takenBytes + size > byteLimit && !taken.isEmpty()) {
+                break;
+            }
+            takenBytes += size;
+            taken.add(records.removeFirst());
+        }
+        bytes -= takenBytes;
+        if (wasFull) {
+            notifyAll();
+        }
+        return taken;
+    }
+
+    private void dropRecords(Partition partition) {
+        records.removeIf(record ->
+                record.partition() == partition.number() && record.topic().equals(partition.topic()));
+        bytes = records.stream().mapToLong(Envelope::size).sum();
+    }
+
+    private synchronized void await(BooleanSupplier condition, Duration timeout) throws InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        for (long left = timeout.toNanos();
+                left > 0 && !condition.getAsBoolean();
+                left = deadline - System.nanoTime()) {
+            TimeUnit.NANOSECONDS.timedWait(this, left);
+        }
+    }
+}
