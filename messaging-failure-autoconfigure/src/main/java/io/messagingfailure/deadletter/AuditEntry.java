@@ -1,0 +1,24 @@
+package io.messagingfailure.deadletter;
+
+import java.time.Instant;
+
+/**
+ * One action of an operator.
+ *
+ * @param id its {@link ActionResult#actionId()}
+ * @param target the ids, the filter without its key, or the handler
+ * @param count how many dead letters it changed; 0 for an action on a handler
+ */
+public record AuditEntry(long id, Instant at, String actor, Action action, String target, long count) {
+
+    /** What was done. */
+    public enum Action {
+        REPLAY,
+        /** An edit with its replay. */
+        EDIT,
+        DISCARD,
+        PAUSE,
+        RESUME,
+        RELEASE
+    }
+}

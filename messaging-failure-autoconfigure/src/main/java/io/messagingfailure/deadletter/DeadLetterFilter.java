@@ -1,0 +1,123 @@
+package io.messagingfailure.deadletter;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Conditions that a dead letter must all meet. A null one is no condition, and a blank text is refused. Start from
+ * {@link #ANY}.
+ *
+ * @param handler the name that the handler had at the failure
+ * @param topic the topic that the record came from
+ * @param key the record's key, whose bytes are not copied
+ * @param exception the full class name of the exception or of its root cause
+ * @param failureGroup a {@link FailureGroup#id()}
+ * @param from the earliest time of the last failure, inclusive
+ * @param to the latest time of the last failure, exclusive
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record DeadLetterFilter(
+        @Nullable String handler,
+        @Nullable String topic,
+        byte @Nullable [] key,
+        @Nullable String exception,
+        @Nullable String failureGroup,
+        @Nullable Instant from,
+        @Nullable Instant to) {
+
+    /** The filter with no condition. */
+    public static final DeadLetterFilter ANY = new DeadLetterFilter(null, null, null, null, null, null, null);
+
+    /** @throws OperationException if a condition is malformed */
+    public DeadLetterFilter {
+        requireText("handler", handler);
+        requireText("topic", topic);
+        requireText("exception", exception);
+        if (failureGroup != null && !failureGroup.matches("[0-9a-f]{16}")) {
+            throw OperationException.invalid("The filter's group must be the id of a group: 16 hexadecimal digits.");
+        }
+        requireUsable("from", from);
+        requireUsable("to", to);
+        if (from != null && to != null && !from.isBefore(to)) {
+            throw OperationException.invalid(
+                    "The filter's 'from' (" + from + ") must be before its 'to' (" + to + ").");
+        }
+    }
+
+    public DeadLetterFilter withHandler(@Nullable String name) {
+        return new DeadLetterFilter(name, topic, key, exception, failureGroup, from, to);
+    }
+
+    public DeadLetterFilter withTopic(@Nullable String name) {
+        return new DeadLetterFilter(handler, name, key, exception, failureGroup, from, to);
+    }
+
+    public DeadLetterFilter withKey(byte @Nullable [] bytes) {
+        return new DeadLetterFilter(handler, topic, bytes, exception, failureGroup, from, to);
+    }
+
+    public DeadLetterFilter withException(@Nullable String className) {
+        return new DeadLetterFilter(handler, topic, key, className, failureGroup, from, to);
+    }
+
+    public DeadLetterFilter withFailureGroup(@Nullable String id) {
+        return new DeadLetterFilter(handler, topic, key, exception, id, from, to);
+    }
+
+    public DeadLetterFilter withTime(@Nullable Instant newFrom, @Nullable Instant newTo) {
+        return new DeadLetterFilter(handler, topic, key, exception, failureGroup, newFrom, newTo);
+    }
+
+    /** Whether it has no condition. */
+    public boolean isEmpty() {
+        return equals(ANY);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof DeadLetterFilter that
+                && Arrays.equals(key, that.key)
+                && toString().equals(that.toString());
+    }
+
+    @Override
+    public int hashCode() {
+        return toString().hashCode();
+    }
+
+    /** Names the conditions, but hides the key, which may be confidential. */
+    @Override
+    public String toString() {
+        List<String> parts = new ArrayList<>();
+        describe(parts, "handler", handler);
+        describe(parts, "topic", topic);
+        describe(parts, "key", key == null ? null : "(hidden)");
+        describe(parts, "exception", exception);
+        describe(parts, "group", failureGroup);
+        describe(parts, "from", from);
+        describe(parts, "to", to);
+        return parts.isEmpty() ? "all" : String.join(", ", parts);
+    }
+
+    private static void describe(List<String> parts, String name, @Nullable Object value) {
+        if (value != null) {
+            parts.add(name + "=" + value);
+        }
+    }
+
+    private static void requireText(String name, @Nullable String text) {
+        if (text != null && (text.isBlank() || text.length() > Failure.MAX_NAME_LENGTH || text.contains("\0"))) {
+            throw OperationException.invalid("The filter's " + name + " must be a name of 1 to "
+                    + Failure.MAX_NAME_LENGTH + " characters. Leave it out to match any.");
+        }
+    }
+
+    private static void requireUsable(String name, @Nullable Instant time) {
+        if (time != null && (time.isBefore(Instant.EPOCH) || time.isAfter(Instant.parse("9999-12-31T23:59:59Z")))) {
+            throw OperationException.invalid("The filter's '" + name + "' must lie in the years 1970 to 9999.");
+        }
+    }
+}
