@@ -21,6 +21,7 @@
     <module>local-servers</module>
     <module>messaging-failure-autoconfigure</module>
     <module>messaging-failure-spring-boot-starter</module>
+    <module>sample-app</module>
   </modules>
 
   <properties>

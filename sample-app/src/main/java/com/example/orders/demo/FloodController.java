@@ -1,0 +1,55 @@
+package com.example.orders.demo;
+
+import com.example.orders.importer.Order;
+import com.example.orders.web.OrderSender;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Profile;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Sets up an operator's exercise: dead letters of one cause that can be mended, and of one that cannot. */
+@RestController
+@Profile("demo")
+class FloodController {
+
+    private static final int CUSTOMERS = 1_000;
+
+    private final OrderSender sender;
+    private final JdbcClient jdbc;
+    private final Progress progress;
+    private final int size;
+
+    FloodController(OrderSender sender, JdbcClient jdbc, Progress progress, @Value("${demo.flood-size}") int size) {
+        this.sender = sender;
+        this.jdbc = jdbc;
+        this.progress = progress;
+        this.size = size;
+    }
+
+    /** Answers once the dead letters are stored, so that a fix cannot overtake them. */
+    @PostMapping("/demo/flood")
+    synchronized String flood() {
+        jdbc.sql("delete from product where name = 'lamp'").update();
+        long goal = progress.deadLetters() + size;
+        sender.send(IntStream.range(0, size).mapToObj(FloodController::badOrder).toList());
+        boolean stored = progress.await(() -> progress.deadLetters() >= goal);
+        return "Sent %d orders: three in four for a lamp, which is not a product, and the rest with a quantity of 0.%n%s%s%n"
+                .formatted(size, progress, stored ? "" : " That is fewer than expected; is the handler paused?");
+    }
+
+    @PostMapping("/demo/fix")
+    synchronized String fix() {
+        jdbc.sql("merge into product (name, price_cents) key (name) values ('lamp', 3400)")
+                .update();
+        return "The lamp is a product now. Replay the UnknownProductException group, and discard the other.\n";
+    }
+
+    private static Order badOrder(int number) {
+        String id = UUID.randomUUID().toString();
+        String customer = "customer-" + number / 4 % CUSTOMERS;
+        return number % 4 == 3 ? new Order(id, customer, "pen", 0) : new Order(id, customer, "lamp", 1);
+    }
+}

@@ -1,0 +1,50 @@
+package com.example.orders.demo;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.springframework.context.annotation.Profile;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** What has really been stored, so that the demo reports nothing else. */
+@Component
+@Profile("demo")
+class Progress {
+
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final JdbcClient jdbc;
+
+    Progress(JdbcClient jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    long imported() {
+        return jdbc.sql("select count(*) from imported_order").query(Long.class).single();
+    }
+
+    long deadLetters() {
+        return jdbc.sql("select count(*) from messaging_dead_letter")
+                .query(Long.class)
+                .single();
+    }
+
+    /** Returns whether the condition came true in time. */
+    boolean await(BooleanSupplier condition) {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (!condition.getAsBoolean()) {
+            if (Instant.now().isAfter(deadline)) {
+                return false;
+            }
+            LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+        }
+        return true;
+    }
+
+    @Override
+    public String toString() {
+        return "Imported: " + imported() + ". Dead letters: " + deadLetters() + ".";
+    }
+}

@@ -1,0 +1,13 @@
+spring:
+  application.name: order-importer
+  profiles.default: demo
+  kafka.consumer.group-id: order-importer
+  sql.init.mode: always
+  mvc.problemdetails.enabled: true
+  jackson.deserialization.accept-float-as-int: false
+
+server.address: 127.0.0.1
+
+management.endpoints.web.exposure.include: health, deadletters
+
+logging.level.org.apache.kafka: warn

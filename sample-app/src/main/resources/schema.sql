@@ -1,0 +1,12 @@
+create table if not exists product (
+    name        varchar(100) primary key,
+    price_cents bigint not null
+);
+
+create table if not exists imported_order (
+    id          varchar(100) primary key,
+    customer    varchar(100) not null,
+    product     varchar(100) not null,
+    quantity    int not null,
+    total_cents bigint not null
+);
