@@ -10,11 +10,14 @@ import io.messagingfailure.engine.Lane;
 import io.messagingfailure.engine.LaneContext;
 import io.messagingfailure.engine.LaneSettings;
 import io.messagingfailure.engine.QuarantineGate;
+import io.messagingfailure.engine.port.Control;
 import io.messagingfailure.engine.port.Feed;
+import io.messagingfailure.engine.port.Source;
 import io.messagingfailure.engine.port.Store;
 import io.messagingfailure.engine.runtime.HandlerInfo;
 import io.messagingfailure.engine.runtime.HandlerObserver;
 import io.messagingfailure.engine.runtime.HandlerRunner;
+import io.messagingfailure.engine.runtime.LaneDriver;
 import io.messagingfailure.engine.runtime.LaneFactory;
 import io.messagingfailure.engine.runtime.Observers;
 import io.messagingfailure.jdbc.JdbcStorage;
@@ -28,6 +31,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -76,7 +80,8 @@ final class HandlerAssembly {
         HandlerInfo info = definition.info();
         HandlerSettings settings = new HandlerSettings(definition);
         LaneSettings lane = settings.lane();
-        Duration idRetention = settings.deduplicationRetention();
+        // A retention that is out of range fails the start-up.
+        settings.deduplicationRetention();
         FailureRatioBreaker breaker = settings.breaker();
         Observers listener = new Observers(info, observers);
         ConsumerSettings consumer = new ConsumerSettings(
@@ -90,26 +95,18 @@ final class HandlerAssembly {
         // A deserializer that cannot work fails the start-up, even if the handler starts later.
         handler(definition).close();
 
+        context.getBeanProvider(LaneDriver.class)
+                .ifAvailable(driver -> driver.adopt(
+                        info,
+                        listener,
+                        (source, control) -> laneContext(
+                                definition, source, control, listener, settings.breaker(), driver.clock())));
+
         LaneFactory lanes = (index, instance, control) -> {
-            Store store = storage.get().store(info.group(), info.name(), lane.timeout(), idRetention);
             Feed feed = new KafkaFeed(
                     consumer, index, instance, storage.get().positions(info.group()), topics, Clock.systemUTC());
-            MethodHandler handler = handler(definition);
-            LaneContext parts = new LaneContext(
-                    lane,
-                    rules,
-                    handler,
-                    hook,
-                    interceptor,
-                    feed.source(),
-                    store,
-                    control,
-                    listener,
-                    breaker,
-                    gate,
-                    Clock.systemUTC(),
-                    new Random());
-            return new LaneFactory.Parts(new Lane(parts), feed, handler::close);
+            LaneContext parts = laneContext(definition, feed.source(), control, listener, breaker, Clock.systemUTC());
+            return new LaneFactory.Parts(new Lane(parts), feed, parts.handler()::close);
         };
         return new HandlerRunner(
                 info,
@@ -118,6 +115,36 @@ final class HandlerAssembly {
                 () -> storage.get().control(info.group(), info.name()),
                 listener::stateChanged,
                 this::closeApplication);
+    }
+
+    private LaneContext laneContext(
+            HandlerDefinition definition,
+            Source source,
+            Supplier<@Nullable Control> control,
+            Observers listener,
+            FailureRatioBreaker breaker,
+            Clock clock) {
+        HandlerInfo info = definition.info();
+        HandlerSettings settings = new HandlerSettings(definition);
+        LaneSettings lane = settings.lane();
+        Duration idRetention = settings.deduplicationRetention();
+        Store store = DeadLetterTopics.of(definition).isEmpty()
+                ? storage.get().store(info.group(), info.name(), lane.timeout(), idRetention)
+                : storage.get().publishingStore(info.group(), info.name(), lane.timeout(), idRetention);
+        return new LaneContext(
+                lane,
+                rules,
+                handler(definition),
+                hook,
+                interceptor,
+                source,
+                store,
+                control,
+                listener,
+                breaker,
+                gate,
+                clock,
+                new Random());
     }
 
     private MethodHandler handler(HandlerDefinition definition) {

@@ -25,7 +25,7 @@ import org.springframework.kafka.core.ConsumerFactory;
 final class HandlerDefinitions {
 
     private static final int MAX_NAME_LENGTH = 255;
-    private static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
+    static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
 
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;

@@ -3,6 +3,7 @@ package io.messagingfailure.autoconfigure;
 import io.messagingfailure.autoconfigure.properties.MessagingProperties;
 import io.messagingfailure.engine.runtime.HandlerRunner;
 import io.messagingfailure.engine.runtime.HandlerRunners;
+import io.messagingfailure.engine.runtime.LaneDriver;
 import io.messagingfailure.kafka.Topics;
 import io.messagingfailure.kafka.handler.InvalidHandlerException;
 import io.messagingfailure.rules.FailureRuleCustomizer;
@@ -93,6 +94,10 @@ final class HandlerLifecycle
         return handlers.stream().map(Managed::runner).toList();
     }
 
+    List<HandlerDefinition> definitions() {
+        return handlers.stream().map(Managed::definition).toList();
+    }
+
     boolean anyDeduplicates() {
         return handlers.stream()
                 .anyMatch(handler ->
@@ -102,6 +107,9 @@ final class HandlerLifecycle
     @Override
     public void start() {
         running = true;
+        if (context.getBeanProvider(LaneDriver.class).getIfAvailable() != null) {
+            return;
+        }
         handlers.stream()
                 .filter(handler -> handler.definition().autoStartup())
                 .forEach(handler -> handler.runner().start());

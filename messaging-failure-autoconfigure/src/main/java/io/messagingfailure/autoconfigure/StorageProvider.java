@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.autoconfigure.properties.MessagingProperties;
 import io.messagingfailure.engine.port.StoreException;
+import io.messagingfailure.engine.runtime.LaneDriver;
 import io.messagingfailure.jdbc.JdbcSettings;
 import io.messagingfailure.jdbc.JdbcStorage;
 import io.messagingfailure.jdbc.StoreSetupException;
@@ -86,6 +87,7 @@ final class StorageProvider implements Supplier<JdbcStorage> {
     private JdbcStorage open() {
         DataSource dataSource = dataSource();
         PlatformTransactionManager transactionManager = transactionManager(dataSource);
+        LaneDriver driver = beans.getBeanProvider(LaneDriver.class).getIfAvailable();
         synchronized (this) {
             if (storage == null) {
                 boolean initialize = properties.getInitializeSchema() == MessagingProperties.InitializeSchema.ALWAYS;
@@ -95,7 +97,8 @@ final class StorageProvider implements Supplier<JdbcStorage> {
                                 : properties.getSchema().strip();
                 JdbcSettings settings =
                         new JdbcSettings(properties.getTablePrefix(), schema, initialize, properties.isAllowInMemory());
-                storage = JdbcStorage.open(dataSource, transactionManager, settings, Clock.systemUTC());
+                storage = JdbcStorage.open(
+                        dataSource, transactionManager, settings, driver == null ? Clock.systemUTC() : driver.clock());
             }
             return storage;
         }

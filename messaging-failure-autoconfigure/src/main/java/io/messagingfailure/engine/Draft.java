@@ -2,6 +2,7 @@ package io.messagingfailure.engine;
 
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.port.Attempts;
+import io.messagingfailure.engine.port.FateListener;
 import io.messagingfailure.engine.port.GuardState;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
@@ -43,6 +44,10 @@ final class Draft {
     /** How many of the batch's open messages, from its start, have been looked at. */
     int extent;
 
+    /** The count of each message, if a {@link FateListener} wants it. */
+    @Nullable
+    Map<Message, LaneListener.Count> fates;
+
     int liveHandled;
     int liveFailed;
     List<Position> positions = List.of();
@@ -53,6 +58,9 @@ final class Draft {
 
     void count(LaneListener.Count count, Message message) {
         counts.computeIfAbsent(count, c -> new int[1])[0] += 1 + message.superseded.size();
+        if (fates != null) {
+            fates.put(message, count);
+        }
     }
 
     /** Nothing of the message remains. */

@@ -3,6 +3,7 @@ package io.messagingfailure.engine;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Commit;
+import io.messagingfailure.engine.port.FateListener;
 import io.messagingfailure.engine.port.LaneListener;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
@@ -13,6 +14,7 @@ import io.messagingfailure.rules.Decision;
 import java.io.Serial;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +130,7 @@ final class Settler {
             Message message = batch.open.get(i);
             (i < draft.extent && message.verdict != null ? settled : rest).add(message);
         }
+        draft.fates = context.listener() instanceof FateListener ? new LinkedHashMap<>() : null;
         settled.forEach(message -> settle(batch, draft, message));
         if (rest.stream().anyMatch(draft::skips)) {
             rest.stream().filter(Message::isFresh).forEach(draft::keep);
@@ -242,5 +245,9 @@ final class Settler {
         draft.apply(inbox, writer, context.settings().holdKey());
         context.breaker().record(context.now(), draft.liveHandled, draft.liveFailed);
         draft.counts.forEach((count, messages) -> context.listener().counted(count, messages[0]));
+        if (draft.fates != null && context.listener() instanceof FateListener listener) {
+            draft.fates.forEach(
+                    (message, count) -> message.members().forEach(member -> listener.counted(count, member.envelope)));
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.messagingfailure.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.engine.port.Control;
+import io.messagingfailure.engine.port.Outbox;
 import io.messagingfailure.engine.port.Positions;
 import io.messagingfailure.engine.port.Store;
 import io.messagingfailure.engine.port.StoreException;
@@ -20,9 +21,11 @@ import org.springframework.transaction.PlatformTransactionManager;
 public final class JdbcStorage {
 
     private final Database database;
+    private final Schema schema;
     private final Clock clock;
 
-    private JdbcStorage(Database database, Clock clock) {
+    private JdbcStorage(Database database, Schema schema, Clock clock) {
+        this.schema = schema;
         this.database = database;
         this.clock = clock;
     }
@@ -43,8 +46,9 @@ public final class JdbcStorage {
             Sql sql = new Sql(target, settings.qualifiedPrefix());
             Database database = new Database(target, transactionManager, sql, Dialect.detect(sql));
             database.dialect().prepare(settings);
-            new Schema(database, settings).ensure();
-            return new JdbcStorage(database, clock);
+            Schema schema = new Schema(database, settings);
+            schema.ensure();
+            return new JdbcStorage(database, schema, clock);
         } catch (StoreSetupException e) {
             throw e;
         } catch (RuntimeException e) {
@@ -62,7 +66,22 @@ public final class JdbcStorage {
      * @param dedupRetention the least time for which a message id is remembered
      */
     public Store store(String group, String handler, Duration callTimeout, Duration dedupRetention) {
-        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention);
+        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention, false);
+    }
+
+    /** The same as {@link #store}, but it also copies each dead letter to the {@link #outbox()}. */
+    public Store publishingStore(String group, String handler, Duration callTimeout, Duration dedupRetention) {
+        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention, true);
+    }
+
+    /** The dead letters that have yet to be published. */
+    public Outbox outbox() {
+        return new OutboxTable(database, clock);
+    }
+
+    /** Deletes everything that is stored. It is for the test kit, and no lane may be running. */
+    public void erase() {
+        SqlErrors.attempt("empty the tables", () -> database.inTransaction(schema::erase));
     }
 
     /** The positions of one consumer group. */

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link Store} of one handler. */
 final class JdbcStore implements Store {
@@ -33,6 +34,7 @@ final class JdbcStore implements Store {
     private final DeadLetterTable deadLetters;
     private final MessageIdTable messageIdTable;
     private final Move move;
+    private final @Nullable OutboxTable outbox;
 
     JdbcStore(
             Database database,
@@ -40,7 +42,8 @@ final class JdbcStore implements Store {
             String group,
             String handler,
             Duration callTimeout,
-            Duration dedupRetention) {
+            Duration dedupRetention,
+            boolean publishes) {
         PartitionIds partitionIds = new PartitionIds(group);
         this.database = database;
         this.clock = clock;
@@ -52,6 +55,7 @@ final class JdbcStore implements Store {
         this.deadLetters = new DeadLetterTable(database, partitionIds);
         this.messageIdTable = new MessageIdTable(database);
         this.move = new Move(inbox, deadLetters, group, handler);
+        this.outbox = publishes ? new OutboxTable(database, clock) : null;
     }
 
     @Override
@@ -132,7 +136,13 @@ final class JdbcStore implements Store {
             List<InboxRow> rows, DeadLetterInterceptor interceptor, boolean holdKeys) {
         return SqlErrors.attempt("write dead letters", () -> {
             BoundTransaction transaction = database.beginMove(callTimeout);
-            return transaction.complete(() -> move.run(transaction, rows, interceptor, holdKeys));
+            return transaction.complete(() -> {
+                List<DeadLetter> stored = move.run(transaction, rows, interceptor, holdKeys);
+                if (outbox != null) {
+                    outbox.add(stored);
+                }
+                return stored;
+            });
         });
     }
 

@@ -81,6 +81,16 @@ final class Schema {
         }
     }
 
+    /** Deletes every row but the version's, and returns how many. */
+    int erase() {
+        return TABLE.matcher(script)
+                .results()
+                .map(table -> table.group(1))
+                .filter(table -> !table.equals("schema"))
+                .mapToInt(table -> database.sql().update("delete from {" + table + "}"))
+                .sum();
+    }
+
     private BoundTransaction begin() {
         return BoundTransaction.begin(database, TransactionDefinition.ISOLATION_DEFAULT, transaction -> {});
     }

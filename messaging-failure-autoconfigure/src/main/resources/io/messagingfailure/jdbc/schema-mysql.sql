@@ -111,6 +111,33 @@ create table if not exists messaging_history (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
+-- Copies of dead letters that have yet to reach messaging.dead-letter.topic. It stays empty without one.
+create table if not exists messaging_outbox (
+    id bigint not null auto_increment primary key,
+    dead_letter_id bigint not null,
+    due_at bigint not null,
+    failed_at bigint not null,
+    key_hash bigint,
+    record_offset bigint not null,
+    record_timestamp bigint not null,
+    partition_no integer not null,
+    size integer not null,
+    attempts integer not null,
+    append_time boolean not null,
+    group_id text not null,
+    topic varchar(255) not null,
+    handler varchar(255) not null,
+    exception_type varchar(255) not null,
+    root_cause_type varchar(255) not null,
+    frame varchar(255) not null,
+    record_key longblob,
+    record_value longblob,
+    headers longblob not null,
+    exception_message text,
+    stack_trace mediumtext not null
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
 -- What operators have asked of a handler. A handler_id is a hash of the group and the handler.
 create table if not exists messaging_handler (
     handler_id bigint not null primary key,

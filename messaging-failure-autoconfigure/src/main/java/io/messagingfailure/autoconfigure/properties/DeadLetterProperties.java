@@ -40,8 +40,19 @@ public class DeadLetterProperties {
     private List<Duration> writeRetryDelays = new ArrayList<>(
             List.of(Duration.ofMillis(50), Duration.ofMillis(250), Duration.ofSeconds(1), Duration.ofSeconds(2)));
 
-    /** How long a dead letter that could not be written stays in the inbox before the next round of tries. */
+    /** How long a dead letter that could not be written or published waits for the next round of tries. */
     private Duration redeliveryDelay = Duration.ofSeconds(30);
+
+    /** Kafka topic to which each dead letter is also published, at least once. An empty name turns that off for a handler. */
+    private @Nullable String topic;
+
+    public @Nullable String getTopic() {
+        return topic;
+    }
+
+    public void setTopic(@Nullable String topic) {
+        this.topic = topic;
+    }
 
     public int getMaxRetries() {
         return maxRetries;

@@ -11,4 +11,7 @@ public interface Handler {
 
     /** Calls the handler with at least one item, and throws exactly what the handler threw. */
     void handle(List<Decoded.Item> items) throws Throwable;
+
+    /** Frees what was made for the lane, once that has ended. */
+    default void close() {}
 }
