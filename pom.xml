@@ -17,6 +17,18 @@
   <name>messaging-failure</name>
   <description>A Spring Boot starter for Kafka consumers that must not lose a message.</description>
 
+  <!-- Empty, so that Spring Boot's own are not inherited. -->
+  <url/>
+  <licenses>
+    <license/>
+  </licenses>
+  <developers>
+    <developer/>
+  </developers>
+  <scm>
+    <url/>
+  </scm>
+
   <modules>
     <module>local-servers</module>
     <module>messaging-failure-autoconfigure</module>
@@ -87,12 +99,26 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>.ci/**/*.java</include>
+              </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
               </palantirJavaFormat>
               <removeUnusedImports/>
             </java>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>messaging-failure-autoconfigure</artifactId>
+  <name>messaging-failure auto-configuration</name>
   <description>The code and the auto-configuration of messaging-failure.</description>
 
   <dependencies>
@@ -179,6 +180,37 @@
                 <include>**/*Spec</include>
               </includes>
             </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- The source and Javadoc jars. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <configuration>
+              <doctitle>messaging-failure ${project.version}</doctitle>
+              <windowtitle>messaging-failure ${project.version}</windowtitle>
+              <excludePackageNames>*.actuate:*.actuate.*:*.autoconfigure:*.autoconfigure.*:*.engine:*.engine.*:*.jdbc:*.jdbc.*:*.kafka:*.kafka.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

@@ -10,7 +10,8 @@
   </parent>
 
   <artifactId>messaging-failure-spring-boot-starter</artifactId>
-  <description>The one dependency that an application adds.</description>
+  <name>messaging-failure Spring Boot starter</name>
+  <description>The one dependency that an application adds for Kafka consumers that must not lose a message.</description>
 
   <dependencies>
     <dependency>
@@ -30,4 +31,32 @@
       <artifactId>spring-boot-starter-jackson</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The source and Javadoc jars. With no code here, each holds only a pointer to the module that has it. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>javadoc</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>javadoc</classifier>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
