@@ -98,6 +98,21 @@ final class HandlerLifecycle
         return handlers.stream().map(Managed::definition).toList();
     }
 
+    HandlerDefinition definition(String name) {
+        return managed(name).definition();
+    }
+
+    Topics topics(String name) {
+        return managed(name).topics();
+    }
+
+    private Managed managed(String name) {
+        return handlers.stream()
+                .filter(handler -> handler.definition().name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
     boolean anyDeduplicates() {
         return handlers.stream()
                 .anyMatch(handler ->

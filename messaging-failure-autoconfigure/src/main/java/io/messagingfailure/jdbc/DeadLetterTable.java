@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -27,14 +28,11 @@ final class DeadLetterTable {
     /** A dead letter with its place in its partition, and how many of its replays have failed. */
     record Entry(DeadLetter letter, long seq, long winnerSeq, int replays) {}
 
-    /** What a dead letter said before its replay failed. */
-    record Earlier(long id, int replays, int attempts, Failure failure) {}
+    /** What a dead letter said before its replay failed, and the action that asked for that replay. */
+    record Earlier(long id, long partitionId, long actionId, int replays, int attempts, Failure failure) {}
 
     private static final Target BY_ID = Target.of("{dead_letter}", "id", BIGINT);
     private static final Target QUEUED = BY_ID.and("state = 'QUEUED'");
-
-    private static final Columns<Failure> CAUSE = RecordColumns.FAILURE.with(
-            "cause_id", BIGINT, failure -> Hashes.causeId(failure.rootCauseType(), failure.frame()));
 
     private static final Columns<Entry> OUTCOME = new Columns<Entry>()
             .with("state", TEXT, entry -> "DEAD")
@@ -42,13 +40,16 @@ final class DeadLetterTable {
             .with("replays", INTEGER, Entry::replays)
             .with("handler", TEXT, entry -> entry.letter().handler())
             .with("attempts", INTEGER, entry -> entry.letter().attempts())
-            .with(CAUSE, entry -> entry.letter().failure());
+            .with("kind_id", BIGINT, entry -> Hashes.kindId(entry.letter()))
+            .with(RecordColumns.FAILURE, entry -> entry.letter().failure());
 
     private static final Columns<Entry> RETURNED =
             OUTCOME.with(RecordColumns.CONTENT, entry -> entry.letter().envelope());
 
     private static final Columns<Earlier> HISTORY = new Columns<Earlier>()
             .with("dead_letter_id", BIGINT, Earlier::id)
+            .with("partition_id", BIGINT, Earlier::partitionId)
+            .with("action_id", BIGINT, Earlier::actionId)
             .with("at", BIGINT, earlier -> earlier.failure().at().toEpochMilli())
             .with("action", TEXT, earlier -> "FAILED")
             .with("attempts", INTEGER, Earlier::attempts)
@@ -58,8 +59,8 @@ final class DeadLetterTable {
             .with("frame", TEXT, earlier -> earlier.failure().frame());
 
     private static final String EARLIER_COLUMNS =
-            "id, replays, attempts, failed_at, exception_type, exception_message, root_cause_type, frame,"
-                    + " '' as stack_trace";
+            "id, partition_id, action_id, replays, attempts, failed_at, exception_type, exception_message,"
+                    + " root_cause_type, frame, '' as stack_trace";
 
     private final Database database;
     private final PartitionIds partitionIds;
@@ -75,16 +76,6 @@ final class DeadLetterTable {
                         entry -> partitionIds.of(Partition.of(entry.letter().envelope())))
                 .with("group_id", TEXT, entry -> partitionIds.group())
                 .with(RecordColumns.ENVELOPE, entry -> entry.letter().envelope());
-    }
-
-    static List<Counts.DeadLetterCount> count(Sql sql) {
-        return sql.query(
-                """
-                select handler, topic, exception_type, count(*) from {dead_letter}
-                group by handler, topic, exception_type order by handler, topic, exception_type
-                """,
-                row -> new Counts.DeadLetterCount(
-                        row.getString(1), row.getString(2), row.getString(3), row.getLong(4)));
     }
 
     /** Returns the new ids in the order of the entries. */
@@ -103,12 +94,16 @@ final class DeadLetterTable {
                 .collect(Collectors.toMap(Earlier::id, earlier -> earlier));
     }
 
-    /** Gives dead letters the failures of their replays, and keeps the earlier ones as history. */
+    /** Gives dead letters the failures of their replays, keeps the earlier ones as history, and counts them in the audit rows. */
     void takeBack(List<Entry> entries, Collection<Earlier> earlier) {
         database.bulk().insert("{history}", HISTORY, List.copyOf(earlier));
         write(
                 entries,
                 chunk -> database.bulk().update(BY_ID, entry -> entry.letter().id(), RETURNED, chunk));
+        earlier.stream()
+                .collect(Collectors.groupingBy(Earlier::actionId, TreeMap::new, Collectors.counting()))
+                .forEach((actionId, count) -> database.sql()
+                        .update("update {audit} set failed_again = failed_again + ? where id = ?", count, actionId));
     }
 
     private void write(List<Entry> entries, Consumer<List<Entry>> writer) {
@@ -157,6 +152,8 @@ final class DeadLetterTable {
     private static Earlier earlier(ResultSet row) throws SQLException {
         return new Earlier(
                 row.getLong("id"),
+                row.getLong("partition_id"),
+                row.getLong("action_id"),
                 row.getInt("replays"),
                 row.getInt("attempts"),
                 requireNonNull(RecordColumns.failure(row)));

@@ -2,6 +2,8 @@ package io.messagingfailure.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.messagingfailure.deadletter.DeadLetter;
+import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.port.Partition;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -23,6 +25,17 @@ final class Hashes {
 
     static long causeId(String rootCauseType, String frame) {
         return firstLong(rootCauseType, frame);
+    }
+
+    static long kindId(DeadLetter letter) {
+        Failure failure = letter.failure();
+        return firstLong(
+                letter.group(),
+                letter.envelope().topic(),
+                letter.handler(),
+                failure.exceptionType(),
+                failure.rootCauseType(),
+                failure.frame());
     }
 
     static byte[] messageId(String group, String id) {

@@ -67,13 +67,6 @@ final class InboxTable {
                 .with("handler", TEXT, row -> handler);
     }
 
-    static List<Counts.InboxCount> count(Sql sql) {
-        return sql.query("""
-                select group_id, topic, count(*) from {inbox} where state <> 'HELD'
-                group by group_id, topic order by group_id, topic
-                """, row -> new Counts.InboxCount(row.getString(1), row.getString(2), row.getLong(3)));
-    }
-
     void insert(List<InboxRow> rows) {
         write(rows, chunk -> database.bulk().insert("{inbox}", inserted, chunk));
     }

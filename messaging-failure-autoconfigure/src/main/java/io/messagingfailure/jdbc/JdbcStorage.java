@@ -9,7 +9,6 @@ import io.messagingfailure.engine.port.Store;
 import io.messagingfailure.engine.port.StoreException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -100,16 +99,8 @@ public final class JdbcStorage {
                 "delete expired message ids", () -> new MessageIdTable(database).forget(clock.millis(), limit));
     }
 
-    /** Counts the inbox and, if their table can be read, the dead letters. */
-    public Counts counts() {
-        List<Counts.InboxCount> inbox = SqlErrors.attempt("count the inbox", () -> InboxTable.count(database.sql()));
-        try {
-            return new Counts(DeadLetterTable.count(database.sql()), inbox, null);
-        } catch (RuntimeException e) {
-            return new Counts(
-                    List.of(),
-                    inbox,
-                    SqlErrors.explain("count the dead letters", e).getMessage());
-        }
+    /** The tables for the operator's side, which explains their failures itself. */
+    public Tables tables() {
+        return new Tables(database);
     }
 }

@@ -2,16 +2,27 @@ package io.messagingfailure.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import io.messagingfailure.engine.control.LogRanges;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.runtime.HandlerInfo;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +55,42 @@ public final class Topics implements AutoCloseable {
                 .thenApply(description -> Optional.ofNullable(description.topicId())
                         .filter(id -> !Uuid.ZERO_UUID.equals(id))
                         .map(Uuid::toString));
+    }
+
+    /** Asks for the first and the end offset of every partition that a handler reads. */
+    public CompletableFuture<Map<Partition, LogRanges.Range>> ranges(HandlerInfo handler) {
+        Admin client = admin();
+        return client.listTopics(new ListTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+                .names()
+                .toCompletionStage()
+                .thenCompose(names -> client.describeTopics(
+                                names.stream().filter(handler::reads).toList(),
+                                new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+                        .allTopicNames()
+                        .toCompletionStage())
+                .thenCompose(topics -> offsets(client, topics.values(), OffsetSpec.earliest())
+                        .thenCombine(offsets(client, topics.values(), OffsetSpec.latest()), Topics::between))
+                .toCompletableFuture();
+    }
+
+    private static CompletionStage<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
+            Admin client, Collection<TopicDescription> topics, OffsetSpec which) {
+        Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
+        topics.forEach(topic -> topic.partitions()
+                .forEach(partition -> wanted.put(new TopicPartition(topic.name(), partition.partition()), which)));
+        return client.listOffsets(wanted, new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
+                .all()
+                .toCompletionStage();
+    }
+
+    private static Map<Partition, LogRanges.Range> between(
+            Map<TopicPartition, ListOffsetsResultInfo> starts, Map<TopicPartition, ListOffsetsResultInfo> ends) {
+        Map<Partition, LogRanges.Range> ranges = new HashMap<>();
+        starts.forEach((partition, start) -> ranges.put(
+                new Partition(partition.topic(), partition.partition()),
+                new LogRanges.Range(
+                        start.offset(), requireNonNull(ends.get(partition)).offset())));
+        return ranges;
     }
 
     private synchronized Admin admin() {

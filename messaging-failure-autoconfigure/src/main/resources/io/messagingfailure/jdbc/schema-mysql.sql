@@ -59,13 +59,15 @@ create table if not exists messaging_inbox (
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
 -- The state is DEAD, QUEUED (a replay was asked for) or TAKEN (the replay has an inbox row).
--- A cause_id is a hash of root_cause_type and frame.
+-- A kind_id is a hash of group_id, topic, handler, exception_type, root_cause_type and frame.
+-- The action_id is the audit row of its last replay.
 create table if not exists messaging_dead_letter (
     id bigint not null auto_increment primary key,
     partition_id bigint not null,
     seq bigint not null,
     winner_seq bigint not null,
-    cause_id bigint not null,
+    kind_id bigint not null,
+    action_id bigint,
     failed_at bigint not null,
     key_hash bigint,
     record_offset bigint not null,
@@ -87,27 +89,28 @@ create table if not exists messaging_dead_letter (
     headers longblob not null,
     exception_message text,
     stack_trace mediumtext not null,
-    index by_queued (state, partition_id, winner_seq),
-    index by_counts (handler, topic, exception_type),
-    index by_cause (cause_id, failed_at),
-    index by_failed_at (failed_at)
+    index by_state (state, partition_id, winner_seq),
+    index by_kind (kind_id, failed_at),
+    index by_key (key_hash, failed_at)
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
--- What happened to a dead letter. The rows outlive it.
+-- What happened to a dead letter: FAILED, with the replay that followed, or EDITED. The rows outlive it.
 create table if not exists messaging_history (
     id bigint not null auto_increment primary key,
     dead_letter_id bigint not null,
+    partition_id bigint not null,
     at bigint not null,
     action varchar(16) not null,
-    actor varchar(255),
+    action_id bigint,
     attempts integer,
     exception_type varchar(255),
     root_cause_type varchar(255),
     frame varchar(255),
     exception_message text,
     previous_value longblob,
-    index by_dead_letter (dead_letter_id, id)
+    index by_dead_letter (dead_letter_id, id),
+    index by_age (partition_id, at)
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
@@ -138,12 +141,30 @@ create table if not exists messaging_outbox (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
--- What operators have asked of a handler. A handler_id is a hash of the group and the handler.
+-- What operators did. The last two counts are of the dead letters that a replay queued.
+create table if not exists messaging_audit (
+    id bigint not null auto_increment primary key,
+    at bigint not null,
+    actor varchar(255) not null,
+    action varchar(16) not null,
+    target text not null,
+    affected bigint not null,
+    failed_again bigint not null,
+    cancelled bigint not null
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- What a handler reads, and what operators have asked of it. A handler_id is a hash of the group and the handler.
 create table if not exists messaging_handler (
     handler_id bigint not null primary key,
     group_id text not null,
     handler varchar(255) not null,
+    topics text,
+    topic_pattern text,
+    seen_at bigint,
     paused boolean not null,
+    paused_by varchar(255),
+    paused_at bigint,
     resumes bigint not null,
     releases bigint not null,
     revision bigint not null

@@ -8,6 +8,7 @@ import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.InboxEntry;
@@ -18,7 +19,9 @@ import io.messagingfailure.engine.port.RowState;
 import io.messagingfailure.engine.port.Settlement;
 import io.messagingfailure.engine.port.Store;
 import io.messagingfailure.engine.port.StoreException;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -147,11 +150,8 @@ class DeadLetterContractTest extends StoreContract {
         assertThat(scan().get(0).keyHash()).isEqualTo(KeyHash.of(bytes("key2")));
         assertThat(store.load(List.of(failed(2).id())).get(0).envelope().value())
                 .isNull();
-        assertThat(storage.counts())
-                .isEqualTo(new Counts(
-                        List.of(new Counts.DeadLetterCount("importer", "orders", "a.Wrapper", 3)),
-                        List.of(new Counts.InboxCount("shop", "orders", 1)),
-                        null));
+        assertThat(overview(storage).handlers())
+                .isEqualTo(Map.of("importer", new Overview.Entry(null, 3L, 1, Instant.ofEpochMilli(1), 4)));
         store.releaseHolds(ORDERS);
         assertThat(scan()).containsExactly(waiting(4).entry());
     }
@@ -252,8 +252,9 @@ class DeadLetterContractTest extends StoreContract {
                 .hasMessageNotContaining(SECRET);
         Settlement healthy = next().build();
         assertThat(store.begin().commit(healthy)).isEqualTo(Commit.DONE);
-        assertThat(storage.counts().inbox()).containsExactly(new Counts.InboxCount("shop", "orders", 1));
-        assertThat(storage.counts().deadLettersUnavailable()).contains("table is missing");
+        assertThat(overview(storage).handlers())
+                .isEqualTo(Map.of("importer", new Overview.Entry(null, null, 1, Instant.ofEpochMilli(1), 1)));
+        assertThat(overview(storage).deadLettersUnavailable()).contains("table is missing");
 
         outside.execute("alter table away rename to messaging_dead_letter");
         assertThat(store.moveToDeadLetters(List.of(failed(1)), letter -> letter, false))

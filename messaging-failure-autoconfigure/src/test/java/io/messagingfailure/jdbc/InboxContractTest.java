@@ -88,11 +88,7 @@ class InboxContractTest extends StoreContract {
             }
         }
 
-        assertThat(storage.counts().inbox())
-                .containsExactlyInAnyOrderElementsOf(groups.stream()
-                        .flatMap(group -> Stream.of(
-                                new Counts.InboxCount(group, "Orders", 1), new Counts.InboxCount(group, "orders", 1)))
-                        .toList());
+        assertThat(overview(storage).handlers().get("importer").inbox()).isEqualTo(2L * groups.size());
     }
 
     @Test

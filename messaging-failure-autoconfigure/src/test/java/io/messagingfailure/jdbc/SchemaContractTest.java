@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.engine.port.Control;
 import io.messagingfailure.support.TestDatabase;
 import java.io.IOException;
 import java.util.Collections;
-import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -29,10 +29,10 @@ class SchemaContractTest extends StoreContract {
         TestDatabase.Fresh empty = kind.create();
         JdbcTemplate sql = new JdbcTemplate(empty.dataSource());
         sql.execute("select 1");
-        Callable<Counts> start = () -> open(empty.dataSource(), DEFAULTS).counts();
+        Callable<Overview> start = () -> overview(open(empty.dataSource(), DEFAULTS));
 
-        for (Future<Counts> started : threads.invokeAll(Collections.nCopies(6, start))) {
-            assertThat(started.get()).isEqualTo(new Counts(List.of(), List.of(), null));
+        for (Future<Overview> started : threads.invokeAll(Collections.nCopies(6, start))) {
+            assertThat(started.get().deadLetters().total()).isZero();
         }
         assertThat(sql.queryForList("select version from messaging_schema", Integer.class))
                 .containsExactly(1);

@@ -164,9 +164,8 @@ class ServerSpecificsTest {
     void h2InMemoryMustBeAllowed(String mode) {
         try (HikariDataSource pool = new TestDatabase.Fresh("jdbc:h2:" + mode + UUID.randomUUID(), "sa", "").pool(1)) {
             assertThat(refusal(pool, DEFAULTS).action()).contains("messaging.jdbc.allow-in-memory");
-            assertThat(open(pool, new JdbcSettings("messaging_", null, true, true))
-                            .counts()
-                            .inbox())
+            assertThat(StoreContract.overview(open(pool, new JdbcSettings("messaging_", null, true, true)))
+                            .handlers())
                     .isEmpty();
         }
     }

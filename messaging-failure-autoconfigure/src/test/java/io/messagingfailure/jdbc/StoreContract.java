@@ -10,6 +10,7 @@ import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.InboxEntry;
@@ -20,6 +21,7 @@ import io.messagingfailure.engine.port.Positions;
 import io.messagingfailure.engine.port.RowState;
 import io.messagingfailure.engine.port.Settlement;
 import io.messagingfailure.engine.port.Store;
+import io.messagingfailure.jdbc.operator.JdbcHandlerStore;
 import io.messagingfailure.support.TestDatabase;
 import java.time.Clock;
 import java.time.Instant;
@@ -110,6 +112,10 @@ abstract class StoreContract {
 
     static Store storeOf(JdbcStorage storage, String group) {
         return storage.store(group, "importer", ofMinutes(1), ofHours(1));
+    }
+
+    static Overview overview(JdbcStorage storage) {
+        return new JdbcHandlerStore(storage::tables, List::of, CLOCK).overview();
     }
 
     static Positions.Row firstRow(Partition partition) {

@@ -2,9 +2,11 @@ package io.messagingfailure.autoconfigure.properties;
 
 import io.messagingfailure.engine.OnBypass;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.convert.DurationUnit;
 
 /** What becomes of messages that fail. */
 public class DeadLetterProperties {
@@ -53,6 +55,10 @@ public class DeadLetterProperties {
     public void setTopic(@Nullable String topic) {
         this.topic = topic;
     }
+
+    /** How long after its last failure a dead letter is purged, in days unless a unit is given. By default none is. */
+    @DurationUnit(ChronoUnit.DAYS)
+    private @Nullable Duration retention;
 
     public int getMaxRetries() {
         return maxRetries;
@@ -112,6 +118,18 @@ public class DeadLetterProperties {
 
     public Breaker getBreaker() {
         return breaker;
+    }
+
+    public @Nullable Duration getRetention() {
+        return retention;
+    }
+
+    public void setRetention(@Nullable Duration retention) {
+        if (retention != null && (retention.toSeconds() < 1 || retention.toDays() > 36_500)) {
+            throw new IllegalArgumentException(
+                    "The retention must be from 1s to 36500d. Leave it out to purge nothing");
+        }
+        this.retention = retention;
     }
 
     public boolean isHoldKey() {

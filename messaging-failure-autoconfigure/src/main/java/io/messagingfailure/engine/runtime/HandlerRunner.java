@@ -40,6 +40,7 @@ public final class HandlerRunner {
     private final Supplier<Control> controlReader;
     private final BiConsumer<Status, Status> onChange;
     private final Runnable stopApplication;
+    private final Object controlLock = new Object();
 
     private volatile List<LaneThread> lanes = List.of();
     private volatile @Nullable Control control;
@@ -116,10 +117,13 @@ public final class HandlerRunner {
     /** Reads operators' requests now, rather than within a second. */
     public void readControl() {
         try {
-            Control latest = controlReader.get();
-            if (!latest.equals(control)) {
-                control = latest;
-                lanes.forEach(LaneThread::wake);
+            // An older reading that overtook a newer one would look like another request.
+            synchronized (controlLock) {
+                Control latest = controlReader.get();
+                if (!latest.equals(control)) {
+                    control = latest;
+                    lanes.forEach(LaneThread::wake);
+                }
             }
         } catch (RuntimeException | Error e) {
             // Lanes that have read it once go on as they were told, and report a lost database themselves.

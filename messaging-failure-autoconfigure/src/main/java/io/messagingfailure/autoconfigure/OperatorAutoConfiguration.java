@@ -1,0 +1,65 @@
+package io.messagingfailure.autoconfigure;
+
+import io.messagingfailure.autoconfigure.properties.MessagingProperties;
+import io.messagingfailure.deadletter.DeadLetters;
+import io.messagingfailure.engine.control.Handlers;
+import io.messagingfailure.engine.control.StoredHandlers;
+import io.messagingfailure.engine.runtime.Chore;
+import io.messagingfailure.jdbc.Tables;
+import io.messagingfailure.jdbc.operator.Announcement;
+import io.messagingfailure.jdbc.operator.JdbcDeadLetters;
+import io.messagingfailure.jdbc.operator.JdbcHandlerStore;
+import io.messagingfailure.jdbc.operator.Retention;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+
+/** Offers {@link DeadLetters} and {@link Handlers}, and purges what is past its retention. */
+@AutoConfiguration(after = MessagingAutoConfiguration.class)
+@ConditionalOnBean(StorageProvider.class)
+public final class OperatorAutoConfiguration {
+
+    OperatorAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean
+    DeadLetters messagingDeadLetters(StorageProvider storage, HandlerLifecycle handlers) {
+        return new JdbcDeadLetters(tables(storage), handlers, Clock.systemUTC());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Handlers messagingHandlers(StorageProvider storage, HandlerLifecycle handlers) {
+        return new StoredHandlers(
+                handlers,
+                new JdbcHandlerStore(tables(storage), handlers, Clock.systemUTC()),
+                handler -> handlers.topics(handler.name()).ranges(handler),
+                name -> new HandlerSettings(handlers.definition(name)).lane().guardThreshold());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "messagingAnnouncement")
+    Chore messagingAnnouncement(StorageProvider storage, HandlerLifecycle handlers) {
+        return new Announcement(tables(storage), handlers, Clock.systemUTC());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "messagingRetention")
+    Chore messagingRetention(StorageProvider storage, HandlerLifecycle handlers, MessagingProperties properties) {
+        return new Retention(
+                tables(storage),
+                handlers,
+                Clock.systemUTC(),
+                name -> Optional.ofNullable(
+                        handlers.definition(name).properties().getDeadLetter().getRetention()),
+                properties.getDeadLetter().getRetention());
+    }
+
+    private static Supplier<Tables> tables(StorageProvider storage) {
+        return () -> storage.get().tables();
+    }
+}

@@ -1,0 +1,36 @@
+package io.messagingfailure.engine.control;
+
+import io.messagingfailure.deadletter.OperationException;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.runtime.HandlerInfo;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What {@link Handlers} needs of the database. Every method may throw {@link OperationException}. */
+public interface HandlerStore {
+
+    /**
+     * What the database says of one handler.
+     *
+     * @param streak the longest of the outage guard's streaks in its partitions
+     * @param offsets the position of each partition that has one
+     */
+    record Stored(
+            HandlerReport.@Nullable Pause pause,
+            int streak,
+            Map<Partition, Long> offsets,
+            @Nullable WaitingMessage oldestWaiting) {}
+
+    Overview overview();
+
+    Stored read(HandlerInfo handler);
+
+    List<KeyWait> waitingFor(HandlerInfo handler, byte[] key);
+
+    void pause(HandlerInfo handler, String actor);
+
+    void resume(HandlerInfo handler, String actor);
+
+    void release(HandlerInfo handler, String actor);
+}

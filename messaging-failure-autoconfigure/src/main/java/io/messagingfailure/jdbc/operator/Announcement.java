@@ -1,0 +1,36 @@
+package io.messagingfailure.jdbc.operator;
+
+import io.messagingfailure.engine.runtime.Chore;
+import io.messagingfailure.engine.runtime.HandlerInfo;
+import io.messagingfailure.engine.runtime.HandlerRunners;
+import io.messagingfailure.jdbc.Tables;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** Keeps telling other instances and applications what this one's handlers read, so that they know an orphan. */
+public final class Announcement implements Chore {
+
+    private final Access access;
+
+    public Announcement(Supplier<Tables> tables, HandlerRunners local, Clock clock) {
+        this.access = new Access(tables, local, clock);
+    }
+
+    @Override
+    public Duration interval() {
+        return Readers.LIFETIME.dividedBy(3);
+    }
+
+    @Override
+    public boolean runChunk() {
+        try {
+            for (HandlerInfo handler : access.localHandlers()) {
+                Readers.announce(access.tables().get(), handler, access.clock().millis());
+            }
+            return false;
+        } catch (RuntimeException e) {
+            throw Tables.explain("record what the handlers read", e);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package io.messagingfailure.jdbc.operator;
+
+import io.messagingfailure.deadletter.ActionResult;
+import io.messagingfailure.deadletter.AuditEntry;
+import io.messagingfailure.deadletter.Selection;
+import io.messagingfailure.jdbc.Tables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One replay or discard. It goes through each partition in sequence order, in chunks that commit one by one, so a lane
+ * never finds a later dead letter of a key queued before an earlier one.
+ */
+final class BulkAction {
+
+    static final String REPLAY_NOTE = "A replay takes effect after later messages of its key, unless the key is held.";
+
+    private static final String DISCARD_NOTE =
+            "A discarded dead letter is gone for good. If it holds a key, later messages of that key go on without it.";
+
+    private static final int CHUNK = 2_000;
+
+    /** The selected dead letters of one partition that are in one state. */
+    private record Share(
+            long partitionId, String group, String topic, String state, long count, long first, long last) {}
+
+    private final Access access;
+    private final Tables tables;
+    private final Selection selection;
+    private final boolean replay;
+    private final Condition condition;
+    private long room;
+    private long count;
+
+    BulkAction(Access access, Tables tables, Selection selection, boolean replay) {
+        this.access = access;
+        this.tables = tables;
+        this.selection = selection;
+        this.replay = replay;
+        this.condition = selection.ids().isEmpty()
+                ? Condition.of(Condition.kinds(tables, selection.filter()), selection.filter())
+                : Condition.ofIds(selection.ids());
+        this.room = selection.limit();
+    }
+
+    ActionResult run(String actor) {
+        requireIds();
+        Readers readers = access.readers(tables);
+        Map<String, Long> skipped = new TreeMap<>();
+        List<Share> shares = new ArrayList<>();
+        for (Share share : shares()) {
+            String obstacle = obstacle(share, readers);
+            if (obstacle == null) {
+                shares.add(share);
+            } else {
+                skipped.merge(obstacle, share.count(), Long::sum);
+            }
+        }
+        Long actionId = selection.isDryRun() ? null : record(actor);
+        shares.forEach(share -> workThrough(share, actionId));
+        return new ActionResult(
+                actionId,
+                selection.isDryRun(),
+                count,
+                skipped.entrySet().stream()
+                        .map(entry -> new ActionResult.Skipped(entry.getValue(), entry.getKey()))
+                        .toList(),
+                replay ? REPLAY_NOTE : DISCARD_NOTE);
+    }
+
+    private void requireIds() {
+        if (!selection.ids().isEmpty()) {
+            Set<Long> missing = new TreeSet<>(selection.ids());
+            tables.queryLongs("select id from {dead_letter} where " + condition.sql())
+                    .forEach(missing::remove);
+            if (!missing.isEmpty()) {
+                throw Access.noDeadLetter(missing.iterator().next()
+                        + (missing.size() > 1 ? ", nor are there " + (missing.size() - 1) + " more of the ids" : ""));
+            }
+        }
+    }
+
+    /** Queued ones come first, since a discard races the lane for them. */
+    private List<Share> shares() {
+        return tables.query(
+                """
+                select partition_id, min(group_id), min(topic), state, count(*), min(winner_seq), max(winner_seq)
+                from {dead_letter} where %s group by partition_id, state order by state desc, min(topic), min(partition_no)
+                """.formatted(condition.sql()),
+                row -> new Share(
+                        row.getLong(1),
+                        row.getString(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getLong(5),
+                        row.getLong(6),
+                        row.getLong(7)),
+                condition.arguments());
+    }
+
+    private @Nullable String obstacle(Share share, Readers readers) {
+        if (!replay) {
+            return share.state().equals("TAKEN") ? "Their replay has begun and is retrying." : null;
+        }
+        if (!share.state().equals("DEAD")) {
+            return "They are being replayed already.";
+        }
+        return readers.isOrphan(share.group(), share.topic())
+                ? Readers.orphanReason(share.group(), share.topic())
+                : null;
+    }
+
+    private long record(String actor) {
+        AuditEntry.Action action = replay ? AuditEntry.Action.REPLAY : AuditEntry.Action.DISCARD;
+        return tables.inTransaction(() -> new Audit(tables)
+                .record(action, selection.toString(), actor, access.clock().millis()));
+    }
+
+    private void workThrough(Share share, @Nullable Long actionId) {
+        PartitionRows rows = new PartitionRows(tables, share.partitionId(), share.group());
+        long next = share.first();
+        while (room > 0 && next <= share.last()) {
+            long first = next;
+            if (actionId == null) {
+                next = chunk(rows, share, first, null);
+            } else {
+                next = rows.locked(() -> chunk(rows, share, first, actionId));
+                access.changed(share.group());
+            }
+        }
+    }
+
+    /** Returns where the next chunk starts. */
+    private long chunk(PartitionRows rows, Share share, long first, @Nullable Long actionId) {
+        List<Long> winners = rows.winners(share.state(), condition, first, share.last(), Math.min(room, CHUNK));
+        if (winners.isEmpty()) {
+            return share.last() + 1;
+        }
+        room -= winners.size();
+        if (actionId == null) {
+            count += rows.count(share.state(), winners);
+        } else {
+            int changed = replay ? rows.queue(winners, actionId) : rows.discard(share.state(), winners);
+            new Audit(tables).addAffected(actionId, changed);
+            rows.raiseRevision();
+            count += changed;
+        }
+        return winners.get(winners.size() - 1) + 1;
+    }
+}

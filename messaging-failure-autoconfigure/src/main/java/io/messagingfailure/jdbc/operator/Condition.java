@@ -1,0 +1,40 @@
+package io.messagingfailure.jdbc.operator;
+
+import io.messagingfailure.deadletter.DeadLetterFilter;
+import io.messagingfailure.engine.port.KeyHash;
+import io.messagingfailure.jdbc.Tables;
+import java.util.List;
+
+/** A condition on dead letters in SQL. Only numbers are written into it; a key is its one argument. */
+record Condition(String sql, List<Object> values) {
+
+    static Condition ofIds(List<Long> ids) {
+        return new Condition("id " + Access.in(ids), List.of());
+    }
+
+    /** The dead letters of these kinds that have the filter's key and times. */
+    static Condition of(List<Kind> kinds, DeadLetterFilter filter) {
+        StringBuilder sql = new StringBuilder(
+                kinds.isEmpty()
+                        ? "1 = 0"
+                        : "kind_id " + Access.in(kinds.stream().map(Kind::id).toList()));
+        if (filter.from() != null) {
+            sql.append(" and failed_at >= ").append(filter.from().toEpochMilli());
+        }
+        if (filter.to() != null) {
+            sql.append(" and failed_at < ").append(filter.to().toEpochMilli());
+        }
+        byte[] key = filter.key();
+        return key == null
+                ? new Condition(sql.toString(), List.of())
+                : new Condition(sql + " and key_hash = " + KeyHash.of(key) + " and record_key = ?", List.of(key));
+    }
+
+    static List<Kind> kinds(Tables tables, DeadLetterFilter filter) {
+        return Kind.all(tables).stream().filter(kind -> kind.matches(filter)).toList();
+    }
+
+    Object[] arguments() {
+        return values.toArray();
+    }
+}

@@ -1,0 +1,59 @@
+package io.messagingfailure.jdbc.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.deadletter.HistoryEntry;
+import io.messagingfailure.jdbc.Tables;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Tells what happened to a dead letter. A replay writes no history row: the dead letter refers to the action, and if
+ * the replay fails, the row that keeps the earlier failure takes that reference over.
+ */
+record History(Tables tables) {
+
+    List<HistoryEntry> of(long id) {
+        List<HistoryEntry> entries = new ArrayList<>();
+        tables.query("""
+                        select h.action, h.action_id, h.at as failed_at, h.attempts, h.exception_type, h.exception_message,
+                            h.root_cause_type, h.frame, '' as stack_trace, h.previous_value, a.at, a.actor
+                        from {history} h left join {audit} a on a.id = h.action_id
+                        where h.dead_letter_id = ? order by h.id
+                        """, History::entries, id).forEach(some -> add(entries, some));
+        entries.addAll(tables.query("""
+                select d.action_id, a.at, a.actor from {dead_letter} d join {audit} a on a.id = d.action_id
+                where d.id = ? and d.state <> 'DEAD'
+                """, History::replayed, id));
+        return List.copyOf(entries);
+    }
+
+    /** A failure is written only when its replay has failed, and so after the edit that followed it. */
+    private static void add(List<HistoryEntry> entries, List<HistoryEntry> some) {
+        int end = entries.size();
+        boolean afterEdit = end > 0 && entries.get(end - 1) instanceof HistoryEntry.Edited;
+        entries.add(afterEdit ? end - 1 : end, some.get(0));
+        entries.addAll(some.subList(1, some.size()));
+    }
+
+    private static List<HistoryEntry> entries(ResultSet row) throws SQLException {
+        String actor = row.getString("actor");
+        if (row.getString("action").equals("EDITED")) {
+            return List.of(new HistoryEntry.Edited(
+                    Instant.ofEpochMilli(row.getLong("failed_at")),
+                    Objects.requireNonNullElse(actor, ""),
+                    row.getBytes("previous_value")));
+        }
+        HistoryEntry failed = new HistoryEntry.Failed(row.getInt("attempts"), requireNonNull(Tables.failure(row)));
+        return actor == null ? List.of(failed) : List.of(failed, replayed(row));
+    }
+
+    private static HistoryEntry replayed(ResultSet row) throws SQLException {
+        return new HistoryEntry.Replayed(
+                Instant.ofEpochMilli(row.getLong("at")), row.getString("actor"), row.getLong("action_id"));
+    }
+}

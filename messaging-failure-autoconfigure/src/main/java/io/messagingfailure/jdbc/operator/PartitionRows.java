@@ -1,0 +1,78 @@
+package io.messagingfailure.jdbc.operator;
+
+import io.messagingfailure.jdbc.Tables;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * Changes the dead letters of one partition, by winner, so that coalesced ones stay together.
+ *
+ * <p>Every change first locks the partition's position, as a lane's settlement does. Operators, purges and the lane
+ * therefore take turns, and cannot deadlock over the rows.
+ */
+record PartitionRows(Tables tables, long id, String group) {
+
+    <T> T locked(Supplier<T> work) {
+        return tables.inTransaction(() -> {
+            tables.queryLongs("select version from {position} where partition_id = ? for update", id);
+            return work.get();
+        });
+    }
+
+    /** The first winners, from {@code first} to {@code last}, of which a row has the state and meets the condition. */
+    List<Long> winners(String state, Condition condition, long first, long last, long limit) {
+        String query = """
+                select winner_seq from {dead_letter}
+                where state = '%s' and partition_id = %s and winner_seq between %s and %s and %s
+                order by winner_seq limit %s
+                """.formatted(state, id, first, last, condition.sql(), limit);
+        return tables.queryLongs(query, condition.arguments()).stream()
+                .distinct()
+                .toList();
+    }
+
+    long count(String state, List<Long> winners) {
+        return tables.queryLongs("select count(*) from {dead_letter} " + where(state, winners))
+                .get(0);
+    }
+
+    int queue(List<Long> winners, long actionId) {
+        return tables.update(
+                "update {dead_letter} set state = 'QUEUED', action_id = ? " + where("DEAD", winners), actionId);
+    }
+
+    int delete(String state, List<Long> winners) {
+        return tables.update("delete from {dead_letter} " + where(state, winners));
+    }
+
+    /** Deletes the rows with the stubs that hold their keys, and counts queued ones as cancelled. */
+    int discard(String state, List<Long> winners) {
+        List<Map.Entry<Long, Long>> cancelled = state.equals("QUEUED")
+                ? tables.query(
+                        "select action_id, count(*) from {dead_letter} " + where(state, winners)
+                                + " group by action_id order by action_id",
+                        row -> Map.entry(row.getLong(1), row.getLong(2)))
+                : List.of();
+        int deleted = delete(state, winners);
+        tables.update(
+                "delete from {inbox} where partition_id = ? and state = 'HELD' and seq " + Access.in(winners), id);
+        cancelled.forEach(replay -> new Audit(tables).addCancelled(replay.getKey(), replay.getValue()));
+        return deleted;
+    }
+
+    /** Tells the group's lanes to look again. It takes the handlers' rows in order, as others may at the same time. */
+    void raiseRevision() {
+        for (long handler :
+                tables.queryLongs("select handler_id from {handler} where group_id = ? order by handler_id", group)) {
+            tables.update("update {handler} set revision = revision + 1 where handler_id = ?", handler);
+        }
+    }
+
+    /** The range keeps the statement on a short stretch of the index, whatever the planner makes of the list. */
+    private String where(String state, List<Long> winners) {
+        return "where state = '%s' and partition_id = %s and winner_seq between %s and %s and winner_seq %s"
+                .formatted(state, id, Collections.min(winners), Collections.max(winners), Access.in(winners));
+    }
+}

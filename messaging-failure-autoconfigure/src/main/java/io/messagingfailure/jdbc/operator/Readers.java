@@ -1,0 +1,71 @@
+package io.messagingfailure.jdbc.operator;
+
+import static java.time.Duration.ofSeconds;
+
+import io.messagingfailure.engine.runtime.HandlerInfo;
+import io.messagingfailure.jdbc.Tables;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The handlers that exist: this application's, and those that another instance has announced lately. */
+record Readers(List<HandlerInfo> all) {
+
+    /** How long an announcement holds. */
+    static final Duration LIFETIME = ofSeconds(30);
+
+    static Readers load(Tables tables, List<HandlerInfo> local, long now) {
+        List<HandlerInfo> all = new ArrayList<>(local);
+        tables
+                .query(
+                        "select handler, group_id, topics, topic_pattern from {handler} where seen_at >= ? order by handler",
+                        Readers::info,
+                        now - LIFETIME.toMillis())
+                .stream()
+                .filter(other -> local.stream()
+                        .noneMatch(own ->
+                                own.name().equals(other.name()) && own.group().equals(other.group())))
+                .forEach(all::add);
+        return new Readers(all);
+    }
+
+    /** Records that a handler exists, and what it reads. */
+    static void announce(Tables tables, HandlerInfo handler, long now) {
+        long id = tables.handlerId(handler.group(), handler.name());
+        Pattern pattern = handler.topicPattern();
+        tables.inTransaction(() -> tables.update(
+                "update {handler} set topics = ?, topic_pattern = ?, seen_at = ? where handler_id = ?",
+                String.join(",", handler.topics()),
+                pattern == null ? null : pattern.pattern(),
+                now,
+                id));
+    }
+
+    /** The handler that reads a topic in a group; this application's if there are several. */
+    Optional<HandlerInfo> of(String group, String topic) {
+        return all.stream()
+                .filter(handler -> handler.group().equals(group) && handler.reads(topic))
+                .findFirst();
+    }
+
+    boolean isOrphan(String group, String topic) {
+        return of(group, topic).isEmpty();
+    }
+
+    static String orphanReason(String group, String topic) {
+        return "No running application has a handler that reads topic '" + topic + "' in group '" + group + "'.";
+    }
+
+    private static HandlerInfo info(ResultSet row) throws SQLException {
+        String pattern = row.getString("topic_pattern");
+        return new HandlerInfo(
+                row.getString("handler"),
+                row.getString("group_id"),
+                pattern == null ? List.of(row.getString("topics").split(",")) : List.of(),
+                pattern == null ? null : Pattern.compile(pattern));
+    }
+}

@@ -1,0 +1,126 @@
+package io.messagingfailure.jdbc.operator;
+
+import static java.time.Duration.ofMinutes;
+
+import io.messagingfailure.engine.runtime.Chore;
+import io.messagingfailure.engine.runtime.HandlerInfo;
+import io.messagingfailure.engine.runtime.HandlerRunners;
+import io.messagingfailure.jdbc.Tables;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Purges the dead letters and the history of this application's consumer groups when they are old enough. */
+public final class Retention implements Chore {
+
+    private static final int CHUNK = 1_000;
+
+    /** Neither being replayed, nor holding a key, nor coalesced with one that failed after the cutoff. */
+    private static final String EXPIRED = """
+            d.state = 'DEAD' and d.failed_at < %1$s
+            and not exists (select 1 from {inbox} i where i.partition_id = d.partition_id and i.seq = d.winner_seq)
+            and not exists (select 1 from {dead_letter} o where o.state = 'DEAD' and o.partition_id = d.partition_id
+                and o.winner_seq = d.winner_seq and o.failed_at >= %1$s)
+            """;
+
+    private final Access access;
+    private final Function<String, Optional<Duration>> ofHandler;
+    private final Optional<Duration> ofOrphans;
+
+    /**
+     * @param ofHandler the retention of each of this application's handlers, by name; empty to keep everything
+     * @param ofOrphans the retention for topics that no handler reads any more; null to keep everything
+     */
+    public Retention(
+            Supplier<Tables> tables,
+            HandlerRunners local,
+            Clock clock,
+            Function<String, Optional<Duration>> ofHandler,
+            @Nullable Duration ofOrphans) {
+        this.access = new Access(tables, local, clock);
+        this.ofHandler = ofHandler;
+        this.ofOrphans = Optional.ofNullable(ofOrphans);
+    }
+
+    @Override
+    public Duration interval() {
+        return ofMinutes(1);
+    }
+
+    @Override
+    public boolean runChunk() {
+        if (ofOrphans.isEmpty()
+                && access.localHandlers().stream()
+                        .allMatch(handler -> ofHandler.apply(handler.name()).isEmpty())) {
+            return false;
+        }
+        try {
+            return purge(access.tables().get());
+        } catch (RuntimeException e) {
+            throw Tables.explain("purge old dead letters", e);
+        }
+    }
+
+    private boolean purge(Tables tables) {
+        Readers readers = access.readers(tables);
+        boolean more = false;
+        for (Kind kind : Kind.all(tables)) {
+            Optional<Long> cutoff = cutoff(readers, kind.group(), kind.topic());
+            more |= cutoff.isPresent() && purgeDeadLetters(tables, kind, cutoff.get());
+        }
+        for (PositionRow position : PositionRow.all(tables)) {
+            Optional<Long> cutoff =
+                    cutoff(readers, position.group(), position.partition().topic());
+            more |= cutoff.isPresent() && purgeHistory(tables, position, cutoff.get());
+        }
+        return more;
+    }
+
+    private Optional<Long> cutoff(Readers readers, String group, String topic) {
+        List<HandlerInfo> own = access.localHandlers().stream()
+                .filter(handler -> handler.group().equals(group))
+                .toList();
+        Optional<HandlerInfo> reader = readers.of(group, topic);
+        Optional<Duration> retention = reader.isEmpty() && !own.isEmpty()
+                ? ofOrphans
+                : reader.filter(own::contains).flatMap(handler -> ofHandler.apply(handler.name()));
+        return retention.map(age -> access.clock().millis() - age.toMillis());
+    }
+
+    private static boolean purgeDeadLetters(Tables tables, Kind kind, long cutoff) {
+        String expired = EXPIRED.formatted(cutoff);
+        List<Map.Entry<Long, Long>> found = tables.query(
+                "select d.partition_id, d.winner_seq from {dead_letter} d where d.kind_id = %s and %s limit %s"
+                        .formatted(kind.id(), expired, CHUNK),
+                row -> Map.entry(row.getLong(1), row.getLong(2)));
+        found.stream()
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toSet())))
+                .forEach((partitionId, winners) -> {
+                    PartitionRows rows = new PartitionRows(tables, partitionId, kind.group());
+                    rows.locked(() -> {
+                        List<Long> still = tables.queryLongs(
+                                "select d.winner_seq from {dead_letter} d where d.partition_id = %s and d.winner_seq %s and %s"
+                                        .formatted(partitionId, Access.in(winners), expired));
+                        return still.isEmpty() ? 0 : rows.delete("DEAD", still);
+                    });
+                });
+        return found.size() == CHUNK;
+    }
+
+    private static boolean purgeHistory(Tables tables, PositionRow position, long cutoff) {
+        List<Long> ids = tables.queryLongs(
+                "select id from {history} where partition_id = ? and at < ? limit ?", position.id(), cutoff, CHUNK);
+        if (!ids.isEmpty()) {
+            new PartitionRows(tables, position.id(), position.group())
+                    .locked(() -> tables.update("delete from {history} where id " + Access.in(ids)));
+        }
+        return ids.size() == CHUNK;
+    }
+}

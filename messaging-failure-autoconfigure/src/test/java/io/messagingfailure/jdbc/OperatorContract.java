@@ -1,0 +1,86 @@
+package io.messagingfailure.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.messagingfailure.deadletter.DeadLetter;
+import io.messagingfailure.deadletter.DeadLetters;
+import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.deadletter.OperationException;
+import io.messagingfailure.engine.port.Control;
+import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.Position;
+import io.messagingfailure.engine.port.Store;
+import io.messagingfailure.engine.runtime.HandlerInfo;
+import io.messagingfailure.engine.runtime.HandlerRunner;
+import io.messagingfailure.engine.runtime.HandlerRunners;
+import io.messagingfailure.jdbc.operator.JdbcDeadLetters;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.BeforeEach;
+
+/** The base of the contract's operator side, in an application whose one handler reads "orders" in group "shop". */
+abstract class OperatorContract extends StoreContract {
+
+    static final HandlerInfo IMPORTER = new HandlerInfo("importer", "shop", List.of("orders"), null);
+
+    DeadLetters letters;
+
+    @BeforeEach
+    void openOperatorSide() {
+        letters = lettersOf(storage, IMPORTER);
+    }
+
+    static DeadLetters lettersOf(JdbcStorage storage, HandlerInfo... handlers) {
+        return new JdbcDeadLetters(storage::tables, application(handlers), CLOCK);
+    }
+
+    static HandlerRunners application(HandlerInfo... handlers) {
+        List<HandlerRunner> runners = Stream.of(handlers)
+                .map(info -> new HandlerRunner(info, 1, null, () -> Control.INITIAL, (before, after) -> {}, () -> {}))
+                .toList();
+        return () -> runners;
+    }
+
+    static InboxRow failedAgo(long seq, Duration age, String rootCause) {
+        return failed(waiting(seq), seq, new Failure(NOW.minus(age), "a.Wrapper", SECRET, rootCause, "a.B.c", SECRET));
+    }
+
+    /** Makes dead letters in any group and partition, and returns their ids. */
+    List<Long> bury(String group, boolean holdKeys, InboxRow... rows) {
+        Position position = claim(storage.positions(group), Partition.of(rows[0].envelope()), "me");
+        Store ofGroup = storeOf(storage, group);
+        ofGroup.settle(new Changes(successor(position, "me")).insert(rows).build());
+        return ofGroup.moveToDeadLetters(List.of(rows), letter -> letter, holdKeys).stream()
+                .map(DeadLetter::id)
+                .toList();
+    }
+
+    List<Long> bury(InboxRow... rows) {
+        return bury("shop", false, rows);
+    }
+
+    List<InboxRow> queued() {
+        return store.queuedReplays(ORDERS, 10_000, Long.MAX_VALUE);
+    }
+
+    List<Long> remaining() {
+        return outside.queryForList("select seq from messaging_dead_letter order by seq", Long.class);
+    }
+
+    void failAgain(InboxRow replay, String message) {
+        InboxRow again = failed(replay, replay.seq(), failure(message));
+        settle(next().insert(again).take(replay.deadLetterId()));
+        store.moveToDeadLetters(List.of(again), letter -> letter, false);
+    }
+
+    static void assertRefused(OperationException.Reason reason, String words, ThrowingCallable call) {
+        assertThatThrownBy(call)
+                .hasMessageContaining(words)
+                .isInstanceOfSatisfying(
+                        OperationException.class, e -> assertThat(e.reason()).isEqualTo(reason));
+    }
+}
