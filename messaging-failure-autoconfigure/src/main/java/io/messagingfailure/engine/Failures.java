@@ -110,7 +110,10 @@ public final class Failures {
                 .append(link.getClass().getName());
         String message = messageOf(link);
         if (message != null) {
-            trace.append(": ").append(message, 0, Math.min(message.length(), MAX_MESSAGE_IN_TRACE));
+            // Indented, no line of a message can pass for a frame when the endpoint hides messages.
+            String indented = message.substring(0, Math.min(message.length(), MAX_MESSAGE_IN_TRACE))
+                    .replace("\n", "\n  ");
+            trace.append(": ").append(indented, 0, Math.min(indented.length(), MAX_MESSAGE_IN_TRACE));
         }
         trace.append('\n');
         int shown = 0;

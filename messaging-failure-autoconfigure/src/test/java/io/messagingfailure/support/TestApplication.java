@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -22,6 +23,16 @@ public final class TestApplication implements AutoCloseable {
     @EnableAutoConfiguration
     static class Root {}
 
+    /** Spring Security is on the class path, and would otherwise put every test's endpoints behind a login. */
+    private static final List<String> SECURITY = Stream.of(
+                    "SecurityAutoConfiguration",
+                    "UserDetailsServiceAutoConfiguration",
+                    "actuate.web.servlet.ManagementWebSecurityAutoConfiguration",
+                    "web.servlet.SecurityFilterAutoConfiguration",
+                    "web.servlet.ServletWebSecurityAutoConfiguration")
+            .map("org.springframework.boot.security.autoconfigure."::concat)
+            .toList();
+
     public final TestDatabase.Fresh database;
     public final JdbcTemplate jdbc;
     public final String topic;
@@ -29,6 +40,7 @@ public final class TestApplication implements AutoCloseable {
 
     private final Map<String, Object> properties = new LinkedHashMap<>();
     private final List<Class<?>> sources = new ArrayList<>(List.of(Root.class));
+    private final List<String> excluded = new ArrayList<>(SECURITY);
     private final Map<String, Object> beans = new LinkedHashMap<>();
     private final List<ConfigurableApplicationContext> started = new ArrayList<>();
 
@@ -62,6 +74,12 @@ public final class TestApplication implements AutoCloseable {
         return this;
     }
 
+    /** Lets Spring Security configure itself. */
+    public TestApplication withSecurity() {
+        excluded.removeAll(SECURITY);
+        return this;
+    }
+
     /** Adds component or configuration classes. */
     public TestApplication source(Class<?>... classes) {
         sources.addAll(List.of(classes));
@@ -79,6 +97,7 @@ public final class TestApplication implements AutoCloseable {
                 .bannerMode(Banner.Mode.OFF)
                 .logStartupInfo(false)
                 .registerShutdownHook(false)
+                .properties(Map.of("spring.autoconfigure.exclude", String.join(",", excluded)))
                 .properties(new LinkedHashMap<>(properties))
                 .initializers((GenericApplicationContext starting) ->
                         beans.forEach((name, bean) -> register(starting, name, bean)))

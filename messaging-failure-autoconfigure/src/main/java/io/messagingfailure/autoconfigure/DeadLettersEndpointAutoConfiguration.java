@@ -1,0 +1,50 @@
+package io.messagingfailure.autoconfigure;
+
+import io.messagingfailure.actuate.endpoint.DeadLettersEndpoint;
+import io.messagingfailure.actuate.endpoint.RequestAdvisor;
+import io.messagingfailure.autoconfigure.properties.EndpointProperties;
+import io.messagingfailure.deadletter.DeadLetters;
+import io.messagingfailure.engine.control.Handlers;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Serves the {@link DeadLettersEndpoint} in a web application that has the actuator and exposes it. */
+@AutoConfiguration
+@ConditionalOnBooleanProperty(name = "messaging.enabled", matchIfMissing = true)
+@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+@ConditionalOnWebApplication
+public final class DeadLettersEndpointAutoConfiguration {
+
+    DeadLettersEndpointAutoConfiguration() {}
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnAvailableEndpoint(DeadLettersEndpoint.class)
+    @EnableConfigurationProperties(EndpointProperties.class)
+    static class Exposed {
+
+        @Bean
+        @ConditionalOnMissingBean
+        DeadLettersEndpoint deadLettersEndpoint(
+                DeadLetters deadLetters,
+                Handlers handlers,
+                EndpointAccessResolver access,
+                EndpointProperties properties) {
+            return new DeadLettersEndpoint(
+                    deadLetters, handlers, access, properties.getShowValues(), properties.getRoles());
+        }
+
+        @Bean
+        @ConditionalOnMissingBean
+        RequestAdvisor deadLettersRequestAdvisor() {
+            return new RequestAdvisor();
+        }
+    }
+}
