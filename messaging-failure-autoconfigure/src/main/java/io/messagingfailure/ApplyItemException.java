@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * {@code noRollbackFor} lists it.
  *
  * <p>Every factory throws {@link IllegalArgumentException} if it is given no failed item, a null item, or a
- * {@code Throwable} as an item.
+ * {@code Throwable} as an item. An empty {@code Collection} names nothing, so name an item that is one by its index.
  */
 public final class ApplyItemException extends RuntimeException {
 
@@ -131,7 +131,10 @@ public final class ApplyItemException extends RuntimeException {
     }
 
     private static List<Object> items(Object @Nullable [] items) {
-        return items(items == null ? null : Arrays.asList(items));
+        List<Object> checked = items(items == null ? null : Arrays.asList(items));
+        return checked.stream().allMatch(item -> item instanceof Collection<?> several && several.isEmpty())
+                ? List.of()
+                : checked;
     }
 
     private static List<Object> items(@Nullable Collection<?> items) {

@@ -6,8 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.springframework.beans.BeansException;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
@@ -44,7 +47,7 @@ final class ConsumerConfigs {
             return beanName.isEmpty()
                     ? beans.getBean(ConsumerFactory.class)
                     : beans.getBean(beanName, ConsumerFactory.class);
-        } catch (BeansException e) {
+        } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException e) {
             List<String> names = List.of(beans.getBeanNamesForType(ConsumerFactory.class));
             throw new InvalidSetupException(
                     "The handler '" + handler + "' needs "
@@ -62,9 +65,11 @@ final class ConsumerConfigs {
         Map<String, Object> config = new HashMap<>(factory.getConfigurationProperties());
         // Boot puts read_uncommitted into every configuration, so there it shows no choice of the user's.
         if (!setsIsolationLevel()) {
-            config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+            config.remove(ConsumerConfig.ISOLATION_LEVEL_CONFIG);
         }
+        config.putIfAbsent(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         config.putIfAbsent(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        checkValues(handler, overrides);
         config.putAll(overrides);
         config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
 
@@ -81,6 +86,22 @@ final class ConsumerConfigs {
         }
         config.put(ConsumerConfig.GROUP_ID_CONFIG, group.strip());
         return config;
+    }
+
+    /** Kafka would refuse them only when the handler starts, which may be much later. */
+    private static void checkValues(String handler, Map<String, String> overrides) {
+        Map<String, Object> checked = new HashMap<>(overrides);
+        checked.putIfAbsent(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, "unused");
+        checked.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
+        checked.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
+        try {
+            ConsumerConfig.configDef().parse(checked);
+        } catch (ConfigException e) {
+            throw new InvalidSetupException(
+                    "Kafka refuses a property of the handler '" + handler + "'. " + e.getMessage() + ".",
+                    "Correct it on its @BatchHandler or under messaging.handlers." + handler + ".properties.",
+                    e);
+        }
     }
 
     private boolean setsIsolationLevel() {

@@ -6,14 +6,13 @@ import io.messagingfailure.kafka.handler.HandlerMethod;
 import io.messagingfailure.kafka.handler.Selectors;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.ConsumerFactory;
 
 /**
  * A handler with its annotation and its properties resolved.
  *
  * @param properties the global ones, overridden by its own
- * @param own only those that are set for it, if there are any
+ * @param own only those that are set for it
  * @param consumerConfig complete
  * @param overriddenKeys those of {@code consumerConfig} that it sets for itself
  */
@@ -24,7 +23,7 @@ record HandlerDefinition(
         int concurrency,
         boolean autoStartup,
         HandlerProperties properties,
-        @Nullable HandlerProperties own,
+        HandlerProperties own,
         ConsumerFactory<?, ?> consumerFactory,
         Map<String, Object> consumerConfig,
         Set<String> overriddenKeys) {

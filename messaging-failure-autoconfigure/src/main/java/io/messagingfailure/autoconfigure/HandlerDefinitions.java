@@ -2,7 +2,6 @@ package io.messagingfailure.autoconfigure;
 
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.autoconfigure.properties.HandlerProperties;
-import io.messagingfailure.autoconfigure.properties.MessagingProperties;
 import io.messagingfailure.engine.runtime.HandlerInfo;
 import io.messagingfailure.kafka.handler.Selectors;
 import java.util.Arrays;
@@ -13,11 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.core.ConsumerFactory;
 
@@ -29,13 +24,13 @@ final class HandlerDefinitions {
 
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
-    private final MessagingProperties properties;
+    private final PropertiesByHandler handlerProperties;
     private final ConsumerConfigs consumerConfigs;
 
-    HandlerDefinitions(ConfigurableListableBeanFactory beans, Environment environment, MessagingProperties properties) {
+    HandlerDefinitions(ConfigurableListableBeanFactory beans, Environment environment) {
         this.beans = beans;
         this.environment = environment;
-        this.properties = properties;
+        this.handlerProperties = new PropertiesByHandler(environment);
         this.consumerConfigs = new ConsumerConfigs(beans, environment);
     }
 
@@ -50,14 +45,7 @@ final class HandlerDefinitions {
                 checkApart(other, all.get(i));
             }
         }
-        for (String key : properties.getHandlers().keySet()) {
-            if (all.stream().noneMatch(handler -> sameName(handler.name(), key))) {
-                throw new InvalidSetupException(
-                        "There are properties under messaging.handlers." + key + ", but the handlers are "
-                                + all.stream().map(HandlerDefinition::name).toList() + ".",
-                        "Correct the name, or remove the properties.");
-            }
-        }
+        handlerProperties.checkNames(all.stream().map(HandlerDefinition::name).toList());
         return all;
     }
 
@@ -65,11 +53,7 @@ final class HandlerDefinitions {
         BatchHandler annotation = found.annotation();
         Attributes attributes = new Attributes(beans, environment, found.method());
         String name = attributes.parse("name", annotation.name(), text -> text, found.defaultName());
-        String key = properties.getHandlers().keySet().stream()
-                .filter(candidate -> sameName(name, candidate))
-                .findFirst()
-                .orElse(null);
-        HandlerProperties merged = merged(key);
+        HandlerProperties merged = handlerProperties.merged(name);
 
         Map<String, String> overrides =
                 ConsumerConfigs.parse(name, attributes.list("properties", annotation.properties()));
@@ -102,7 +86,7 @@ final class HandlerDefinitions {
                 concurrency,
                 autoStartup,
                 merged,
-                key == null ? null : properties.getHandlers().get(key),
+                handlerProperties.own(name),
                 factory,
                 config,
                 overrides.keySet());
@@ -137,22 +121,6 @@ final class HandlerDefinitions {
         return new HandlerInfo(name, group, topics, pattern.orElse(null));
     }
 
-    /** Binds the global properties, and then the handler's own on top of them. */
-    private HandlerProperties merged(@Nullable String key) {
-        Binder binder = Binder.get(environment);
-        HandlerProperties merged = new HandlerProperties();
-        binder.bind("messaging.batch", Bindable.ofInstance(merged.getBatch()));
-        binder.bind("messaging.dead-letter", Bindable.ofInstance(merged.getDeadLetter()));
-        binder.bind("messaging.inbox", Bindable.ofInstance(merged.getInbox()));
-        binder.bind("messaging.deduplication", Bindable.ofInstance(merged.getDeduplication()));
-        if (key != null) {
-            String element = key.matches("[\\w-]+") ? "." + key : "[" + key + "]";
-            binder.bind(
-                    ConfigurationPropertyName.adapt("messaging.handlers" + element, '.'), Bindable.ofInstance(merged));
-        }
-        return merged;
-    }
-
     private static boolean parseBoolean(String text) {
         if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
             throw new IllegalArgumentException("it must be true or false");
@@ -160,14 +128,9 @@ final class HandlerDefinitions {
         return Boolean.parseBoolean(text);
     }
 
-    /** Property names ignore case and punctuation, as environment variables have neither. */
-    private static boolean sameName(String a, String b) {
-        return a.replaceAll("[^\\p{L}\\p{N}]", "").equalsIgnoreCase(b.replaceAll("[^\\p{L}\\p{N}]", ""));
-    }
-
     private static void checkApart(HandlerDefinition a, HandlerDefinition b) {
         String both = "The handlers " + a.method() + " and " + b.method();
-        if (sameName(a.name(), b.name())) {
+        if (PropertiesByHandler.sameName(a.name(), b.name())) {
             throw new InvalidSetupException(
                     both + " have the same name, '" + a.name() + "'.", "Give each a name of its own.");
         }

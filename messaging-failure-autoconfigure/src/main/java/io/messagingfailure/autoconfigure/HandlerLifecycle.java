@@ -45,7 +45,7 @@ final class HandlerLifecycle
     public void afterSingletonsInstantiated() {
         try {
             List<HandlerDefinition> definitions =
-                    new HandlerDefinitions(context.getBeanFactory(), context.getEnvironment(), properties).resolve();
+                    new HandlerDefinitions(context.getBeanFactory(), context.getEnvironment()).resolve();
             HandlerAssembly assembly = new HandlerAssembly(
                     context,
                     sealedRules(definitions),

@@ -14,14 +14,12 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a handler's properties into the engine's settings, and refuses values that are out of range. */
 final class HandlerSettings {
 
     private static final Duration MAX_BYPASS_PAUSE = ofSeconds(30);
-
-    /** Keeps every sum of times far from overflowing. */
-    private static final Duration LONGEST = Duration.ofDays(36_500);
 
     private final HandlerDefinition handler;
     private final BatchProperties batch;
@@ -68,11 +66,6 @@ final class HandlerSettings {
 
     static RetryDefaults retryDefaults(DeadLetterProperties properties, String scope) {
         DeadLetterProperties.Backoff backoff = properties.getBackoff();
-        if (properties.getMaxRetries() < 0 || properties.getTransientRetryFor().isNegative()) {
-            throw new InvalidSetupException(
-                    "messaging.dead-letter.max-retries or transient-retry-for is negative" + scope + ".",
-                    "Set it to 0 or more.");
-        }
         try {
             return new RetryDefaults(
                     properties.getMaxRetries(),
@@ -80,7 +73,9 @@ final class HandlerSettings {
                     properties.getTransientRetryFor());
         } catch (IllegalArgumentException e) {
             throw new InvalidSetupException(
-                    "messaging.dead-letter.backoff is invalid" + scope + ".", e.getMessage() + ".", e);
+                    "The retry settings" + scope + " are out of range: " + e.getMessage() + ".",
+                    "Correct messaging.dead-letter.max-retries, backoff or transient-retry-for.",
+                    e);
         }
     }
 
@@ -130,14 +125,14 @@ final class HandlerSettings {
         return value;
     }
 
-    private Duration atLeast(long leastMillis, String property, Duration value) {
-        if (value.compareTo(ofMillis(leastMillis)) < 0 || value.compareTo(LONGEST) > 0) {
-            throw outOfRange(property, value, "between " + leastMillis + "ms and " + LONGEST.toDays() + "d");
+    private Duration atLeast(long leastMillis, String property, @Nullable Duration value) {
+        if (value == null || value.compareTo(ofMillis(leastMillis)) < 0 || value.compareTo(Backoff.LONGEST) > 0) {
+            throw outOfRange(property, value, "between " + leastMillis + "ms and " + Backoff.LONGEST.toDays() + "d");
         }
         return value;
     }
 
-    private InvalidSetupException outOfRange(String property, Object value, String range) {
+    private InvalidSetupException outOfRange(String property, @Nullable Object value, String range) {
         String name = property.equals("concurrency") ? property : "messaging." + property;
         return new InvalidSetupException(
                 name + " is " + value + " for handler '" + handler.name() + "'.", "Set it to " + range + ".");

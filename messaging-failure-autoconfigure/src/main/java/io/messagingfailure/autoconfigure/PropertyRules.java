@@ -28,12 +28,10 @@ final class PropertyRules implements FailureRuleCustomizer {
     public void customize(FailureRuleRegistry registry) {
         add(registry, global, "messaging.dead-letter");
         for (HandlerDefinition handler : handlers) {
-            if (handler.own() != null) {
-                add(
-                        registry.forHandler(handler.name()),
-                        handler.own().getDeadLetter(),
-                        "messaging.handlers." + handler.name() + ".dead-letter");
-            }
+            add(
+                    registry.forHandler(handler.name()),
+                    handler.own().getDeadLetter(),
+                    "messaging.handlers." + handler.name() + ".dead-letter");
         }
     }
 

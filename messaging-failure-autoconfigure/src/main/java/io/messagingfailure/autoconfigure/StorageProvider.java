@@ -21,9 +21,10 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
-import org.springframework.beans.BeansException;
 import org.springframework.beans.PropertyAccessorFactory;
+import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
@@ -72,7 +73,7 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         }
     }
 
-    /** A server that does not answer or is still starting, as against one that refuses the user or the database. */
+    /** A server that does not answer, is full or is starting, as against one that refuses the user or the database. */
     private static boolean isOutage(Throwable failure) {
         String state = "";
         for (Throwable link = failure; link != null; link = link.getCause()) {
@@ -80,7 +81,8 @@ final class StorageProvider implements Supplier<JdbcStorage> {
                 state = sql.getSQLState();
             }
         }
-        return state.startsWith("57")
+        return state.startsWith("53")
+                || state.startsWith("57")
                 || (state.startsWith("08") && NestedExceptionUtils.getRootCause(failure) instanceof IOException);
     }
 
@@ -91,10 +93,7 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         synchronized (this) {
             if (storage == null) {
                 boolean initialize = properties.getInitializeSchema() == MessagingProperties.InitializeSchema.ALWAYS;
-                String schema =
-                        properties.getSchema() == null || properties.getSchema().isBlank()
-                                ? null
-                                : properties.getSchema().strip();
+                String schema = nameOrNull(properties.getSchema());
                 JdbcSettings settings =
                         new JdbcSettings(properties.getTablePrefix(), schema, initialize, properties.isAllowInMemory());
                 storage = JdbcStorage.open(
@@ -104,11 +103,15 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         }
     }
 
+    private static @Nullable String nameOrNull(@Nullable String property) {
+        return property == null || property.isBlank() ? null : property.strip();
+    }
+
     private DataSource dataSource() {
-        String name = properties.getDataSource();
+        String name = nameOrNull(properties.getDataSource());
         try {
             return name == null ? beans.getBean(DataSource.class) : beans.getBean(name, DataSource.class);
-        } catch (BeansException e) {
+        } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException e) {
             List<String> names = List.of(beans.getBeanNamesForType(DataSource.class));
             throw new InvalidSetupException(
                     "Handlers keep their positions and dead letters in a database, and need "
@@ -126,7 +129,7 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         Map<String, PlatformTransactionManager> managers =
                 new TreeMap<>(beans.getBeansOfType(PlatformTransactionManager.class));
         managers.values().removeIf(manager -> !manages(manager, dataSource));
-        String name = properties.getTransactionManager();
+        String name = nameOrNull(properties.getTransactionManager());
         if (name != null) {
             PlatformTransactionManager named = managers.get(name);
             if (named == null) {

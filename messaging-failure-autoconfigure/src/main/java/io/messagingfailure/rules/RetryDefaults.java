@@ -18,4 +18,15 @@ public record RetryDefaults(int maxRetries, Backoff backoff, Duration transientR
     /** The values that apply when no property is set. */
     public static final RetryDefaults STANDARD =
             new RetryDefaults(3, new Backoff(ofSeconds(1), 4, ofMinutes(5)), ofHours(1));
+
+    /** Refuses values outside their ranges. */
+    public RetryDefaults {
+        if (maxRetries < 0) {
+            throw new IllegalArgumentException("max-retries must be 0 or more, but is " + maxRetries);
+        }
+        if (!Backoff.isInRange(transientRetryFor)) {
+            throw new IllegalArgumentException("transient-retry-for must be between 0ms and " + Backoff.LONGEST.toDays()
+                    + "d, but is " + transientRetryFor);
+        }
+    }
 }

@@ -83,9 +83,9 @@ public final class RuleBuilder {
     }
 
     private List<Duration> checked(Duration[] delays) {
-        if (delays.length == 0 || Arrays.stream(delays).anyMatch(Duration::isNegative)) {
-            throw new IllegalArgumentException(
-                    "A retry in the rule for " + type.getName() + " needs at least one delay, and no negative one");
+        if (delays.length == 0 || !Arrays.stream(delays).allMatch(Backoff::isInRange)) {
+            throw new IllegalArgumentException("A retry in the rule for " + type.getName()
+                    + " needs at least one delay, each between 0ms and " + Backoff.LONGEST.toDays() + "d");
         }
         return List.of(delays);
     }

@@ -143,7 +143,7 @@ final class Scope implements FailureRules {
     private boolean accepts(Predicate<? super Throwable> condition, Throwable link) {
         try {
             return condition.test(link);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             log.error("A bypassWhen condition for " + label + " threw "
                     + e.getClass().getName() + " when given " + link.getClass().getName() + "; it counts as false");
             return false;
