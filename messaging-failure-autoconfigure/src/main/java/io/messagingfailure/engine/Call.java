@@ -31,7 +31,10 @@ record Call(List<Message> messages, List<Message> duplicates) {
         int streak = guard.streak();
         boolean full = false;
         for (Message message : batch.open) {
-            if (message.verdict == null && (hasKeyIn(held, message) || inbox.blocks(message))) {
+            if (inbox.blocks(message)) {
+                addKey(held, message);
+            }
+            if (message.verdict == null && hasKeyIn(held, message)) {
                 message.verdict = Verdict.WAIT;
             }
             if (message.verdict == null && Deduplication.isSeen(message, batch.seenIds)) {

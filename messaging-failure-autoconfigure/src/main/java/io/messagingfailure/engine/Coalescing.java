@@ -59,7 +59,11 @@ final class Coalescing {
         for (Message loser : losers) {
             superseded.addAll(loser.members());
             loser.superseded = List.of();
+            if (loser.entry != null) {
+                loser.entry.lost = true;
+            }
         }
         winner.superseded = superseded;
+        winner.regrouped = true;
     }
 }

@@ -86,7 +86,7 @@ final class Draft {
 
     /** The message leaves the batch, and waits in the inbox as it is. */
     void leaveWaiting(Message message) {
-        if (message.stored && message.superseded.isEmpty()) {
+        if (message.stored && !message.regrouped) {
             changes.add(new Change(
                     message, rows(message, RowState.WAITING, message.dueAt, message.attempts, message.failure), false));
         } else {
@@ -139,8 +139,13 @@ final class Draft {
         return rows;
     }
 
+    /** Has the partition's position written, and so fenced. */
+    long[] touch(Partition partition) {
+        return touched.computeIfAbsent(partition, p -> new long[] {-1});
+    }
+
     private void touch(Message member) {
-        long[] newest = touched.computeIfAbsent(member.partition, partition -> new long[] {-1});
+        long[] newest = touch(member.partition);
         if (member.isFresh()) {
             newest[0] = Math.max(newest[0], member.envelope.offset());
         }
@@ -179,6 +184,7 @@ final class Draft {
     void apply(Inbox inbox, DeadLetterWriter writer, boolean holdKey) {
         for (Change change : changes) {
             Message winner = change.message();
+            winner.regrouped = false;
             for (Message loser : winner.superseded) {
                 unindex(inbox, loser);
                 loser.stored = true;

@@ -45,6 +45,9 @@ final class Inbox {
         /** Whether it is in the lane's batch. */
         boolean taken;
 
+        /** Whether that batch has superseded it, so that it will never run and has no say in its key's order. */
+        boolean lost;
+
         /** When the outage guard last probed with it, or 0. */
         long probedAt;
 
@@ -214,6 +217,9 @@ final class Inbox {
             return false;
         }
         Entry before = message.entry != null ? message.entry.previous : lastUpTo(message, message.seq - 1);
+        while (before != null && before.lost) {
+            before = before.previous;
+        }
         return before != null && !before.taken;
     }
 

@@ -19,6 +19,9 @@ public final class Lane {
     private static final Log log = LogFactory.getLog(Lane.class);
     private static final long MAX_WAIT_MILLIS = 1_000;
 
+    /** A quiet partition passes the fence this often, so that a restored database is noticed without traffic. */
+    private static final long FENCE_MILLIS = 30_000;
+
     private final LaneContext context;
     private final Claims claims = new Claims();
     private final Inbox inbox = new Inbox();
@@ -37,6 +40,7 @@ public final class Lane {
     private @Nullable Batch batch;
     private @Nullable Control control;
     private long revision;
+    private long fenceAt;
     private volatile Status status = Status.RUNNING;
     private volatile boolean stopping;
 
@@ -98,7 +102,8 @@ public final class Lane {
         boolean held = followControl();
         boolean waits = now < waiting.handlerUntil();
         inbox.advanceTo(now);
-        if (guard.tick(now, batch != null, held || waits)) {
+        if (guard.tick(now, batch != null, held || waits) || now >= fenceAt) {
+            fenceAt = now + FENCE_MILLIS;
             settler.storePositions();
         }
         if (!guard.isSuspended()) {

@@ -40,6 +40,9 @@ final class Message {
     /** The earlier messages that share its fate. */
     List<Message> superseded = List.of();
 
+    /** Whether it has superseded messages whose rows do not say so yet. */
+    boolean regrouped;
+
     Decoded.@Nullable Item item;
 
     /** Whether a call may have changed {@link #item}. */

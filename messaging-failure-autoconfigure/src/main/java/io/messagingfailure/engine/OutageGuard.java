@@ -8,9 +8,9 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * Tells an outage from poison when nobody has classified the failure. A message that fails although a newer one has
- * been handled is taken for poison. Messages that fail with no success after them form a streak, and a long streak
- * suspends the lane, which {@link Probing} ends.
+ * Tells an outage from poison when nobody has classified the failure. Messages that fail with no success after them
+ * form a streak, which each joins only once, and a long streak suspends the lane until {@link Probing} finds a success.
+ * What waited before that success is then taken for poison: it is below the mark, and its failures join no streak.
  */
 final class OutageGuard {
 
@@ -57,8 +57,9 @@ final class OutageGuard {
     }
 
     /**
-     * The state after a call has succeeded. If its newest message had failed before, that was an outage, so what came
-     * after it is presumed healthy again and the mark moves down to it.
+     * The state after a call has succeeded. Only the end of a suspension raises the mark, so rows that merely wait
+     * behind a key keep their protection. If the call's newest message had failed before, that was an outage, so what
+     * came after it is presumed healthy again and the mark moves down to it.
      */
     GuardState afterSuccess(Collection<Message> handled) {
         Message newest = null;
@@ -68,7 +69,7 @@ final class OutageGuard {
             }
         }
         long mark = state.mark();
-        if (newest != null && (newest.attempts.failed() || newest.seq > mark)) {
+        if (newest != null && (newest.seq > mark ? isSuspended() : newest.attempts.failed())) {
             mark = newest.seq;
         }
         return new GuardState(mark, 0, 0);

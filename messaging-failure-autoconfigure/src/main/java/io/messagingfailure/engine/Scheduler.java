@@ -11,8 +11,9 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses a lane's next batch. Rows older than the guard's mark are likely poison, so they take turns with newer work,
- * whose failures can reveal an outage. Of newer work, the inbox goes before Kafka. Replays get what is left.
+ * Chooses a lane's next batch. Rows below the guard's mark are likely poison, so they take turns with newer work, whose
+ * failures can reveal an outage. Of newer work, a backlog in the inbox goes before Kafka, whose records might only have
+ * to wait behind it, and retries take turns with Kafka. Replays get what is left.
  */
 final class Scheduler {
 
@@ -33,6 +34,7 @@ final class Scheduler {
     private final Deque<Partition> mayHaveReplays = new ArrayDeque<>();
 
     private boolean olderHasTurn;
+    private boolean kafkaHasTurn;
     private int turnsSinceReplay;
     private long replaysNotBefore;
     private long batchDueAt = NEVER;
@@ -73,15 +75,27 @@ final class Scheduler {
         Batch batch = olderHasTurn ? due(false) : null;
         olderHasTurn = batch == null;
         if (batch == null) {
-            batch = due(true);
-        }
-        if (batch == null) {
-            batch = fresh(now);
+            batch = newer(now);
         }
         if (batch == null) {
             batch = due(false);
             olderHasTurn = batch == null;
         }
+        return batch;
+    }
+
+    private @Nullable Batch newer(long now) {
+        Batch batch = kafkaHasTurn ? fresh(now) : null;
+        kafkaHasTurn = false;
+        if (batch != null) {
+            return batch;
+        }
+        batch = due(true);
+        if (batch == null) {
+            return fresh(now);
+        }
+        kafkaHasTurn = batch.open.size() < context.settings().batchSize()
+                || batch.open.stream().anyMatch(message -> message.attempts.failed());
         return batch;
     }
 

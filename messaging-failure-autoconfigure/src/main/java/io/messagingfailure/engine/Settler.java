@@ -118,9 +118,11 @@ final class Settler {
         write(draft, null);
     }
 
-    /** Stores what has changed about the positions with no message involved. */
+    /** Stores every position with no message involved, which also shows whether the lane still owns them. */
     void storePositions() {
-        keep(List.of());
+        Draft draft = new Draft(guard.state());
+        claims.partitions().forEach(draft::touch);
+        write(draft, null);
     }
 
     private @Nullable Throwable commit(Batch batch, Draft draft, @Nullable Transaction transaction) {
@@ -132,6 +134,8 @@ final class Settler {
         }
         draft.fates = context.listener() instanceof FateListener ? new LinkedHashMap<>() : null;
         settled.forEach(message -> settle(batch, draft, message));
+        // What has been superseded must never run after a later message of its key, not even after a crash.
+        rest.stream().filter(message -> message.regrouped && !message.isFresh()).forEach(draft::keep);
         if (rest.stream().anyMatch(draft::skips)) {
             rest.stream().filter(Message::isFresh).forEach(draft::keep);
         }

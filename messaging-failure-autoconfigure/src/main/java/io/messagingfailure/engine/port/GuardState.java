@@ -3,7 +3,7 @@ package io.messagingfailure.engine.port;
 /**
  * What the outage guard keeps with each position, so that it follows the partition through restarts and rebalances.
  *
- * @param mark the sequence number of the newest message known to have been handled
+ * @param mark the sequence number up to which failures are taken for poison, and join no streak
  * @param streak how many messages newer than the mark have failed since the last success
  * @param suspendedMillis the time spent suspended since the suspension began or last released rows
  */
