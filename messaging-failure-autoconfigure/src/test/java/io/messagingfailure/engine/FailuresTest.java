@@ -1,0 +1,67 @@
+package io.messagingfailure.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.messagingfailure.deadletter.Failure;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Collections;
+import org.junit.jupiter.api.Test;
+
+class FailuresTest {
+
+    private static final String MARKER = "marker-in-payload";
+
+    @Test
+    void theRootCauseSurvivesHugeMessagesAndDeepStacks() {
+        Throwable failure = new SQLException("x".repeat(1 << 20) + "\0", "22001");
+        for (int i = 0; i < 5; i++) {
+            failure = new IllegalStateException("y".repeat(1 << 20), failure);
+            failure.setStackTrace(
+                    Collections.nCopies(5_000, new StackTraceElement("shop.Deep" + i, "call", "Deep.java", 1))
+                            .toArray(StackTraceElement[]::new));
+        }
+
+        Failure described = Failures.describe(failure, Instant.EPOCH);
+
+        assertThat(described.rootCauseType()).isEqualTo("java.sql.SQLException");
+        assertThat(described.message()).hasSize(Failure.MAX_MESSAGE_LENGTH);
+        assertThat(described.stackTrace())
+                .hasSizeLessThanOrEqualTo(Failure.MAX_STACK_TRACE_LENGTH)
+                .contains("Caused by: java.sql.SQLException");
+    }
+
+    @Test
+    void theFrameIsTheInnermostCausesFirstOutsideLibraries() {
+        Exception root = new NumberFormatException();
+        root.setStackTrace(new StackTraceElement[] {
+            frame("java.lang.Integer"), frame("shop.Prices$$SpringCGLIB$$0"), frame("shop.Prices"), frame("shop.Orders")
+        });
+        Exception outer = new IllegalStateException(root);
+        outer.setStackTrace(new StackTraceElement[] {frame("shop.Orders")});
+
+        assertThat(Failures.describe(outer, Instant.EPOCH).frame()).isEqualTo("shop.Prices.run");
+    }
+
+    @Test
+    void aCycleOfCausesEnds() {
+        Exception first = new IllegalStateException();
+        first.initCause(new IllegalArgumentException(first));
+
+        assertThat(Failures.describe(first, Instant.EPOCH).rootCauseType())
+                .isEqualTo("java.lang.IllegalArgumentException");
+    }
+
+    @Test
+    void whatIsLoggedQuotesNoMessage() {
+        Exception failure = new IllegalStateException(MARKER, new SQLException(MARKER, "23505"));
+
+        assertThat(Failures.summaryWithFrames(failure))
+                .startsWith("java.lang.IllegalStateException, caused by java.sql.SQLException (SQL state 23505)")
+                .doesNotContain(MARKER);
+    }
+
+    private static StackTraceElement frame(String type) {
+        return new StackTraceElement(type, "run", null, 1);
+    }
+}

@@ -1,0 +1,105 @@
+package io.messagingfailure.simulation;
+
+import io.messagingfailure.engine.port.Control;
+import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.Positions;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What the simulated database has committed, the handler's own writes included. */
+public final class Tables {
+
+    enum LetterState {
+        DEAD,
+        QUEUED,
+        TAKEN
+    }
+
+    /** A dead letter. */
+    public record Letter(long id, InboxRow row, LetterState state) {
+
+        Letter in(LetterState newState) {
+            return new Letter(id, row, newState);
+        }
+
+        boolean sharesFateWith(Letter other) {
+            return row.id().partition().equals(other.row.id().partition()) && row.winnerSeq() == other.row.winnerSeq();
+        }
+    }
+
+    final Map<Partition, Positions.Row> positions = new TreeMap<>();
+    final Map<Partition, NavigableMap<Long, InboxRow>> inbox = new TreeMap<>();
+    final NavigableMap<Long, Letter> letters = new TreeMap<>();
+    final Set<String> messageIds = new HashSet<>();
+
+    /** What the handler wrote, in commit order. */
+    final List<Sent> effects = new ArrayList<>();
+
+    /** The messages that became dead letters on their own account, even if they were replayed since. */
+    final Set<Sent> blamed = new LinkedHashSet<>();
+
+    final Set<Integer> replayed = new HashSet<>();
+    final Set<Integer> discardedByOperator = new HashSet<>();
+    long nextLetterId = 1;
+    Control control = Control.INITIAL;
+
+    NavigableMap<Long, InboxRow> inbox(Partition partition) {
+        return inbox.computeIfAbsent(partition, p -> new TreeMap<>());
+    }
+
+    Stream<InboxRow> inboxRows() {
+        return inbox.values().stream().flatMap(rows -> rows.values().stream());
+    }
+
+    Tables copy() {
+        Tables copy = new Tables();
+        copy.positions.putAll(positions);
+        inbox.forEach((partition, rows) -> copy.inbox(partition).putAll(rows));
+        copy.letters.putAll(letters);
+        copy.messageIds.addAll(messageIds);
+        copy.effects.addAll(effects);
+        copy.blamed.addAll(blamed);
+        copy.replayed.addAll(replayed);
+        copy.discardedByOperator.addAll(discardedByOperator);
+        copy.nextLetterId = nextLetterId;
+        copy.control = control;
+        return copy;
+    }
+
+    void replay(Letter letter) {
+        for (Letter member : groupOf(letter)) {
+            if (member.state == LetterState.DEAD) {
+                letters.put(member.id, member.in(LetterState.QUEUED));
+                replayed.add(Sent.idOf(member.row.envelope()));
+            }
+        }
+        revise();
+    }
+
+    void discard(Letter letter) {
+        for (Letter member : groupOf(letter)) {
+            if (member.state != LetterState.TAKEN) {
+                letters.remove(member.id);
+                inbox(member.row.id().partition()).remove(member.row.seq());
+                discardedByOperator.add(Sent.idOf(member.row.envelope()));
+            }
+        }
+        revise();
+    }
+
+    private List<Letter> groupOf(Letter letter) {
+        return letters.values().stream().filter(letter::sharesFateWith).toList();
+    }
+
+    private void revise() {
+        control = new Control(control.paused(), control.resumes(), control.releases(), control.revision() + 1);
+    }
+}
