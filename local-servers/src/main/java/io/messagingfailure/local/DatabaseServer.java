@@ -9,6 +9,9 @@ public interface DatabaseServer extends AutoCloseable {
     /** Stops the server and keeps its data. Open connections break. */
     void stop();
 
+    /** Ends the server at once, so that it has to recover from its log at the next start. Needs a POSIX system. */
+    void crash();
+
     /** Starts the stopped server on the same port and data. */
     void startAgain();
 

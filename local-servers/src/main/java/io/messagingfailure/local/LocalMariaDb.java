@@ -97,6 +97,14 @@ public final class LocalMariaDb implements DatabaseServer {
     }
 
     @Override
+    public synchronized void crash() {
+        if (server != null) {
+            server.destroyForcibly();
+            stop();
+        }
+    }
+
+    @Override
     public synchronized void close() {
         stop();
         home.delete();
