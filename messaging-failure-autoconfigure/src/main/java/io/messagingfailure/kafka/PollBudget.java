@@ -1,6 +1,7 @@
 package io.messagingfailure.kafka;
 
 import java.nio.ByteBuffer;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
@@ -38,14 +39,17 @@ final class PollBudget implements Deserializer<byte[]> {
     @Override
     public byte[] deserialize(String topic, Headers headers, ByteBuffer data) {
         if (used >= budget) {
-            // Until it has been read, a header keeps the whole unpacked record in memory.
-            headers.forEach(header -> {
-                var unusedKey = header.key();
-                var unusedValue = header.value();
-            });
+            // A header can be large itself, and until it has been read it keeps the whole unpacked record in memory.
+            for (Header header : headers.toArray()) {
+                headers.remove(header.key());
+            }
             return LEFT_OUT;
         }
         used += data.remaining();
+        for (Header header : headers) {
+            byte[] value = header.value();
+            used += value == null ? 0 : value.length;
+        }
         return bytes.deserialize(topic, headers, data);
     }
 }

@@ -1,0 +1,32 @@
+package io.messagingfailure.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PollBudgetTest {
+
+    private final PollBudget budget = new PollBudget(100);
+
+    @ParameterizedTest
+    @CsvSource({"1000, 0", "1, 1000"})
+    void aPollKeepsItsFirstRecordAndNothingBeyondTheBudget(int valueBytes, int headerBytes) {
+        Headers first = new RecordHeaders().add("note", new byte[headerBytes]).add("note", null);
+        Headers second = new RecordHeaders(first.toArray());
+
+        assertThat(budget.deserialize("topic", first, ByteBuffer.allocate(valueBytes)))
+                .hasSize(valueBytes);
+        assertThat(PollBudget.isLeftOut(budget.deserialize("topic", second, ByteBuffer.allocate(valueBytes))))
+                .isTrue();
+        assertThat(first).hasSize(2);
+        assertThat(second).isEmpty();
+
+        budget.reset();
+        assertThat(budget.deserialize("topic", second, ByteBuffer.allocate(valueBytes)))
+                .hasSize(valueBytes);
+    }
+}
