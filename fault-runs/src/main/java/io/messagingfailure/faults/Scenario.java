@@ -1,0 +1,140 @@
+package io.messagingfailure.faults;
+
+import static java.time.Duration.ofMillis;
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.local.LocalDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
+/** One workload with a topic, a database and applications of its own. */
+final class Scenario implements AutoCloseable {
+
+    private static final Duration POLL = ofMillis(250);
+
+    private final Workload workload;
+    private final Topic topic;
+    private final JdbcTemplate jdbc;
+    private final Path directory;
+    private final Path failedOnce;
+    private final Path outage;
+    private final List<String> properties;
+    private final List<Application> applications = new ArrayList<>();
+
+    Scenario(Servers servers, String name, Workload workload, int partitions) throws IOException {
+        LocalDatabase database = servers.database().createDatabase();
+        this.workload = workload;
+        topic = new Topic(servers, name, workload, partitions);
+        directory = servers.directory().resolve(name);
+        failedOnce = Files.createDirectories(directory.resolve("failed-once"));
+        outage = directory.resolve("outage");
+        jdbc = new JdbcTemplate(new DriverManagerDataSource(database.url(), database.user(), database.password()));
+        // The id has no unique key, which would hide a duplicate. The serial gives the order of writing.
+        jdbc.execute("create table applied (written serial, id integer not null)");
+        properties = List.of(
+                "trial.topic=" + name,
+                "trial.failed-once=" + failedOnce.toUri(),
+                "trial.outage=" + outage.toUri(),
+                "spring.kafka.bootstrap-servers=" + servers.kafka().bootstrapServers(),
+                "spring.kafka.consumer.group-id=" + name,
+                "spring.datasource.url=" + database.url(),
+                "spring.datasource.username=" + database.user(),
+                "spring.datasource.password=" + database.password());
+    }
+
+    Topic topic() {
+        return topic;
+    }
+
+    /** An application that is not yet started. Each further property is {@code name=value}. */
+    Application application(String name, List<String> jvmOptions, String... further) throws IOException {
+        Application application = new Application(
+                name,
+                directory,
+                jvmOptions,
+                Stream.concat(properties.stream(), Stream.of(further)).toList());
+        applications.add(application);
+        return application;
+    }
+
+    /** Makes every call of the handler fail, with an exception that no rule knows. */
+    void beginOutage() throws IOException {
+        Files.createFile(outage);
+    }
+
+    void endOutage() throws IOException {
+        Files.delete(outage);
+    }
+
+    long inboxRows() {
+        return requireNonNull(jdbc.queryForObject("select count(*) from messaging_inbox", Long.class));
+    }
+
+    /** The flaky records that have failed alone. */
+    long retried() throws IOException {
+        try (Stream<Path> notes = Files.list(failedOnce)) {
+            return notes.count();
+        }
+    }
+
+    /**
+     * Waits until the work is done or has stalled, stops the applications, and audits.
+     *
+     * @param supervise runs again and again during the wait
+     * @return the audit's totals
+     * @throws RunFailedException if the audit finds a violation
+     */
+    String finish(Runnable supervise) {
+        long least = Long.MAX_VALUE;
+        Instant progressAt = Instant.now();
+        while (least > 0 && Instant.now().isBefore(progressAt.plus(Progress.PATIENCE))) {
+            Progress.pause(POLL);
+            supervise.run();
+            long left = workLeft();
+            if (left < least) {
+                least = left;
+                progressAt = Instant.now();
+            }
+        }
+        applications.forEach(Application::beginStop);
+        Progress.await(
+                "the applications to stop",
+                ofMillis(20),
+                () -> applications.stream().noneMatch(Application::isAlive));
+        return audit().pass();
+    }
+
+    /** A record in Kafka weighs more than a row in the inbox, so that the move from one to the other is progress. */
+    private long workLeft() {
+        long lag = topic.offsets().stream()
+                .mapToLong(offsets -> Math.abs(offsets.end() - offsets.committed()))
+                .sum();
+        // Until something is committed, the starter's tables may not exist.
+        return 2 * lag + (lag == workload.size() ? 0 : inboxRows());
+    }
+
+    private Audit audit() {
+        Audit audit = new Audit(workload);
+        jdbc.query("select id from applied order by written", (RowCallbackHandler) row -> audit.applied(row.getInt(1)));
+        jdbc.query("select record_key, record_value from messaging_dead_letter", (RowCallbackHandler)
+                row -> audit.deadLetter(row.getBytes(1), row.getBytes(2)));
+        audit.inbox(inboxRows());
+        topic.offsets().forEach(offsets -> audit.offset(offsets.partition(), offsets.committed(), offsets.end()));
+        return audit;
+    }
+
+    @Override
+    public void close() {
+        applications.forEach(Application::close);
+        topic.close();
+    }
+}

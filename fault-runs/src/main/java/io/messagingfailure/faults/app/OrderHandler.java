@@ -1,0 +1,65 @@
+package io.messagingfailure.faults.app;
+
+import io.messagingfailure.ApplyItemException;
+import io.messagingfailure.BatchHandler;
+import io.messagingfailure.local.Signal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** Writes every order before it looks for bad ones, so that a missing rollback shows in the audit. */
+final class OrderHandler {
+
+    private final JdbcTemplate jdbc;
+    private final Trial trial;
+    private final Gauge.All gauges;
+
+    OrderHandler(JdbcTemplate jdbc, Trial trial, Gauge.All gauges) {
+        this.gauges = gauges;
+        this.jdbc = jdbc;
+        this.trial = trial;
+    }
+
+    @BatchHandler(name = "orders", topics = "${trial.topic}", concurrency = "${trial.lanes:1}")
+    void handle(List<Order> orders) throws IOException, InterruptedException {
+        gauges.lastCallAt().set(System.currentTimeMillis());
+        gauges.inTransaction().set(1);
+        if (Files.exists(trial.outage())) {
+            throw new IllegalStateException("Nothing works");
+        }
+        jdbc.execute(orders.stream()
+                .map(order -> "(" + order.id() + ")")
+                .collect(Collectors.joining(",", "insert into applied (id) values ", "")));
+        if (orders.size() > 1) {
+            Thread.sleep(trial.work().toMillis());
+        }
+        List<Order> named = new ArrayList<>();
+        for (Order order : orders) {
+            switch (order.kind()) {
+                case HEALTHY -> {}
+                case FLAKY -> failUnlessRetried(order, orders.size() == 1);
+                case NAMED_POISON -> named.add(order);
+                case OPAQUE_POISON -> throw new IllegalArgumentException("An order is invalid");
+                case HALT -> Runtime.getRuntime().halt(1);
+                case SIGKILL -> Signal.KILL.send(ProcessHandle.current().pid());
+            }
+        }
+        if (!named.isEmpty()) {
+            throw ApplyItemException.deadLetterAndReplayOthers(named);
+        }
+    }
+
+    private void failUnlessRetried(Order order, boolean alone) throws IOException {
+        Path note = trial.failedOnce().resolve(String.valueOf(order.id()));
+        if (!Files.exists(note)) {
+            if (alone) {
+                Files.writeString(note, "");
+            }
+            throw new IllegalStateException("Not yet");
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package io.messagingfailure.faults.app;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * What a run tells the application.
+ *
+ * @param gauges the directory of this application's gauges
+ * @param failedOnce the directory in which all applications note the flaky orders that have failed alone
+ * @param outage every call fails while this file exists
+ * @param work how long a call with several orders takes on top of its insert
+ */
+@ConfigurationProperties("trial")
+record Trial(
+        Path gauges,
+        Path failedOnce,
+        Path outage,
+        @DefaultValue("0ms") Duration work,
+        boolean sampleHeap) {}
