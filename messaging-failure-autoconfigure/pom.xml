@@ -238,7 +238,7 @@
             <configuration>
               <doctitle>messaging-failure ${project.version}</doctitle>
               <windowtitle>messaging-failure ${project.version}</windowtitle>
-              <excludePackageNames>*.actuate:*.actuate.*:*.autoconfigure:*.autoconfigure.*:*.engine:*.engine.*:*.jdbc:*.jdbc.*:*.kafka:*.kafka.*</excludePackageNames>
+              <excludePackageNames>*.actuate:*.actuate.*:*.autoconfigure:*.autoconfigure.*:*.engine:*.engine.port:*.engine.runtime:*.jdbc:*.jdbc.*:*.kafka:*.kafka.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>
               <detectOfflineLinks>false</detectOfflineLinks>
