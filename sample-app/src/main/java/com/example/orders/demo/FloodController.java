@@ -5,6 +5,8 @@ import com.example.orders.web.OrderSender;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.logging.LogLevel;
+import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.annotation.Profile;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -16,16 +18,24 @@ import org.springframework.web.bind.annotation.RestController;
 class FloodController {
 
     private static final int CUSTOMERS = 1_000;
+    private static final String STARTER_LOG = "io.messagingfailure";
 
     private final OrderSender sender;
     private final JdbcClient jdbc;
     private final Progress progress;
+    private final LoggingSystem logging;
     private final int size;
 
-    FloodController(OrderSender sender, JdbcClient jdbc, Progress progress, @Value("${demo.flood-size}") int size) {
+    FloodController(
+            OrderSender sender,
+            JdbcClient jdbc,
+            Progress progress,
+            LoggingSystem logging,
+            @Value("${demo.flood-size}") int size) {
         this.sender = sender;
         this.jdbc = jdbc;
         this.progress = progress;
+        this.logging = logging;
         this.size = size;
     }
 
@@ -34,8 +44,16 @@ class FloodController {
     synchronized String flood() {
         jdbc.sql("delete from product where name = 'lamp'").update();
         long goal = progress.deadLetters() + size;
-        sender.send(IntStream.range(0, size).mapToObj(FloodController::badOrder).toList());
-        boolean stored = progress.await(() -> progress.deadLetters() >= goal);
+        boolean stored;
+        // The starter's warnings about so many dead letters would push the tour's commands off the screen.
+        logging.setLogLevel(STARTER_LOG, LogLevel.ERROR);
+        try {
+            sender.send(
+                    IntStream.range(0, size).mapToObj(FloodController::badOrder).toList());
+            stored = progress.await(() -> progress.deadLetters() >= goal);
+        } finally {
+            logging.setLogLevel(STARTER_LOG, null);
+        }
         return "Sent %d orders: three in four for a lamp, which is not a product, and the rest with a quantity of 0.%n%s%s%n"
                 .formatted(size, progress, stored ? "" : " That is fewer than expected; is the handler paused?");
     }

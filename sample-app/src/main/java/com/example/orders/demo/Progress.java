@@ -1,5 +1,7 @@
 package com.example.orders.demo;
 
+import io.messagingfailure.deadletter.DeadLetterFilter;
+import io.messagingfailure.deadletter.DeadLetters;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
@@ -16,9 +18,11 @@ class Progress {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final JdbcClient jdbc;
+    private final DeadLetters deadLetters;
 
-    Progress(JdbcClient jdbc) {
+    Progress(JdbcClient jdbc, DeadLetters deadLetters) {
         this.jdbc = jdbc;
+        this.deadLetters = deadLetters;
     }
 
     long imported() {
@@ -26,9 +30,7 @@ class Progress {
     }
 
     long deadLetters() {
-        return jdbc.sql("select count(*) from messaging_dead_letter")
-                .query(Long.class)
-                .single();
+        return deadLetters.count(DeadLetterFilter.ANY).total();
     }
 
     /** Returns whether the condition came true in time. */
@@ -38,7 +40,7 @@ class Progress {
             if (Instant.now().isAfter(deadline)) {
                 return false;
             }
-            LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+            LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
         }
         return true;
     }

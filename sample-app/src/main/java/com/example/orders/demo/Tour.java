@@ -94,6 +94,10 @@ class Tour implements ApplicationRunner {
                 # Make a flood of dead letters with two causes, then mend one so that its replay succeeds.
                 curl -X POST URL/demo/flood
                 curl -X POST URL/demo/fix
+                # See the causes, replay the mended one, and discard the other.
+                curl URL/actuator/deadletters/groups
+                curl URL/actuator/deadletters/replay -H 'Content-Type: application/json' -d '{"exception":"com.example.orders.importer.UnknownProductException"}'
+                curl URL/actuator/deadletters/discard -H 'Content-Type: application/json' -d '{"exception":"com.example.orders.importer.InvalidOrderException"}'
                 """.replace("URL", address));
     }
 

@@ -28,5 +28,8 @@ public record Order(
         if (text == null || text.isBlank() || text.length() > MAX_LENGTH) {
             throw new InvalidOrderException(field + " must be a text of 1 to " + MAX_LENGTH + " characters");
         }
+        if (text.chars().anyMatch(Character::isISOControl)) {
+            throw new InvalidOrderException(field + " must not hold control characters");
+        }
     }
 }
