@@ -37,27 +37,25 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     private static final Duration ROOM_WAIT = ofMillis(200);
 
     private static final long MIRROR_NANOS = ofSeconds(1).toNanos();
-    private static final long TOPIC_CHECK_NANOS = ofSeconds(5).toNanos();
 
     private final Buffer buffer;
     private final ConsumerMember member;
-    private final Topics topics;
+    private final LogWatch watch;
     private final PollBudget budget;
     private final Duration timeout;
     private final Runnable wakeLane;
     private long mirroredAt = System.nanoTime();
-    private long topicsCheckedAt = System.nanoTime();
 
     ConsumerLoop(
             Buffer buffer,
             ConsumerMember member,
-            Topics topics,
+            LogWatch watch,
             PollBudget budget,
             Duration timeout,
             Runnable wakeLane) {
         this.buffer = buffer;
         this.member = member;
-        this.topics = topics;
+        this.watch = watch;
         this.budget = budget;
         this.timeout = timeout;
         this.wakeLane = wakeLane;
@@ -77,10 +75,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
         if (now - mirroredAt >= MIRROR_NANOS) {
             mirroredAt = now;
             mirror(consumer);
-        }
-        if (now - topicsCheckedAt >= TOPIC_CHECK_NANOS) {
-            topicsCheckedAt = now;
-            checkTopicIds();
+            watch.check(now);
         }
     }
 
@@ -133,19 +128,11 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
         }
     }
 
-    /** A topic that is created again can outgrow the old offset before the consumer notices anything. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private void checkTopicIds() {
-        buffer.assignments().stream()
-                .map(assignment -> assignment.partition().topic())
-                .distinct()
-                .forEach(topic ->
-                        topics.id(topic).thenAccept(id -> id.ifPresent(known -> buffer.topicHasId(topic, known))));
-    }
-
     /** Takes the records of a poll, which come grouped by partition. */
     void deliver(List<ConsumerRecord<byte[], byte[]>> records, Consumer<?, ?> consumer) {
         try {
+            boolean confirmed =
+                    records.stream().map(ConsumerRecord::topic).distinct().allMatch(watch::confirm);
             for (int from = 0, to = 0; from < records.size(); from = to) {
                 ConsumerRecord<byte[], byte[]> first = records.get(from);
                 while (to < records.size()
@@ -153,7 +140,12 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
                         && records.get(to).topic().equals(first.topic())) {
                     to++;
                 }
-                deliver(new Partition(first.topic(), first.partition()), records.subList(from, to), consumer);
+                Partition partition = new Partition(first.topic(), first.partition());
+                if (confirmed) {
+                    deliver(partition, records.subList(from, to), consumer);
+                } else {
+                    consumer.seek(ConsumerMember.kafka(partition), first.offset());
+                }
             }
         } catch (RuntimeException | Error e) {
             log.error("Polled records were dropped, and will be read again: " + Failures.summaryWithFrames(e));

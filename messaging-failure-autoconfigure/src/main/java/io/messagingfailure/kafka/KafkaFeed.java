@@ -17,7 +17,6 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -73,9 +72,11 @@ public final class KafkaFeed implements Feed {
                 () -> UUID.randomUUID().toString(),
                 clock);
         PollBudget budget = new PollBudget(settings.batchBytes());
-        ConsumerLoop loop = new ConsumerLoop(buffer, member, topics, budget, settings.requestTimeout(), wake);
+        MetadataUpdates updates = new MetadataUpdates();
+        LogWatch watch = new LogWatch(settings, buffer, topics, updates);
+        ConsumerLoop loop = new ConsumerLoop(buffer, member, watch, budget, settings.requestTimeout(), wake);
         container = new KafkaMessageListenerContainer<>(
-                factory(settings, index, budget), properties(settings.handler(), index, loop));
+                factory(settings, index, updates, budget), properties(settings.handler(), index, loop));
         container.setBeanName(settings.handler().name() + "-" + index);
         container.setBatchInterceptor(ticking(loop));
         container.setCommonErrorHandler(pausingOnErrors(settings.handler()));
@@ -89,9 +90,9 @@ public final class KafkaFeed implements Feed {
     }
 
     @SuppressWarnings("unchecked")
-    private static ConsumerFactory<byte[], byte[]> factory(ConsumerSettings settings, int index, PollBudget budget) {
-        var factory = new DefaultKafkaConsumerFactory<>(
-                settings.laneConfig(index), new ByteArrayDeserializer(), budget, false);
+    private static ConsumerFactory<byte[], byte[]> factory(
+            ConsumerSettings settings, int index, MetadataUpdates updates, PollBudget budget) {
+        var factory = new DefaultKafkaConsumerFactory<>(settings.laneConfig(index), updates, budget, false);
         var application = (ConsumerFactory<byte[], byte[]>) settings.applicationFactory();
         factory.setBeanName("messaging." + settings.handler().name());
         application.getListeners().forEach(factory::addListener);

@@ -93,6 +93,15 @@ public final class Topics implements AutoCloseable {
         return ranges;
     }
 
+    CompletableFuture<Long> logStart(TopicPartition partition) {
+        return admin().listOffsets(
+                        Map.of(partition, OffsetSpec.earliest()), new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
+                .partitionResult(partition)
+                .toCompletionStage()
+                .toCompletableFuture()
+                .thenApply(ListOffsetsResultInfo::offset);
+    }
+
     private synchronized Admin admin() {
         if (admin == null) {
             admin = Admin.create(config);

@@ -26,12 +26,16 @@ public final class Buffer {
 
     private static final Log log = LogFactory.getLog(Buffer.class);
 
+    /** The offsets from {@code from} up to {@code to}, which the consumer passed over. */
+    public record Gap(Partition partition, long from, long to) {}
+
     private final String group;
     private final int maxRecords;
     private final long maxBytes;
     private final Runnable wakeLane;
     private final Map<Partition, Assignment> assigned = new TreeMap<>();
     private final Deque<Envelope> records = new ArrayDeque<>();
+    private final Map<Partition, Gap> gaps = new HashMap<>();
     private long bytes;
 
     public Buffer(String group, int maxRecords, long maxBytes, Runnable wakeLane) {
@@ -81,11 +85,24 @@ public final class Buffer {
             invalidate(assignment);
             return;
         }
+        if (first > assignment.delivered) {
+            gaps.merge(
+                    partition,
+                    new Gap(partition, assignment.delivered, first),
+                    (a, b) -> b.to() - b.from() > a.to() - a.from() ? b : a);
+        }
         for (Envelope record : polled) {
             records.add(record);
             bytes += record.size();
         }
         assignment.delivered = polled.get(polled.size() - 1).offset() + 1;
+    }
+
+    /** Each partition's widest gap between two polls since the last call. */
+    public synchronized List<Gap> takeGaps() {
+        List<Gap> taken = List.copyOf(gaps.values());
+        gaps.clear();
+        return taken;
     }
 
     /** Has the partitions of a topic claimed again if they were claimed under another id. */

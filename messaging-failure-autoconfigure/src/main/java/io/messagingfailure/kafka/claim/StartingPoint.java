@@ -48,9 +48,12 @@ final class StartingPoint {
 
     private long choose(Assignment assignment, Positions.Row row, GroupMember.Facts kafka) {
         GroupMember.Offset committed = kafka.committed();
+        Stamp stamp = committed == null ? null : Stamp.of(group, assignment.partition(), committed);
         if (differ(row.topicId(), kafka.topicId())) {
-            // Created again under this very consumer, which may have committed an offset of the old log to the new.
-            if (differ(assignment.topicId, kafka.topicId())) {
+            log.warn("The topic of " + assignment.partition() + " was created again, so group '" + group
+                    + "' leaves its position in the old log");
+            // A consumer that was running meanwhile may have committed an offset of the old log to the new.
+            if (differ(assignment.topicId, kafka.topicId()) || new Stamp(row.token()).equals(stamp)) {
                 return kafka.logStart();
             }
             return committed == null ? kafka.resetOffset() : committed.offset();
@@ -58,7 +61,6 @@ final class StartingPoint {
         if (committed == null) {
             return row.position().offset();
         }
-        Stamp stamp = Stamp.of(group, assignment.partition(), committed);
         if (stamp == null) {
             return committed.offset();
         }
