@@ -6,8 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.boot.Banner;
+import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.logging.LoggingApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.support.GenericApplicationContext;
@@ -43,6 +45,7 @@ public final class TestApplication implements AutoCloseable {
     private final List<String> excluded = new ArrayList<>(SECURITY);
     private final Map<String, Object> beans = new LinkedHashMap<>();
     private final List<ConfigurableApplicationContext> started = new ArrayList<>();
+    private boolean keepLogging;
 
     public TestApplication(TestDatabase kind, int partitions) {
         this(kind.create(), partitions);
@@ -92,8 +95,14 @@ public final class TestApplication implements AutoCloseable {
         return this;
     }
 
+    /** Keeps Boot from setting logging up again, which would detach a test's own appender. */
+    public TestApplication keepingLogging() {
+        keepLogging = true;
+        return this;
+    }
+
     public ConfigurableApplicationContext start() {
-        ConfigurableApplicationContext context = new SpringApplicationBuilder(sources.toArray(Class<?>[]::new))
+        SpringApplication application = new SpringApplicationBuilder(sources.toArray(Class<?>[]::new))
                 .bannerMode(Banner.Mode.OFF)
                 .logStartupInfo(false)
                 .registerShutdownHook(false)
@@ -101,7 +110,11 @@ public final class TestApplication implements AutoCloseable {
                 .properties(new LinkedHashMap<>(properties))
                 .initializers((GenericApplicationContext starting) ->
                         beans.forEach((name, bean) -> register(starting, name, bean)))
-                .run();
+                .build();
+        application.setListeners(application.getListeners().stream()
+                .filter(listener -> !(keepLogging && listener instanceof LoggingApplicationListener))
+                .toList());
+        ConfigurableApplicationContext context = application.run();
         started.add(context);
         return context;
     }

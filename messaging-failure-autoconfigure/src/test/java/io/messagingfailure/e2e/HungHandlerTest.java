@@ -1,0 +1,128 @@
+package io.messagingfailure.e2e;
+
+import static io.messagingfailure.e2e.Waits.eventually;
+import static io.messagingfailure.support.TestDatabase.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.messagingfailure.HandlerTimeoutException;
+import io.messagingfailure.engine.port.HandlerState;
+import io.messagingfailure.support.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.springframework.context.ConfigurableApplicationContext;
+
+class HungHandlerTest {
+
+    private static Scenario impatient(TestDatabase database) {
+        return new Scenario(database)
+                .with("messaging.batch.timeout=2s", "messaging.batch.size=1", "messaging.dead-letter.max-retries=0");
+    }
+
+    private static void assertOnlyTheHungMessageFailed(Scenario s) {
+        s.awaitSettled(3);
+        assertThat(s.applied()).containsExactly("A", "B");
+        assertThat(s.deadValues()).containsExactly("hangs");
+        assertThat(s.deadLetters("exception_type", String.class))
+                .containsExactly(HandlerTimeoutException.class.getName());
+        assertThat(s.deadLetters("attempts", Integer.class)).containsExactly(1);
+        assertThat(s.logs.errors())
+                .singleElement()
+                .asString()
+                .contains("messaging.batch.timeout", HungHandlerTest.class.getName());
+    }
+
+    @OnEachDatabase
+    void aCallThatRunsTooLongIsInterruptedAndFails(TestDatabase database) {
+        try (Scenario s = impatient(database)) {
+            s.script(delivery -> {
+                delivery.writeAll();
+                if (delivery.has("hangs")) {
+                    Thread.sleep(60_000);
+                }
+            });
+            s.send("A", "hangs", "B");
+
+            s.start();
+
+            assertOnlyTheHungMessageFailed(s);
+        }
+    }
+
+    @OnEachDatabase
+    void aCallThatWaitsForALockIsBrokenOffAndFails(TestDatabase database) throws SQLException {
+        try (Scenario s = impatient(database);
+                Connection holder = s.app.database.dataSource().getConnection();
+                Statement statement = holder.createStatement()) {
+            s.jdbc.execute("create table locked as select 1 as id");
+            holder.setAutoCommit(false);
+            statement.execute("update locked set id = 2");
+            s.script(delivery -> {
+                if (database == TestDatabase.H2) {
+                    delivery.jdbc().execute("set lock_timeout 60000");
+                }
+                delivery.writeAll();
+                if (delivery.has("hangs")) {
+                    delivery.jdbc().update("update locked set id = 3");
+                }
+            });
+            s.send("A", "hangs", "B");
+
+            s.start();
+
+            assertOnlyTheHungMessageFailed(s);
+        }
+    }
+
+    @OnEachDatabase
+    void aCallThatRunsAnEndlessQueryIsBrokenOffAndFails(TestDatabase database) {
+        try (Scenario s = impatient(database)) {
+            s.script(delivery -> {
+                delivery.writeAll();
+                if (delivery.has("hangs")) {
+                    delivery.jdbc()
+                            .execute(
+                                    database == POSTGRESQL
+                                            ? "select pg_sleep(60)"
+                                            : "select sum(rand()) from system_range(1, 1000000000)");
+                }
+            });
+            s.send("A", "hangs", "B");
+
+            s.start();
+
+            assertOnlyTheHungMessageFailed(s);
+        }
+    }
+
+    @OnEachDatabase
+    void aCallThatIgnoresTheInterruptMakesTheHandlerStuckAndGiveUpItsPartitions(TestDatabase database) {
+        try (Scenario s = impatient(database)) {
+            Gate deaf = s.gate();
+            s.script(delivery -> {
+                delivery.values().forEach(value -> delivery.write(value + " by " + delivery.instance()));
+                if (delivery.instance() == 2) {
+                    deaf.pass();
+                }
+            });
+            s.start();
+            ConfigurableApplicationContext preferred = s.start();
+            eventually(() -> assertThat(s.members())
+                    .hasSize(2)
+                    .anyMatch(member -> !member.assignment().topicPartitions().isEmpty()));
+
+            s.send("A", "B");
+
+            Scenario.awaitState(preferred, HandlerState.STUCK);
+            assertThat(s.logs.errors())
+                    .anyMatch(line -> line.contains("is STUCK and gives up its partitions")
+                            && line.contains(Gate.class.getName()));
+            s.awaitApplied("A by 1", "B by 1");
+            deaf.open();
+            Scenario.awaitState(preferred, HandlerState.RUNNING);
+            s.awaitSettled(2);
+            assertThat(s.applied()).containsExactly("A by 1", "B by 1");
+            assertThat(s.deadValues()).isEmpty();
+        }
+    }
+}
