@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,12 +81,17 @@ public record DeadLetterFilter(
     public boolean equals(@Nullable Object other) {
         return other instanceof DeadLetterFilter that
                 && Arrays.equals(key, that.key)
-                && toString().equals(that.toString());
+                && Objects.equals(handler, that.handler)
+                && Objects.equals(topic, that.topic)
+                && Objects.equals(exception, that.exception)
+                && Objects.equals(failureGroup, that.failureGroup)
+                && Objects.equals(from, that.from)
+                && Objects.equals(to, that.to);
     }
 
     @Override
     public int hashCode() {
-        return toString().hashCode();
+        return Objects.hash(handler, topic, Arrays.hashCode(key), exception, failureGroup, from, to);
     }
 
     /** Names the conditions, but hides the key, which may be confidential. */
