@@ -69,7 +69,7 @@ public final class DeadLetterPublisher implements AutoCloseable {
 
     /** Publishes some copies if there may be any, and returns whether there is more to do at once. */
     public boolean publishChunk() {
-        if (turns.isEmpty() && (news.getAndSet(false) || clock.millis() >= sweepAt)) {
+        if (turns.isEmpty() && (clock.millis() >= sweepAt || (allReachable() && news.getAndSet(false)))) {
             sweepAt = clock.millis() + sweepMillis;
             for (Outbox.Origin origin : outbox.get().due()) {
                 destinations.stream()
@@ -90,6 +90,11 @@ public final class DeadLetterPublisher implements AutoCloseable {
             }
         }
         return !turns.isEmpty();
+    }
+
+    /** While a topic is away the outbox grows, and looking through it for every new dead letter would cost too much. */
+    private boolean allReachable() {
+        return unreachableUntil.values().stream().allMatch(until -> clock.millis() >= until);
     }
 
     private void publish(Turn turn) {
