@@ -95,12 +95,14 @@ final class HandlerAssembly {
         // A deserializer that cannot work fails the start-up, even if the handler starts later.
         handler(definition).close();
 
-        context.getBeanProvider(LaneDriver.class)
-                .ifAvailable(driver -> driver.adopt(
-                        info,
-                        listener,
-                        (source, control) -> laneContext(
-                                definition, source, control, listener, settings.breaker(), driver.clock())));
+        LaneDriver driver = context.getBeanProvider(LaneDriver.class).getIfAvailable();
+        if (driver != null) {
+            driver.adopt(
+                    info,
+                    listener,
+                    (source, control) ->
+                            laneContext(definition, source, control, listener, settings.breaker(), driver.clock()));
+        }
 
         LaneFactory lanes = (index, instance, control) -> {
             Feed feed = new KafkaFeed(
@@ -110,7 +112,7 @@ final class HandlerAssembly {
         };
         return new HandlerRunner(
                 info,
-                definition.concurrency(),
+                driver == null ? definition.concurrency() : 0,
                 lanes,
                 () -> storage.get().control(info.group(), info.name()),
                 listener::stateChanged,

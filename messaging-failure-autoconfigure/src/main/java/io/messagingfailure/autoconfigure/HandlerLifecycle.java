@@ -94,6 +94,11 @@ final class HandlerLifecycle
         return handlers.stream().map(Managed::runner).toList();
     }
 
+    /** Whether a {@link LaneDriver} runs the lanes, so that nothing may connect to Kafka. */
+    boolean isDriven() {
+        return context.getBeanProvider(LaneDriver.class).getIfAvailable() != null;
+    }
+
     List<HandlerDefinition> definitions() {
         return handlers.stream().map(Managed::definition).toList();
     }
@@ -122,7 +127,7 @@ final class HandlerLifecycle
     @Override
     public void start() {
         running = true;
-        if (context.getBeanProvider(LaneDriver.class).getIfAvailable() != null) {
+        if (isDriven()) {
             return;
         }
         handlers.stream()

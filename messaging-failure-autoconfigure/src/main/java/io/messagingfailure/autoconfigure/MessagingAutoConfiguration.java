@@ -5,6 +5,7 @@ import static java.time.Duration.ofMinutes;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.autoconfigure.properties.MessagingProperties;
 import io.messagingfailure.engine.runtime.Chore;
+import io.messagingfailure.engine.runtime.LaneDriver;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import java.time.Duration;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -46,6 +47,7 @@ public final class MessagingAutoConfiguration {
     }
 
     @Bean
+    @ConditionalOnMissingBean(LaneDriver.class)
     Housekeeping messagingHousekeeping(ObjectProvider<Chore> chores, HandlerLifecycle handlers) {
         return new Housekeeping(chores, handlers);
     }

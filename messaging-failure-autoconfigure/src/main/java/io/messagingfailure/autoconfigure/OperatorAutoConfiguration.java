@@ -10,8 +10,9 @@ import io.messagingfailure.jdbc.operator.Announcement;
 import io.messagingfailure.jdbc.operator.JdbcDeadLetters;
 import io.messagingfailure.jdbc.operator.JdbcHandlerStore;
 import io.messagingfailure.jdbc.operator.Retention;
-import java.time.Clock;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -28,7 +29,7 @@ public final class OperatorAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     DeadLetters messagingDeadLetters(StorageProvider storage, HandlerLifecycle handlers) {
-        return new JdbcDeadLetters(tables(storage), handlers, Clock.systemUTC());
+        return new JdbcDeadLetters(tables(storage), handlers, storage.clock());
     }
 
     @Bean
@@ -36,15 +37,17 @@ public final class OperatorAutoConfiguration {
     Handlers messagingHandlers(StorageProvider storage, HandlerLifecycle handlers) {
         return new StoredHandlers(
                 handlers,
-                new JdbcHandlerStore(tables(storage), handlers, Clock.systemUTC()),
-                handler -> handlers.topics(handler.name()).ranges(handler),
+                new JdbcHandlerStore(tables(storage), handlers, storage.clock()),
+                handler -> handlers.isDriven()
+                        ? CompletableFuture.completedFuture(Map.of())
+                        : handlers.topics(handler.name()).ranges(handler),
                 name -> new HandlerSettings(handlers.definition(name)).lane().guardThreshold());
     }
 
     @Bean
     @ConditionalOnMissingBean(name = "messagingAnnouncement")
     Chore messagingAnnouncement(StorageProvider storage, HandlerLifecycle handlers) {
-        return new Announcement(tables(storage), handlers, Clock.systemUTC());
+        return new Announcement(tables(storage), handlers, storage.clock());
     }
 
     @Bean
@@ -53,7 +56,7 @@ public final class OperatorAutoConfiguration {
         return new Retention(
                 tables(storage),
                 handlers,
-                Clock.systemUTC(),
+                storage.clock(),
                 name -> Optional.ofNullable(
                         handlers.definition(name).properties().getDeadLetter().getRetention()),
                 properties.getDeadLetter().getRetention());

@@ -48,6 +48,12 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         this.properties = properties;
     }
 
+    /** The time of the store and of everything that writes to it. */
+    Clock clock() {
+        LaneDriver driver = beans.getBeanProvider(LaneDriver.class).getIfAvailable();
+        return driver == null ? Clock.systemUTC() : driver.clock();
+    }
+
     /** Fails for every fault of the set-up, but not for a database that cannot be reached. */
     void openAtStartUp() {
         try {
@@ -89,15 +95,14 @@ final class StorageProvider implements Supplier<JdbcStorage> {
     private JdbcStorage open() {
         DataSource dataSource = dataSource();
         PlatformTransactionManager transactionManager = transactionManager(dataSource);
-        LaneDriver driver = beans.getBeanProvider(LaneDriver.class).getIfAvailable();
+        Clock clock = clock();
         synchronized (this) {
             if (storage == null) {
                 boolean initialize = properties.getInitializeSchema() == MessagingProperties.InitializeSchema.ALWAYS;
                 String schema = nameOrNull(properties.getSchema());
                 JdbcSettings settings =
                         new JdbcSettings(properties.getTablePrefix(), schema, initialize, properties.isAllowInMemory());
-                storage = JdbcStorage.open(
-                        dataSource, transactionManager, settings, driver == null ? Clock.systemUTC() : driver.clock());
+                storage = JdbcStorage.open(dataSource, transactionManager, settings, clock);
             }
             return storage;
         }

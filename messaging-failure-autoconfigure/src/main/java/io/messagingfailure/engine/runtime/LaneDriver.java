@@ -7,7 +7,7 @@ import java.time.Clock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A bean that steps lanes itself, as the test kit does. With one, no handler starts a thread or a consumer. */
+/** A bean that steps lanes and runs chores itself, as the test kit does. With one, no thread or consumer starts. */
 public interface LaneDriver {
 
     /** The time of the lanes and of the store. */

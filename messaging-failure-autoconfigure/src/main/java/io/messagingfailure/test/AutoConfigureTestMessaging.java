@@ -1,0 +1,35 @@
+package io.messagingfailure.test;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.context.annotation.Import;
+import org.springframework.test.context.TestExecutionListeners;
+import org.springframework.test.context.TestPropertySource;
+
+/**
+ * Runs the handlers of a Spring Boot test without Kafka, and adds the {@link TestMessaging} bean that feeds them.
+ *
+ * <p>The store gets tables of its own, named {@code messaging_test_*}, which are emptied before each test method, and
+ * may be in memory. {@code @KafkaListener}s do not start, and {@code NewTopic} beans create nothing.
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+@Import({TestLanes.class, TestMessaging.class})
+@TestPropertySource(
+        properties = {
+            "messaging.jdbc.allow-in-memory=true",
+            "messaging.jdbc.initialize-schema=always",
+            "messaging.jdbc.table-prefix=messaging_test_",
+            "spring.kafka.admin.auto-create=false",
+            "spring.kafka.listener.auto-startup=false"
+        })
+@TestExecutionListeners(
+        listeners = ResetListener.class,
+        mergeMode = TestExecutionListeners.MergeMode.MERGE_WITH_DEFAULTS)
+public @interface AutoConfigureTestMessaging {}
