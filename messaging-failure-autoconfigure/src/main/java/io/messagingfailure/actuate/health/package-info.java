@@ -1,0 +1,5 @@
+/** The health of handlers. */
+@NullMarked
+package io.messagingfailure.actuate.health;
+
+import org.jspecify.annotations.NullMarked;
