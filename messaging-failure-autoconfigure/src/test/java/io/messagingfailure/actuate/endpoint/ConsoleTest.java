@@ -169,6 +169,23 @@ class ConsoleTest {
     }
 
     @Test
+    void aSuspendedHandlerIsReleased() {
+        try (Site other = new Site(Site.WRITES, "messaging.dead-letter.outage-guard.threshold=2")) {
+            TestKafka.send(IntStream.range(0, 2)
+                    .mapToObj(i -> TestKafka.record(other.app.topic, null, "unexplained"))
+                    .toList());
+            browser.eventually(() -> assertThat(other.get("").body()).contains("SUSPENDED"));
+            browser.open(other);
+            browser.sees("#handlers", "Suspended", "looks like an outage");
+
+            browser.click("handlers", "Release");
+            browser.click("ask", "Release");
+
+            browser.eventually(() -> assertThat(other.deadLetters()).isPositive());
+        }
+    }
+
+    @Test
     void aSessionWithoutTheTokenCannotWrite() {
         site.fail("a");
         browser.signIn(site, "operator");

@@ -202,6 +202,35 @@ class EndpointTest {
     }
 
     @Test
+    void anEditDuringAReplayIsAConflict() {
+        String id = site.fail("invalid").get(0);
+        site.post("/handlers/orders/pause", "{}").json();
+        await().until(() -> site.get("/handlers/orders").body().contains("PAUSED"));
+        Site.Answer replay = site.post("/" + id + "/replay", "{}");
+
+        Site.Answer edit = site.post("/" + id + "/edit", Map.of("value", "b"));
+
+        site.post("/handlers/orders/resume", "{}").json();
+        assertRefused(edit, "409", "being replayed");
+        assertThat(succeeded(replay)).isZero();
+    }
+
+    @Test
+    void withoutTheDeadLetterTableTheOverviewStillShowsTheHandlers() {
+        site.app.jdbc.execute("alter table messaging_dead_letter rename to away");
+        try {
+            JsonNode overview = site.get("").json();
+
+            assertThat(overview.get("total").isNull()).isTrue();
+            assertThat(overview.get("deadLettersUnavailable").asString()).isNotBlank();
+            assertThat(overview.at("/handlers/orders/inbox").asInt()).isZero();
+            assertThat(site.get("/list").status()).isEqualTo(503);
+        } finally {
+            site.app.jdbc.execute("alter table away rename to messaging_dead_letter");
+        }
+    }
+
+    @Test
     void aBadReadIsRefusedWithItsCause() {
         """
         /list?size=0                 | 400 | 'size' must be a whole number from 1 to 1000

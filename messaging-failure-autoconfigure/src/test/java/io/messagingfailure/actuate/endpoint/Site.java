@@ -41,7 +41,10 @@ final class Site implements AutoCloseable {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    /** Fails every record until it is mended, and those that say "invalid" for ever, quoting each in the exception. */
+    /**
+     * Fails every record until it is mended, and those that say "invalid" for ever, quoting each in the exception. An
+     * "unexplained" one fails without being named.
+     */
     static class Orders {
 
         final List<byte[]> handled = new CopyOnWriteArrayList<>();
@@ -53,6 +56,9 @@ final class Site implements AutoCloseable {
                 String text = record.value() == null ? "" : new String(record.value(), UTF_8);
                 if (text.contains("invalid")) {
                     throw ApplyItemException.deadLetterAndReplayOthers(new IllegalArgumentException(text), record);
+                }
+                if (text.equals("unexplained")) {
+                    throw new UnsupportedOperationException();
                 }
                 if (!mended) {
                     throw ApplyItemException.deadLetterAndReplayOthers(

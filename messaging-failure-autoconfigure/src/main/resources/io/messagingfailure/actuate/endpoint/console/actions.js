@@ -7,7 +7,7 @@ function ask(title, content, choices) {
   const error = el('p.error', {role: 'alert'});
   const buttons = choices.filter(Boolean).map(({label, style = '', run}) => button(label, async event => {
     const chosen = event.currentTarget;
-    buttons.forEach(choice => choice.disabled = true);
+    [cancel, ...buttons].forEach(choice => choice.disabled = true);
     try {
       await run();
       if (dialog.contains(error)) dialog.close();
@@ -15,7 +15,7 @@ function ask(title, content, choices) {
     } catch (failure) {
       if (dialog.open && dialog.contains(error)) error.textContent = failure.message;
       else report(failure.message);
-      buttons.forEach(choice => choice.disabled = false);
+      [cancel, ...buttons].forEach(choice => choice.disabled = false);
       chosen.focus();
     }
   }, {className: style}));
@@ -37,9 +37,13 @@ async function pinned(selection) {
 
 /** Asks before a replay or a discard, with the figures of a dry run. The selection is {ids} or a filter. */
 async function confirmAction(verb, scope, warning, choices) {
+  const counting = el('progress', {'aria-label': 'Dry run'});
+  const abandoned = () => !byId('ask').open || !counting.isConnected;
+  ask('Counting…', counting, []);
   try {
     const selection = await pinned(scope);
     const {count, skipped} = await post(`/${verb.toLowerCase()}`, {...selection, dryRun: true});
+    if (abandoned()) return;
     const conditions = Object.entries(scope).map(describeCondition);
     ask(count ? `${verb} ${plural(count, 'dead letter')}?` : `Nothing to ${verb.toLowerCase()}`, [
       facts(conditions.length ? conditions : [['Filter', 'none: all dead letters']]),
@@ -48,7 +52,7 @@ async function confirmAction(verb, scope, warning, choices) {
       count > 0 && warning,
     ], count ? choices(selection, count) : []);
   } catch (failure) {
-    showFailure(`Cannot ${verb.toLowerCase()}`)(failure);
+    if (!abandoned()) showFailure(`Cannot ${verb.toLowerCase()}`)(failure);
   }
 }
 

@@ -43,7 +43,7 @@ function detailView(letter) {
     part(letter.originalValue ? 'Value, as edited' : 'Value', bytes(letter.value, {block: true})),
     letter.originalValue && part('Original value', bytes(letter.originalValue, {block: true})),
     headers?.length > 0 && part('Headers', facts(headers.map(({name, value}) => [code(name), bytes(value)]))),
-    part(access.values ? 'Stack trace' : 'Stack trace, without messages', el('pre', {tabIndex: 0}, failure.stackTrace)),
+    part(access.values ? 'Stack trace' : 'Stack trace, without messages', el('pre.trace', {tabIndex: 0}, failure.stackTrace)),
     letter.history.length > 0 && part('History', facts(letter.history.map(entry => [time(entry.at), happening(entry)]))));
 }
 
@@ -71,7 +71,10 @@ function edit({id, value}) {
     mode = modes.value = next;
     area.value = drafts[mode];
     area.disabled = mode === 'tombstone';
+    tidy.hidden = mode !== 'value' || value.format !== 'json';
   }
+
+  const tidy = button('Indent', () => area.value = drafts.value = indent(drafts.value));
 
   const body = () => ({
     value: {value: drafts.value},
@@ -83,6 +86,7 @@ function edit({id, value}) {
   ask(`Edit and replay dead letter ${id}?`, [
     el('label', null, 'Send as', modes),
     el('label', null, 'New value', area),
+    el('div.actions', null, tidy),
     el('p.notice', null, `The original value is kept. ${KEY_ORDER}`),
   ], [{label: 'Save and replay', style: 'primary', run: async () => follow(await post(`/${id}/edit`, body()))}]);
 }

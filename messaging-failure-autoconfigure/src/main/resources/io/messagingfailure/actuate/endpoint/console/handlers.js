@@ -23,7 +23,7 @@ function drawHandlers(reports, overview) {
   const rows = [...reports, ...absent];
   draw(byId('handlers'), [rows, access.writes], () => table(rows, [
     {title: 'Handler', cell: ({name, topics, topicPattern}) => [
-      link(name, () => setFilter({handler: name})), small(topicPattern ?? topics?.join(', '))]},
+      link(name, () => setFilter({handler: name})), topics && small(`reads ${topicPattern ?? topics.join(', ')}`)]},
     {title: 'State', cell: stateOf},
     {title: 'Lag', style: 'number', cell: ({lag}) => number(lag)},
     {title: 'Inbox', style: 'number', cell: ({inbox}) => number(inbox)},

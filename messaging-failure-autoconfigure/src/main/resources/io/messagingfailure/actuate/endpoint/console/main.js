@@ -180,7 +180,9 @@ async function refresh() {
   if (mine !== round) return;
   draw(byId('problem'), [...problems], () => problems.size > 0
     && el('p.error', null, [...problems].join(' '), ' What you see may be out of date.'));
-  if (!problems.size) byId('updated').textContent = `${access.actor} · updated ${clock(access.now)}`;
+  if (!problems.size) {
+    byId('updated').textContent = `${access.actor} · updated ${clock(access.now)} (${CLOCK.resolvedOptions().timeZone})`;
+  }
   timer = setTimeout(refreshIfWatched, REFRESH_MILLIS);
 }
 

@@ -1,9 +1,14 @@
-// A payload is never parsed into numbers or objects here, so nothing in it is rounded or reordered.
+// A payload is shown and sent as text, never as parsed numbers or objects, so nothing in it is rounded or reordered.
 
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/g;
 
-/** Changes only the white space between the tokens of JSON text. */
+/** Changes only the white space between the tokens of JSON text, and nothing in other text. */
 function indent(json) {
+  try {
+    JSON.parse(json);
+  } catch {
+    return json;
+  }
   let depth = 0;
   const line = () => '\n' + '  '.repeat(Math.min(Math.max(depth, 0), 40));
   return json.match(JSON_TOKEN).map(token => {
