@@ -34,6 +34,7 @@
     <module>messaging-failure-autoconfigure</module>
     <module>messaging-failure-spring-boot-starter</module>
     <module>sample-app</module>
+    <module>benchmark</module>
     <module>fault-runs</module>
   </modules>
 

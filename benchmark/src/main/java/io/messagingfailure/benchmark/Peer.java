@@ -1,0 +1,165 @@
+package io.messagingfailure.benchmark;
+
+import static java.time.Duration.ofMillis;
+import static java.util.Objects.requireNonNull;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.kafka.core.KafkaTemplate;
+import org.springframework.kafka.listener.BatchListenerFailedException;
+import org.springframework.kafka.listener.BatchMessageListener;
+import org.springframework.kafka.listener.ConsumerRecordRecoverer;
+import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
+import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.kafka.listener.KafkaMessageListenerContainer;
+import org.springframework.kafka.support.serializer.JacksonJsonDeserializer;
+import org.springframework.kafka.support.serializer.JacksonJsonSerializer;
+import org.springframework.util.backoff.FixedBackOff;
+
+/** spring-kafka's batch listener. Its insert commits by itself, with no transaction around it. */
+final class Peer {
+
+    private final Servers servers;
+    private final Sink sink;
+
+    Peer(Servers servers, Sink sink) {
+        this.servers = servers;
+        this.sink = sink;
+    }
+
+    /** With {@code syncCommits}, it is the listener as it comes. */
+    Progress.Result plain(Topic topic, boolean syncCommits, Progress progress, Runnable meanwhile) {
+        var container = container(topic, 0, progress);
+        container.getContainerProperties().setSyncCommits(syncCommits);
+        Progress.Result result = run(container, meanwhile, () -> progress.await(topic, 0, () -> true));
+        sink.audit(topic, 0, List.of());
+        return result;
+    }
+
+    Progress.Result withDeadLetterTopic(Topic topic, int poisonOneIn) {
+        String deadLetters = servers.emptyTopic(servers.uniqueName("dlt"), 0, 1).name();
+        Map<String, Object> config = servers.client();
+        config.put("linger.ms", 0);
+        var producers =
+                new DefaultKafkaProducerFactory<>(config, new StringSerializer(), new JacksonJsonSerializer<>());
+        var recoverer = new DeadLetterPublishingRecoverer(
+                new KafkaTemplate<>(producers), (record, e) -> new TopicPartition(deadLetters, record.partition()));
+        recoverer.setVerifyPartition(false);
+        Progress.Result result = tuned(topic, poisonOneIn, recoverer);
+        producers.destroy();
+        sink.audit(topic, poisonOneIn, read(deadLetters));
+        return result;
+    }
+
+    Progress.Result withJdbcRecoverer(Topic topic, int poisonOneIn) {
+        Progress.Result result = tuned(topic, poisonOneIn, (record, e) -> {
+            StringWriter trace = new StringWriter();
+            requireNonNull(e).printStackTrace(new PrintWriter(trace));
+            sink.jdbc.update(
+                    "insert into recovered values (?, ?, ?, ?, ?, ?)",
+                    ((Order) record.value()).id(),
+                    record.topic(),
+                    record.partition(),
+                    record.offset(),
+                    record.value().toString(),
+                    trace.toString());
+        });
+        sink.audit(topic, poisonOneIn, sink.ids("select id from recovered"));
+        return result;
+    }
+
+    private Progress.Result tuned(Topic topic, int poisonOneIn, ConsumerRecordRecoverer recoverer) {
+        Progress progress = new Progress();
+        AtomicLong recovered = new AtomicLong();
+        DefaultErrorHandler errors = new DefaultErrorHandler(
+                (record, e) -> {
+                    recoverer.accept(record, e);
+                    recovered.incrementAndGet();
+                },
+                new FixedBackOff(0, 0));
+        errors.setSeekAfterError(false);
+        var container = container(topic, poisonOneIn, progress);
+        container.setCommonErrorHandler(errors);
+        container.getContainerProperties().setPollTimeoutWhilePaused(Duration.ZERO);
+        container.getContainerProperties().setSyncCommits(false);
+        long poison = Progress.picked(topic, poisonOneIn);
+        return run(container, () -> {}, () -> progress.await(topic, poison, () -> recovered.get() >= poison));
+    }
+
+    private Progress.Result run(
+            KafkaMessageListenerContainer<String, Order> container,
+            Runnable meanwhile,
+            Supplier<Progress.Result> await) {
+        sink.dropStore();
+        sink.clear();
+        container.start();
+        try {
+            meanwhile.run();
+            return await.get();
+        } finally {
+            container.stop();
+        }
+    }
+
+    private KafkaMessageListenerContainer<String, Order> container(Topic topic, int poisonOneIn, Progress progress) {
+        ContainerProperties properties = new ContainerProperties(topic.name());
+        properties.setGroupId(servers.uniqueName("peer"));
+        properties.setMessageListener((BatchMessageListener<String, Order>) records -> {
+            progress.calling();
+            List<Order> good = new ArrayList<>(records.size());
+            while (good.size() < records.size()
+                    && !Order.isPicked(records.get(good.size()).value().id(), poisonOneIn)) {
+                good.add(records.get(good.size()).value());
+            }
+            sink.insert(good);
+            progress.committed(good);
+            if (good.size() < records.size()) {
+                throw new BatchListenerFailedException("poison", good.size());
+            }
+        });
+        return new KafkaMessageListenerContainer<>(
+                new DefaultKafkaConsumerFactory<>(consumerConfig(), new StringDeserializer(), orders()), properties);
+    }
+
+    private List<Integer> read(String topic) {
+        List<Integer> ids = new ArrayList<>();
+        try (var consumer = new KafkaConsumer<>(consumerConfig(), new StringDeserializer(), orders())) {
+            consumer.assign(IntStream.range(0, Topic.PARTITIONS)
+                    .mapToObj(p -> new TopicPartition(topic, p))
+                    .toList());
+            long total = consumer.endOffsets(consumer.assignment()).values().stream()
+                    .mapToLong(end -> end)
+                    .sum();
+            while (ids.size() < total) {
+                consumer.poll(ofMillis(100))
+                        .forEach(record -> ids.add(record.value().id()));
+            }
+        }
+        return ids;
+    }
+
+    private Map<String, Object> consumerConfig() {
+        Map<String, Object> config = servers.client();
+        config.put("auto.offset.reset", "earliest");
+        config.put("enable.auto.commit", false);
+        return config;
+    }
+
+    private static JacksonJsonDeserializer<Order> orders() {
+        return new JacksonJsonDeserializer<>(Order.class, false);
+    }
+}

@@ -1,0 +1,97 @@
+package io.messagingfailure.benchmark;
+
+import static java.util.Objects.requireNonNull;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.messagingfailure.local.LocalDatabase;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
+
+/** A database with the table that both sides write. The table has no index, so it hides no duplicate and no overhead. */
+final class Sink {
+
+    final HikariDataSource pool = new HikariDataSource();
+    final JdbcTemplate jdbc = new JdbcTemplate(pool);
+
+    Sink(LocalDatabase database) {
+        pool.setJdbcUrl(database.url() + Wire.URL_OPTIONS);
+        pool.setUsername(database.user());
+        pool.setMaximumPoolSize(6);
+        jdbc.execute("create table orders (arrival bigserial, id int, customer text, amount bigint, note text)");
+        jdbc.execute(
+                "create table recovered (id int, topic text, part int, position bigint, payload text, failure text)");
+    }
+
+    /** The handler's work: one bulk insert. */
+    void insert(List<Order> orders) {
+        int size = orders.size();
+        int[] ids = new int[size];
+        String[] customers = new String[size];
+        long[] amounts = new long[size];
+        String[] notes = new String[size];
+        for (int i = 0; i < size; i++) {
+            Order order = orders.get(i);
+            ids[i] = order.id();
+            customers[i] = order.customer();
+            amounts[i] = order.amount();
+            notes[i] = order.note();
+        }
+        if (size > 0) {
+            jdbc.update(
+                    "insert into orders (id, customer, amount, note) select * from unnest(?::int[], ?::text[], ?::bigint[], ?::text[])",
+                    ids,
+                    customers,
+                    amounts,
+                    notes);
+        }
+    }
+
+    long count(String table) {
+        return requireNonNull(jdbc.queryForObject("select count(*) from " + table, Long.class));
+    }
+
+    void dropStore() {
+        jdbc.queryForList("select tablename from pg_tables where tablename like 'messaging%'", String.class)
+                .forEach(table -> jdbc.execute("drop table " + table));
+    }
+
+    /** Leaves nothing of the last run for the next to pay for. */
+    void clear() {
+        jdbc.execute("truncate orders, recovered");
+        jdbc.execute("checkpoint");
+    }
+
+    List<Integer> ids(String query) {
+        return jdbc.query(query, (row, number) -> row.getInt(1));
+    }
+
+    /** Throws unless each record had exactly one fate, only poison was dead-lettered, and every key kept its order. */
+    void audit(Topic topic, int poisonOneIn, List<Integer> deadLetters) {
+        BitSet seen = new BitSet();
+        int[] lastOfKey = new int[Arrays.stream(topic.keys()).max().orElse(0) + 1];
+        RowCallbackHandler applied = row -> {
+            int id = row.getInt(1);
+            check(!seen.get(id), "is applied twice", id);
+            check(!Order.isPicked(id, poisonOneIn), "is poison, and applied", id);
+            check(id >= lastOfKey[topic.keys()[id]], "is out of key order", id);
+            seen.set(id);
+            lastOfKey[topic.keys()[id]] = id;
+        };
+        jdbc.query("select id from orders order by arrival", applied);
+        for (int id : deadLetters) {
+            check(!seen.get(id), "has two fates", id);
+            check(Order.isPicked(id, poisonOneIn), "is healthy, and dead-lettered", id);
+            seen.set(id);
+        }
+        check(seen.cardinality() == topic.records(), "is lost", seen.nextClearBit(0));
+    }
+
+    private static void check(boolean holds, String otherwise, int id) {
+        if (!holds) {
+            throw new IllegalStateException("The audit failed: record " + id + " " + otherwise);
+        }
+    }
+}

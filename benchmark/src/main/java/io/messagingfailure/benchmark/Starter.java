@@ -1,0 +1,150 @@
+package io.messagingfailure.benchmark;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.messagingfailure.benchmark.OrderHandler.Trouble;
+import io.messagingfailure.deadletter.DeadLetters;
+import io.messagingfailure.deadletter.Selection;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.Banner;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Configuration;
+
+/** The starter, with its defaults apart from retries, which are off unless a run turns them on. */
+final class Starter {
+
+    private static final String DEAD_LETTER_IDS =
+            "select (convert_from(record_value, 'UTF8')::json ->> 'id')::int from messaging_dead_letter";
+
+    @Configuration(proxyBeanMethods = false)
+    @EnableAutoConfiguration
+    static class Application {}
+
+    private final Servers servers;
+    private final Sink sink;
+    private @Nullable Sink full;
+
+    Starter(Servers servers, Sink sink) {
+        this.servers = servers;
+        this.sink = sink;
+    }
+
+    OrderHandler handler(Trouble trouble, int oneIn) {
+        return new OrderHandler(sink, new Progress(), trouble, oneIn);
+    }
+
+    Progress.Result run(Topic topic, OrderHandler handler, String... properties) {
+        return run(topic, handler, () -> {}, properties);
+    }
+
+    Progress.Result run(Topic topic, OrderHandler handler, Runnable meanwhile, String... properties) {
+        long poison = Progress.picked(topic, handler.poisonOneIn());
+        Progress.Result result;
+        try (var unused = startAfresh(topic, handler, properties)) {
+            meanwhile.run();
+            result = handler.progress.await(
+                    topic, poison, () -> poison == 0 || sink.count("messaging_dead_letter") >= poison);
+        }
+        sink.audit(topic, handler.poisonOneIn(), sink.ids(DEAD_LETTER_IDS));
+        return result;
+    }
+
+    /** From the request to the last commit. */
+    Progress.Result replay(Topic topic) {
+        OrderHandler handler = handler(Trouble.NAMED, 1);
+        Progress.Result result;
+        try (var context = startAfresh(topic, handler)) {
+            awaitRows(sink, "messaging_dead_letter", topic.records());
+            sink.clear();
+            handler.trouble = Trouble.NONE;
+            handler.progress.restart();
+            context.getBean(DeadLetters.class).replay(Selection.all(), "benchmark");
+            result = handler.progress.await(topic, 0, () -> true);
+        }
+        sink.audit(topic, 0, sink.ids(DEAD_LETTER_IDS));
+        return result;
+    }
+
+    /** Beside a dead letter for every record of the topic, and {@code waiting} inbox rows of other keys. */
+    Progress.Result withFullTables(Topic topic, int waiting) {
+        if (full == null) {
+            full = fill(topic, servers.filledTopic("waiting", waiting, waiting));
+        }
+        Sink database = full;
+        database.clear();
+        servers.rewind("full", topic);
+        OrderHandler handler = new OrderHandler(database, new Progress(), Trouble.NONE, 0);
+        Progress.Result result;
+        try (var unused = start(database, "full", topic.name() + ",waiting", handler)) {
+            result = handler.progress.await(topic, 0, () -> true);
+        }
+        database.audit(topic, 0, List.of());
+        return result;
+    }
+
+    private Sink fill(Topic dead, Topic waiting) {
+        Sink database = servers.newSink();
+        try (var unused =
+                start(database, "full", dead.name(), new OrderHandler(database, new Progress(), Trouble.NAMED, 1))) {
+            awaitRows(database, "messaging_dead_letter", dead.records());
+        }
+        try (var unused = start(
+                database,
+                "full",
+                waiting.name(),
+                new OrderHandler(database, new Progress(), Trouble.POSTPONED, 1),
+                "messaging.dead-letter.outage-guard.enabled=false",
+                "messaging.dead-letter.rules[0].exception=" + OrderHandler.Postponed.class.getName(),
+                "messaging.dead-letter.rules[0].schedule-retry=1d")) {
+            awaitRows(database, "messaging_inbox", waiting.records());
+        }
+        database.jdbc.execute("vacuum analyze");
+        return database;
+    }
+
+    /** Statements a second while nothing arrives. */
+    Progress.Result idle(Topic empty, Duration duration) {
+        try (var unused = startAfresh(empty, handler(Trouble.NONE, 0))) {
+            Progress.sleep(ofSeconds(2));
+            long before = Wire.statements.get();
+            Progress.sleep(duration);
+            return Progress.Result.of((Wire.statements.get() - before) * 1_000.0 / duration.toMillis());
+        }
+    }
+
+    private static void awaitRows(Sink database, String table, int rows) {
+        Progress.await(() -> {
+            Progress.sleep(ofMillis(rows / 500));
+            return database.count(table) >= rows;
+        });
+    }
+
+    private ConfigurableApplicationContext startAfresh(Topic topic, OrderHandler handler, String... properties) {
+        sink.dropStore();
+        sink.clear();
+        return start(sink, servers.uniqueName("starter"), topic.name(), handler, properties);
+    }
+
+    private ConfigurableApplicationContext start(
+            Sink database, String group, String topics, OrderHandler handler, String... properties) {
+        return new SpringApplicationBuilder(Application.class)
+                .bannerMode(Banner.Mode.OFF)
+                .registerShutdownHook(false)
+                .properties(
+                        "topics=" + topics,
+                        "spring.kafka.bootstrap-servers=" + servers.bootstrap(),
+                        "spring.kafka.consumer.group-id=" + group,
+                        "messaging.dead-letter.max-retries=0")
+                .properties(properties)
+                .initializers(context -> {
+                    context.getBeanFactory().registerSingleton("dataSource", database.pool);
+                    context.getBeanFactory().registerSingleton("orderHandler", handler);
+                })
+                .run();
+    }
+}

@@ -1,0 +1,197 @@
+package io.messagingfailure.benchmark;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.messagingfailure.benchmark.OrderHandler.Trouble;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Everything that is measured, in the order of a round, and what each figure is compared with. */
+final class Workloads {
+
+    /** @param once whether one round says all, as the figure is no time */
+    record Workload(String name, String unit, boolean once, Supplier<Progress.Result> run) {}
+
+    /**
+     * The ratio of two workloads.
+     *
+     * @param target the least ratio, or the most if {@code atMost}; NaN if there is none
+     */
+    record Comparison(String title, String workload, String baseline, double target, boolean atMost) {}
+
+    private static final double NONE = Double.NaN;
+
+    static final List<Comparison> COMPARISONS = List.of(
+            new Comparison("No failures", "starter", "plain", 1.0, false),
+            new Comparison("1% named poison, against a dead-letter topic", "named", "peer-topic", 2, false),
+            new Comparison("1% named poison, against a JDBC recoverer", "named", "peer-jdbc", 1.2, false),
+            new Comparison("0.1% opaque poison", "opaque", "plain", 0.5, false),
+            new Comparison("1% retried after 1 s, named", "retry", "starter", 0.5, false),
+            new Comparison("inbox.mode: always", "always", "plain", 0.33, false),
+            new Comparison("Deduplication by id", "dedup", "plain", 0.4, false),
+            new Comparison("Replay", "replay", "starter", 0.25, false),
+            new Comparison("Send to commit, 99th percentile", "latency", "peer-latency", 1.2, true),
+            new Comparison("Full tables", "full-tables", "starter", 0.9, false),
+            new Comparison("Ten times the records, time per record", "tenth", "starter", 1.2, true),
+            new Comparison("Ten times the batch size, time per record", "starter", "big-batch", 1.2, true),
+            new Comparison("No failures, against asynchronous commits", "starter", "plain-async", NONE, false),
+            new Comparison("1% named poison with a rollback", "named-first", "named", NONE, false),
+            new Comparison("1% retried after 1 s, opaque", "retry-opaque", "starter", NONE, false),
+            new Comparison("+1 ms: no failures", "starter+1ms", "plain+1ms", NONE, false),
+            new Comparison(
+                    "+1 ms: named poison, against a dead-letter topic", "named+1ms", "peer-topic+1ms", NONE, false),
+            new Comparison("+1 ms: named poison, against a JDBC recoverer", "named+1ms", "peer-jdbc+1ms", NONE, false),
+            new Comparison("+1 ms: opaque poison", "opaque+1ms", "plain+1ms", NONE, false));
+
+    final List<Workload> all = new ArrayList<>();
+
+    private final Servers servers;
+    private final Sink sink;
+    private final Peer peer;
+    private final Starter starter;
+    private final Map<String, Topic> topics = new HashMap<>();
+    private final int records;
+
+    Workloads(Servers servers, int records) {
+        this.servers = servers;
+        this.records = records;
+        this.sink = servers.newSink();
+        this.peer = new Peer(servers, sink);
+        this.starter = new Starter(servers, sink);
+        headline("", this::whole, Duration.ZERO);
+        rate("plain-async", () -> peer.plain(whole(), false, new Progress(), () -> {}));
+        rate("named-first", () -> starter.run(fifth(), starter.handler(Trouble.NAMED_FIRST, 100)));
+        String retries = "messaging.dead-letter.max-retries=3";
+        rate(
+                "retry",
+                () -> starter.run(
+                        topic("wide", records, 100_000), starter.handler(Trouble.NAMED_FOR_A_SECOND, 100), retries));
+        rate(
+                "retry-opaque",
+                () -> starter.run(
+                        topic("wide-fifth", records / 5, 100_000),
+                        starter.handler(Trouble.OPAQUE_FOR_A_SECOND, 100),
+                        retries));
+        rate("always", () -> healthy(whole(), "messaging.inbox.mode=always"));
+        rate("dedup", () -> healthy(whole(), "id=value.id"));
+        rate("replay", () -> starter.replay(tenth()));
+        rate("full-tables", () -> starter.withFullTables(whole(), 50_000));
+        rate("tenth", () -> healthy(tenth()));
+        rate("big-batch", () -> healthy(whole(), "spring.kafka.consumer.max-poll-records=5000"));
+        latencies();
+        headline("+1ms", this::fifth, ofMillis(1));
+        for (int lanes : new int[] {1, 2, 4}) {
+            rate("lanes-" + lanes, () -> waiting(lanes, Trouble.NONE));
+            rate("lanes-" + lanes + "-named", () -> waiting(lanes, Trouble.NAMED));
+        }
+        all.add(new Workload("heap-tenth", "MB", true, () -> heap(tenth(), 500)));
+        all.add(new Workload("heap", "MB", true, () -> heap(whole(), 500)));
+        all.add(new Workload("heap-big-batch", "MB", true, () -> heap(whole(), 5_000)));
+        all.add(new Workload("idle", "statements/s", true, () -> starter.idle(topic("empty", 0, 1), ofSeconds(30))));
+    }
+
+    /** Has the JIT compile the paths of both sides. */
+    void warmUp() {
+        for (int i = 0; i < 2; i++) {
+            peer.plain(fifth(), true, new Progress(), () -> {});
+            peer.withDeadLetterTopic(tenth(), 100);
+            peer.withJdbcRecoverer(tenth(), 100);
+            healthy(fifth());
+            starter.run(fifth(), starter.handler(Trouble.NAMED, 100));
+            starter.run(tenth(), starter.handler(Trouble.OPAQUE, 1_000), "messaging.inbox.mode=always", "id=value.id");
+        }
+    }
+
+    private void headline(String suffix, Supplier<Topic> topic, Duration delay) {
+        Map<String, Supplier<Progress.Result>> runs = new LinkedHashMap<>();
+        runs.put("plain", () -> peer.plain(topic.get(), true, new Progress(), () -> {}));
+        runs.put("starter", () -> healthy(topic.get()));
+        runs.put("peer-topic", () -> peer.withDeadLetterTopic(topic.get(), 100));
+        runs.put("named", () -> starter.run(topic.get(), starter.handler(Trouble.NAMED, 100)));
+        runs.put("peer-jdbc", () -> peer.withJdbcRecoverer(topic.get(), 100));
+        runs.put("opaque", () -> starter.run(topic.get(), starter.handler(Trouble.OPAQUE, 1_000)));
+        runs.forEach((name, run) -> rate(name + suffix, () -> {
+            Wire.delayNanos = delay.toNanos();
+            Progress.Result result = run.get();
+            Wire.delayNanos = 0;
+            return result;
+        }));
+    }
+
+    private void latencies() {
+        all.add(new Workload("peer-latency", "ms", false, () -> {
+            Latency latency = new Latency(servers);
+            peer.plain(latency.topic, true, latency.progress, latency::send);
+            return latency.percentile99();
+        }));
+        all.add(new Workload("latency", "ms", false, () -> {
+            Latency latency = new Latency(servers);
+            starter.run(latency.topic, new OrderHandler(sink, latency.progress, Trouble.NONE, 0), latency::send);
+            return latency.percentile99();
+        }));
+    }
+
+    private Progress.Result healthy(Topic topic, String... properties) {
+        return starter.run(topic, starter.handler(Trouble.NONE, 0), properties);
+    }
+
+    private Progress.Result waiting(int lanes, Trouble trouble) {
+        OrderHandler handler = starter.handler(trouble, 100);
+        handler.waits = ofMillis(5);
+        return starter.run(fifth(), handler, "messaging.handlers.orders.concurrency=" + lanes);
+    }
+
+    /** The most live heap at four points of a run, over what was live before it. */
+    private Progress.Result heap(Topic topic, int batchSize) {
+        long before = liveHeap();
+        AtomicLong most = new AtomicLong();
+        OrderHandler handler = starter.handler(Trouble.NONE, 0);
+        starter.run(
+                topic,
+                handler,
+                () -> IntStream.rangeClosed(1, 4).forEach(fifths -> {
+                    Progress.await(() -> handler.progress.committed() >= topic.records() / 5L * fifths);
+                    most.accumulateAndGet(liveHeap(), Math::max);
+                }),
+                "spring.kafka.consumer.max-poll-records=" + batchSize);
+        return Progress.Result.of((most.get() - before) / 1e6);
+    }
+
+    private static long liveHeap() {
+        System.gc();
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == java.lang.management.MemoryType.HEAP)
+                .mapToLong(
+                        pool -> pool.getName().contains("Old") ? pool.getUsage().getUsed() : 0)
+                .sum();
+    }
+
+    private void rate(String name, Supplier<Progress.Result> run) {
+        all.add(new Workload(name, "records/s", false, run));
+    }
+
+    private Topic whole() {
+        return topic("whole", records, 10_000);
+    }
+
+    private Topic fifth() {
+        return topic("fifth", records / 5, 10_000);
+    }
+
+    private Topic tenth() {
+        return topic("tenth", records / 10, 10_000);
+    }
+
+    private Topic topic(String name, int size, int keys) {
+        return topics.computeIfAbsent(name, unused -> servers.filledTopic(name, size, keys));
+    }
+}
