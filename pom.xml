@@ -92,7 +92,7 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <configuration>
-            <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <argLine>-Xms1g -Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           </configuration>
         </plugin>
         <plugin>

@@ -29,7 +29,7 @@ final class Batch {
     List<Message> open;
 
     boolean prepared;
-    int inPlaceRetries;
+
     long notBefore;
 
     Batch(List<Message> messages, Purpose purpose, boolean careful) {

@@ -3,13 +3,16 @@ package io.messagingfailure.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.ApplyItemException;
+import io.messagingfailure.HandlerTimeoutException;
 import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.Decoded;
 import io.messagingfailure.engine.port.LaneListener;
 import io.messagingfailure.engine.port.Transaction;
 import io.messagingfailure.rules.Rule;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -56,7 +59,7 @@ final class Caller {
         }
         if (attempt.failure == null) {
             batch.isolation.succeeded(call.messages().size());
-        } else if (!attempt.judged && !stopping.getAsBoolean()) {
+        } else if (!stopping.getAsBoolean()) {
             // Shutdown breaks what handlers depend on, so a failure during it says nothing about the message.
             attempt.judge(attempt.failure);
         }
@@ -69,6 +72,7 @@ final class Caller {
 
         private boolean ran;
         private boolean judged;
+        private boolean connectionLost;
         private @Nullable Throwable failure;
 
         /** The lane's own trouble, which passes the hook by so that the hook cannot swallow it. */
@@ -125,15 +129,23 @@ final class Caller {
                 // Flushing and committing can hang too.
                 watchdog.start(transaction);
                 if (failure == null) {
-                    failure = settler.commit(batch, call, call.messages(), transaction);
+                    failure = commit(call.messages(), transaction);
                 } else if (!stopping.getAsBoolean()) {
                     acknowledgeSome(failure, transaction);
                 }
             } finally {
-                if (transaction != null) {
-                    transaction.rollback();
-                }
+                connectionLost |= transaction != null && !transaction.rollback();
             }
+            if (watchdog.stop() && connectionLost) {
+                failure = watchdog.timeout(failure);
+            }
+        }
+
+        /** Returns why the handler's writes could not commit, or null if they did. */
+        private @Nullable Throwable commit(Collection<Message> handled, @Nullable Transaction transaction) {
+            Commit.Refused refused = settler.commit(batch, call, handled, transaction);
+            connectionLost = refused != null && refused.connectionLost();
+            return refused == null ? null : refused.cause();
         }
 
         private void invoke(@Nullable Transaction transaction) {
@@ -169,8 +181,8 @@ final class Caller {
                 explainOnce("an acknowledged item would overtake an unfinished one with the same key");
                 return;
             }
-            Throwable refusal = settler.commit(batch, call, named.acknowledged(), transaction);
-            if (refusal != null) {
+            Throwable refusal = commit(named.acknowledged(), transaction);
+            if (refusal != null && !connectionLost) {
                 explainOnce("the transaction could not commit (" + Failures.summary(refusal)
                         + "). With @Transactional, set noRollbackFor = ApplyItemException.class to avoid this");
             }
@@ -199,6 +211,16 @@ final class Caller {
 
         /** Judges a failure after its transaction has ended, so that probing the store takes no second connection. */
         void judge(Throwable thrown) {
+            if (connectionLost) {
+                call.messages().forEach(message -> message.verdict = null);
+                if (!(thrown instanceof HandlerTimeoutException)) {
+                    judge.ruleFor(thrown, call.messages().size());
+                    judge.connectionLost(batch, call, thrown);
+                    return;
+                }
+            } else if (judged) {
+                return;
+            }
             NamedItems named = namedBy(thrown);
             if (named != null) {
                 judge.named(batch, named);

@@ -25,6 +25,7 @@ final class Coalescing {
         Map<Key, List<Message>> byKey = new HashMap<>();
         Set<String> ids = new HashSet<>(batch.seenIds);
         Set<Long> waiting = new HashSet<>();
+        List<Message> copies = new ArrayList<>();
         for (Message message : batch.open) {
             Decoded.Item item = message.item;
             Long key = message.key();
@@ -32,7 +33,9 @@ final class Coalescing {
                 if (key != null && (message.verdict == null || Verdict.holdsKey(message.verdict, holdKey))) {
                     waiting.add(key);
                 }
-            } else if (!Deduplication.isSeen(message, ids)) {
+            } else if (Deduplication.isSeen(message, ids)) {
+                copies.add(message);
+            } else {
                 Deduplication.addIds(message, ids);
                 if (item.coalesceKey() != null && !message.attempts.alone()) {
                     byKey.computeIfAbsent(
@@ -50,6 +53,12 @@ final class Coalescing {
                 losers.addAll(versions);
             }
         }
+        // The original has its winner's fate, so its copy has nothing left to do and must not run beside the winner.
+        Set<String> supersededIds = new HashSet<>();
+        losers.forEach(loser -> Deduplication.addIds(loser, supersededIds));
+        copies.stream()
+                .filter(copy -> Deduplication.isSeen(copy, supersededIds))
+                .forEach(copy -> copy.verdict = Verdict.DUPLICATE);
         batch.open = new ArrayList<>(
                 batch.open.stream().filter(message -> !losers.contains(message)).toList());
     }

@@ -36,6 +36,9 @@ final class DeadLetterWriter {
     /** A busy lane gathers rows for this long, so that several batches share a transaction. */
     private static final long LINGER_MILLIS = 200;
 
+    /** After a move that failed, none is tried for this many times as long as it took, so that slow failures leave the lane free. */
+    private static final int REST_FACTOR = 4;
+
     private static final int MAX_MOVES = 2_000;
     private static final int ORIGINS_IN_LOG = 5;
 
@@ -68,6 +71,7 @@ final class DeadLetterWriter {
     private final Map<Partition, Long> sweptUpTo = new TreeMap<>();
     private long bytes;
     private long untriedDueAt;
+    private long restUntil;
 
     DeadLetterWriter(LaneContext context, Watchdog watchdog) {
         this.context = context;
@@ -103,6 +107,9 @@ final class DeadLetterWriter {
     }
 
     long nextAt() {
+        if (context.now() < restUntil) {
+            return restUntil;
+        }
         Move retry = retrying.peek();
         long next = retry == null ? Long.MAX_VALUE : retry.dueAt;
         return isHalfFull()
@@ -116,6 +123,9 @@ final class DeadLetterWriter {
      * @param idle whether the lane has nothing else to do
      */
     boolean step(long now, boolean idle) {
+        if (now < restUntil) {
+            return false;
+        }
         if (!untried.isEmpty()
                 && (idle || now >= untriedDueAt || untried.size() >= settings.batchSize() || isHalfFull())) {
             flush();
@@ -171,6 +181,7 @@ final class DeadLetterWriter {
 
     private void move(List<Move> moves) {
         List<DeadLetter> stored;
+        long start = context.now();
         watchdog.start();
         try {
             stored = context.store()
@@ -179,8 +190,13 @@ final class DeadLetterWriter {
                             context.interceptor(),
                             settings.holdKey());
         } catch (StoreException e) {
+            restUntil = context.now() + REST_FACTOR * (context.now() - start);
             moves.forEach(move -> failed(move, e, moves.size() == 1));
             return;
+        } catch (RuntimeException | Error e) {
+            // The lane starts afresh, and finds the rows again.
+            moves.forEach(this::drop);
+            throw e;
         } finally {
             watchdog.stop();
         }
@@ -205,7 +221,7 @@ final class DeadLetterWriter {
             log.error(context.subject() + " cannot store the dead letter of topic " + origin.topic() + ", partition "
                     + origin.partition() + ", offset " + origin.offset()
                     + ". It stays in the inbox and is tried again in "
-                    + settings.redeliveryDelay() + ". " + cause.getMessage());
+                    + Durations.text(settings.redeliveryDelay()) + ". " + cause.getMessage());
         }
         context.listener().counted(LaneListener.Count.REQUEUED, move.rows.size());
     }

@@ -56,7 +56,7 @@ final class Decoding {
                     }
                     message.item = item;
                     message.itemUsed = false;
-                    judgeAgain(batch, sinceLastItem);
+                    judgeAgain(sinceLastItem);
                     joining = 0;
                 } else if (decoded instanceof Decoded.Undecodable undecodable) {
                     if (stopping.getAsBoolean()) {
@@ -64,7 +64,7 @@ final class Decoding {
                     }
                     Decoded.Undecodable failure = withTimeout(undecodable);
                     sinceLastItem.put(message, failure);
-                    message.verdict = judge.undecodable(batch, message, failure, false);
+                    message.verdict = judge.undecodable(message, failure, false);
                     if (guard.joins(message) && guard.suspendsAt(++joining)) {
                         break;
                     }
@@ -81,9 +81,9 @@ final class Decoding {
     }
 
     /** A record that decodes shows that the deserializer works, so the failures before it need no retries. */
-    private void judgeAgain(Batch batch, Map<Message, Decoded.Undecodable> failures) {
+    private void judgeAgain(Map<Message, Decoded.Undecodable> failures) {
         if (!failures.isEmpty()) {
-            failures.forEach((message, failure) -> message.verdict = judge.undecodable(batch, message, failure, true));
+            failures.forEach((message, failure) -> message.verdict = judge.undecodable(message, failure, true));
             failures.clear();
         }
     }

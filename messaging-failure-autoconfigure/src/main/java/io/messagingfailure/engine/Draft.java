@@ -211,7 +211,7 @@ final class Draft {
                 : rows.subList(0, rows.size() - 1).stream().map(InboxRow::entry).toList();
         winner.stored = true;
         if (winner.entry == null) {
-            winner.entry = inbox.add(winner.partition, own, superseded, change.staysOpen());
+            winner.entry = inbox.add(winner.partition, winner.key(), own, superseded, change.staysOpen());
         } else {
             inbox.update(winner.entry, own, superseded, change.staysOpen());
         }

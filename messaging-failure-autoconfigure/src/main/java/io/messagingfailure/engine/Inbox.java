@@ -69,6 +69,7 @@ final class Inbox {
         }
     }
 
+    private static final int FREE_HOLDS = 100_000;
     private static final long[] NO_SEQS = {};
     private static final Partition FIRST = new Partition("", 0);
     private static final Comparator<Entry> BY_SEQ =
@@ -94,9 +95,9 @@ final class Inbox {
                 : keyHash + (partition.topic().hashCode() * 1_000_003L + partition.number()) * 0x9e3779b97f4a7c15L;
     }
 
-    /** The rows that count against {@code max-pending}. */
+    /** The rows that count against {@code max-pending}. Holds do only once they would fill the memory. */
     int pending() {
-        return pending;
+        return pending + Math.max(0, holds - FREE_HOLDS);
     }
 
     int replays() {
@@ -115,8 +116,17 @@ final class Inbox {
         return holds > 0;
     }
 
-    Entry add(Partition partition, InboxEntry row, List<InboxEntry> superseded, boolean taken) {
-        Entry entry = new Entry(partition, row.seq(), key(partition, row.keyHash()));
+    /**
+     * The order that a replay keeps when keys are not held. Live messages of its key have gone on without it and must
+     * not wait for it now, so replays form a list of their own, unless an earlier live message still waits.
+     */
+    @Nullable
+    Long replayKey(@Nullable Long key, long seq) {
+        return key == null || lastUpTo(key, seq - 1) != null ? key : (Long) ~key;
+    }
+
+    Entry add(Partition partition, @Nullable Long key, InboxEntry row, List<InboxEntry> superseded, boolean taken) {
+        Entry entry = new Entry(partition, row.seq(), key);
         entry.taken = taken;
         if (entry.key != null) {
             link(entry, entry.key);
@@ -211,12 +221,18 @@ final class Inbox {
         entry.taken = true;
     }
 
+    void putBack(Entry entry) {
+        entry.taken = false;
+        entry.lost = false;
+        schedule(entry);
+    }
+
     /** Whether the row before the message in its key's order is one that this batch will not settle. */
     boolean blocks(Message message) {
         if (lastOfKey.isEmpty()) {
             return false;
         }
-        Entry before = message.entry != null ? message.entry.previous : lastUpTo(message, message.seq - 1);
+        Entry before = message.entry != null ? message.entry.previous : lastUpTo(message.key(), message.seq - 1);
         while (before != null && before.lost) {
             before = before.previous;
         }
@@ -226,12 +242,11 @@ final class Inbox {
     /** The stub by which a replay's dead letter holds its key. */
     @Nullable
     Entry holdOf(Message replay) {
-        Entry entry = holds == 0 ? null : lastUpTo(replay, replay.seq);
+        Entry entry = holds == 0 ? null : lastUpTo(replay.key(), replay.seq);
         return entry != null && entry.seq == replay.seq && entry.holds ? entry : null;
     }
 
-    private @Nullable Entry lastUpTo(Message message, long seq) {
-        Long key = message.key();
+    private @Nullable Entry lastUpTo(@Nullable Long key, long seq) {
         Entry entry = key == null ? null : lastOfKey.get(key);
         while (entry != null && entry.seq > seq) {
             entry = entry.previous;
@@ -298,12 +313,13 @@ final class Inbox {
     }
 
     private void count(Entry entry, int sign) {
-        if (entry.replay && !entry.holds) {
+        if (entry.holds) {
+            holds += sign;
+        } else if (entry.replay) {
             replays += sign * entry.rows();
         } else {
             pending += sign * entry.rows();
         }
-        holds += entry.holds ? sign : 0;
     }
 
     private void schedule(Entry entry) {

@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes batches: of records from Kafka, of inbox rows, and of dead letters that are queued for replay. */
@@ -79,12 +80,31 @@ final class Intake {
     Batch replays(List<InboxRow> rows) {
         List<Message> messages = Message.of(rows, false);
         for (Message message : messages) {
+            if (!context.settings().holdKey()) {
+                message.orderBy(inbox.replayKey(message.key(), message.seq));
+            }
             message.entry = inbox.holdOf(message);
             if (message.entry != null) {
                 inbox.take(message.entry);
             }
         }
         return start(messages, false);
+    }
+
+    /** Takes the replays out of a batch, untried, until {@code time}. Those with no row simply stay queued. */
+    void deferReplays(Batch batch, long time) {
+        List<Message> replays = batch.open.stream().filter(Message::isReplay).toList();
+        if (replays.stream().anyMatch(message -> message.stored)) {
+            settler.postpone(replays, time);
+        } else {
+            replays.stream()
+                    .flatMap(replay -> replay.members().stream())
+                    .map(member -> member.entry)
+                    .filter(Objects::nonNull)
+                    .forEach(inbox::putBack);
+        }
+        batch.open = new ArrayList<>(
+                batch.open.stream().filter(message -> !message.isReplay()).toList());
     }
 
     private Batch start(List<Message> messages, boolean storeFirst) {
@@ -118,6 +138,7 @@ final class Intake {
         List<Message> messages = Message.of(rows, true);
         for (Message message : messages) {
             message.entry = requireNonNull(wanted.get(message.id()));
+            message.orderBy(message.entry.key);
             inbox.take(message.entry);
         }
         messages.sort(RUNNING_ORDER);

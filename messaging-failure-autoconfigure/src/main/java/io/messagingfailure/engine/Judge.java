@@ -38,21 +38,39 @@ final class Judge {
         return rule;
     }
 
+    /**
+     * Acts on a call whose transaction lost its connection. What the handler made of that, and what the user's rules
+     * say of database errors, does not count: if the database is back already, the transient rule applies.
+     */
+    void connectionLost(Batch batch, Call call, Throwable failure) {
+        opaque(
+                batch,
+                call,
+                failure,
+                context.rules().transientRule(context.settings().handler(), failure));
+    }
+
     /** Acts on a failure that names nothing: repeats the call, narrows it, or blames its one message. */
     void opaque(Batch batch, Call call, Throwable failure, Rule rule) {
-        if (FailureRuleRegistry.isTransient(failure) && !context.store().isReachable()) {
+        if (isTransient(failure, rule) && !context.store().isReachable()) {
             throw new StoreException("The database cannot be reached", failure);
         }
         List<Message> messages = call.messages();
+        String name = rule.toString();
         if (log.isDebugEnabled()) {
-            log.debug(context.subject() + " failed with " + messages.size() + " messages; " + rule, failure);
+            log.debug(context.subject() + " failed with " + messages.size() + " messages; " + name, failure);
         }
+        int repeats = messages.stream()
+                .mapToInt(message -> message.repeats(name))
+                .min()
+                .orElseThrow();
         int scheduled = messages.stream()
                 .mapToInt(message -> message.attempts.retries())
                 .min()
                 .orElseThrow();
-        if (rule.decide(new Retries(batch.inPlaceRetries, scheduled, 0)) instanceof Decision.Retry retry
+        if (rule.decide(new Retries(repeats, scheduled, 0)) instanceof Decision.Retry retry
                 && batch.purpose == Batch.Purpose.WORK) {
+            messages.forEach(message -> message.repeat(name));
             repeat(batch, retry, messages.size());
         } else if (messages.size() > 1) {
             boolean builtIn = rule.kind().compareTo(Rule.Kind.TRANSIENT) >= 0;
@@ -64,7 +82,7 @@ final class Judge {
                             : 0);
         } else {
             Message culprit = messages.get(0);
-            culprit.verdict = byRule(batch, culprit, failure, describe(failure), rule, true);
+            culprit.verdict = byRule(culprit, failure, describe(failure), rule, true);
             batch.isolation.failedAlone();
         }
     }
@@ -82,13 +100,14 @@ final class Judge {
         for (Map.Entry<Message, Throwable> item : named.failures().entrySet()) {
             Message message = item.getKey();
             Rule rule = ruleFor(item.getValue(), 1);
-            if (rule.decide(retries(message, batch.inPlaceRetries)) instanceof Decision.Retry retry
+            if (rule.decide(retries(message, message.repeats(rule.toString()))) instanceof Decision.Retry retry
                     && batch.purpose == Batch.Purpose.WORK) {
                 repeat = repeat == null || retry.delay().compareTo(repeat.delay()) > 0 ? retry : repeat;
                 repeated++;
+                message.repeat(rule.toString());
             } else {
                 Failure failure = described.computeIfAbsent(item.getValue(), this::describe);
-                message.verdict = byRule(batch, message, item.getValue(), failure, rule, false);
+                message.verdict = byRule(message, item.getValue(), failure, rule, false);
             }
         }
         if (repeat != null) {
@@ -103,14 +122,14 @@ final class Judge {
      *
      * @throws Bypassed if the failure is bypassed
      */
-    Verdict undecodable(Batch batch, Message message, Decoded.Undecodable undecodable, boolean decoderWorks) {
+    Verdict undecodable(Message message, Decoded.Undecodable undecodable, boolean decoderWorks) {
         Throwable cause = undecodable.cause();
         Rule rule = ruleFor(cause, 1);
         Failure failure = message.verdict instanceof Verdict.Failed earlier ? earlier.failure() : describe(cause);
         if (rule.kind() == Rule.Kind.DEFAULT && (decoderWorks || !undecodable.ownDeserializer())) {
             return new Verdict.Failed(failure, Decision.DEAD_LETTER, false, false, 1, false, false);
         }
-        return byRule(batch, message, cause, failure, rule, false);
+        return byRule(message, cause, failure, rule, false);
     }
 
     Verdict poison(Throwable reason) {
@@ -118,22 +137,23 @@ final class Judge {
     }
 
     private void repeat(Batch batch, Decision.Retry retry, int messages) {
-        batch.inPlaceRetries++;
         batch.notBefore = context.now() + retry.delay().toMillis();
         context.listener().counted(LaneListener.Count.RETRIED, messages);
     }
 
-    private static Verdict byRule(
-            Batch batch, Message message, Throwable cause, Failure failure, Rule rule, boolean alone) {
-        boolean repeated = rule.decide(retries(message, 0)) instanceof Decision.Retry;
+    private static Verdict byRule(Message message, Throwable cause, Failure failure, Rule rule, boolean alone) {
         return new Verdict.Failed(
                 failure,
                 rule.decide(retries(message, Integer.MAX_VALUE)),
                 rule.isTrusted(),
                 alone,
-                1 + (repeated ? batch.inPlaceRetries : 0),
+                1 + message.repeats(rule.toString()),
                 rule.kind() == Rule.Kind.TRANSIENT,
-                FailureRuleRegistry.isTransient(cause));
+                isTransient(cause, rule));
+    }
+
+    private static boolean isTransient(Throwable failure, Rule rule) {
+        return rule.kind() == Rule.Kind.TRANSIENT || FailureRuleRegistry.isTransient(failure);
     }
 
     private static Retries retries(Message message, int inPlace) {

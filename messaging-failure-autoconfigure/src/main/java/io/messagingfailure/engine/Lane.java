@@ -2,6 +2,7 @@ package io.messagingfailure.engine;
 
 import io.messagingfailure.engine.port.Control;
 import io.messagingfailure.engine.port.HandlerState;
+import io.messagingfailure.engine.port.LaneListener;
 import io.messagingfailure.engine.port.Status;
 import io.messagingfailure.engine.port.StopException;
 import io.messagingfailure.engine.port.StoreException;
@@ -67,17 +68,15 @@ public final class Lane {
      */
     public long step() {
         long nextAt = 0;
+        watchdog.beat();
         try {
             ownership.release(context.source().revoked(), batch);
             nextAt = context.now() < waiting.storeUntil() ? waiting.storeUntil() : work();
-        } catch (Bypassed bypassed) {
-            if (!stopping) {
-                waiting.bypassed(bypassed);
-            }
         } catch (Settler.Lost lost) {
             log.info(context.subject() + " " + lost.getMessage() + ", and claims " + lost.partitions
                     + " again if it can");
             ownership.abandon(lost.partitions, batch);
+            waiting.lost(lost);
         } catch (StopException e) {
             throw e;
         } catch (StoreException e) {
@@ -122,8 +121,7 @@ public final class Lane {
         }
         Batch current = batch;
         if (current != null && !waits && now >= current.notBefore) {
-            pipeline.advance(current);
-            waiting.advanced(current.open.isEmpty());
+            advance(current);
             batch = current.open.isEmpty() ? null : current;
             return 0;
         }
@@ -140,6 +138,20 @@ public final class Lane {
             settler.storePositions();
         }
         return rest(now, moved, guard.isSuspended() ? probing.nextAt() : scheduler.nextAt());
+    }
+
+    private void advance(Batch current) {
+        try {
+            pipeline.advance(current);
+            waiting.advanced(current.open.isEmpty());
+        } catch (Bypassed bypassed) {
+            if (!stopping) {
+                context.listener().counted(LaneListener.Count.BYPASSED, bypassed.messages);
+                if (scheduler.deferReplays(current, bypassed)) {
+                    waiting.bypassed(bypassed);
+                }
+            }
+        }
     }
 
     private long rest(long now, boolean moved, long until) {
@@ -193,7 +205,7 @@ public final class Lane {
         return status;
     }
 
-    /** Interrupts a call whose time is up. Returns whether the lane is stuck, since a call has ignored that. */
+    /** Interrupts a call whose time is up. Returns whether the lane is stuck, in such a call or in the store. */
     public boolean watch() {
         return watchdog.check();
     }

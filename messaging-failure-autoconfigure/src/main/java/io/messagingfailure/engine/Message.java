@@ -11,6 +11,7 @@ import io.messagingfailure.engine.port.RowId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -53,6 +54,9 @@ final class Message {
     Verdict verdict;
 
     private @Nullable Long key;
+
+    /** How often it has been retried in place in this batch, by the description of the rule. */
+    private @Nullable Map<String, Integer> repeats;
 
     Message(Envelope envelope, Partition partition, long seq, long receivedAt, long deadLetterId) {
         this.envelope = envelope;
@@ -101,6 +105,17 @@ final class Message {
         return new RowId(partition, seq);
     }
 
+    int repeats(String rule) {
+        return repeats == null ? 0 : repeats.getOrDefault(rule, 0);
+    }
+
+    void repeat(String rule) {
+        if (repeats == null) {
+            repeats = new HashMap<>();
+        }
+        repeats.merge(rule, 1, Integer::sum);
+    }
+
     boolean isReplay() {
         return deadLetterId != 0;
     }
@@ -117,6 +132,10 @@ final class Message {
             key = Inbox.key(partition, KeyHash.of(envelope.key()));
         }
         return key;
+    }
+
+    void orderBy(@Nullable Long otherKey) {
+        key = otherKey;
     }
 
     /** The superseded messages and then this one. */

@@ -84,7 +84,13 @@ final class Ownership {
             }
             List<InboxEntry> superseded = supersededByWinner.remove(row.seq());
             if (row.state() == RowState.WAITING || (holdKey && row.keyHash() != null)) {
-                inbox.add(partition, row, superseded == null ? List.of() : superseded, false);
+                Long key = Inbox.key(partition, row.keyHash());
+                inbox.add(
+                        partition,
+                        row.replay() && !holdKey ? inbox.replayKey(key, row.seq()) : key,
+                        row,
+                        superseded == null ? List.of() : superseded,
+                        false);
             } else if (row.state() == RowState.HELD) {
                 staleHolds.set(true);
             }

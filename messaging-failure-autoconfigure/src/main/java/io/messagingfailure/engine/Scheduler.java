@@ -3,6 +3,7 @@ package io.messagingfailure.engine;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.StoreException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -25,6 +26,10 @@ final class Scheduler {
     /** How many replays may wait in the inbox before more are read. */
     private static final int REPLAY_WINDOW = 5_000;
 
+    /** While Kafka has a backlog, rows that fall due gather for this long, so that they share a call. */
+    private static final long GATHER_MILLIS = 50;
+
+    private static final int REPLAY_BACKOFF_STEP = 3;
     private static final long NEVER = Long.MAX_VALUE;
 
     private final LaneContext context;
@@ -35,6 +40,7 @@ final class Scheduler {
 
     private boolean olderHasTurn;
     private boolean kafkaHasTurn;
+    private long gatherUntil;
     private int turnsSinceReplay;
     private long replaysNotBefore;
     private long batchDueAt = NEVER;
@@ -51,6 +57,22 @@ final class Scheduler {
             mayHaveReplays.add(partition);
         }
         replaysNotBefore = 0;
+    }
+
+    /**
+     * A bypassed failure must not let replays pause live traffic, so they leave the batch for a while.
+     *
+     * @return whether live messages remain, to which the bypass applies
+     */
+    boolean deferReplays(Batch batch, Bypassed bypassed) {
+        if (batch.open.stream().anyMatch(Message::isReplay)) {
+            Duration delay = context.settings().bypassBackoff().delay(REPLAY_BACKOFF_STEP);
+            replaysNotBefore = context.now() + delay.toMillis();
+            intake.deferReplays(batch, replaysNotBefore);
+            log.warn(context.subject() + " puts off its replays for " + Durations.text(delay) + ". Bypassed "
+                    + Failures.summary(bypassed.rule.matched()));
+        }
+        return !batch.open.isEmpty();
     }
 
     void forget(Partition partition) {
@@ -85,7 +107,7 @@ final class Scheduler {
     }
 
     private @Nullable Batch newer(long now) {
-        Batch batch = kafkaHasTurn ? fresh(now) : null;
+        Batch batch = kafkaHasTurn || now < gatherUntil ? fresh(now) : null;
         kafkaHasTurn = false;
         if (batch != null) {
             return batch;
@@ -94,8 +116,8 @@ final class Scheduler {
         if (batch == null) {
             return fresh(now);
         }
-        kafkaHasTurn = batch.open.size() < context.settings().batchSize()
-                || batch.open.stream().anyMatch(message -> message.attempts.failed());
+        gatherUntil = batch.open.size() < context.settings().batchSize() ? now + GATHER_MILLIS : 0;
+        kafkaHasTurn = gatherUntil != 0 || batch.open.stream().anyMatch(message -> message.attempts.failed());
         return batch;
     }
 
@@ -134,7 +156,7 @@ final class Scheduler {
                         .queuedReplays(mayHaveReplays.getFirst(), settings.batchSize(), settings.batchBytes());
             } catch (StoreException e) {
                 log.warn(context.subject() + " cannot look for replays, and tries again in "
-                        + settings.redeliveryDelay() + ". " + e.getMessage());
+                        + Durations.text(settings.redeliveryDelay()) + ". " + e.getMessage());
                 replaysNotBefore = now + settings.redeliveryDelay().toMillis();
                 return null;
             }

@@ -64,8 +64,8 @@ final class Settler {
      * @param transaction null if the handler ran outside one
      * @return why the handler's writes could not commit, in which case nothing has changed, or null
      */
-    @Nullable
-    Throwable commit(Batch batch, Call call, Collection<Message> handled, @Nullable Transaction transaction) {
+    Commit.@Nullable Refused commit(
+            Batch batch, Call call, Collection<Message> handled, @Nullable Transaction transaction) {
         Draft draft = new Draft(guard.afterSuccess(handled));
         for (Message message : handled) {
             message.verdict = Verdict.HANDLED;
@@ -89,7 +89,7 @@ final class Settler {
                 && !Verdict.isDoubtful(open.get(draft.extent).verdict)) {
             draft.extent++;
         }
-        Throwable refusal = commit(batch, draft, transaction);
+        Commit.Refused refusal = commit(batch, draft, transaction);
         if (refusal != null) {
             handled.forEach(message -> message.verdict = null);
             duplicates.forEach(message -> message.verdict = null);
@@ -118,6 +118,13 @@ final class Settler {
         write(draft, null);
     }
 
+    /** Has messages wait in the inbox until {@code time}, at no cost to them. */
+    void postpone(List<Message> messages, long time) {
+        Draft draft = new Draft(guard.state());
+        messages.forEach(message -> draft.write(message, RowState.WAITING, time, message.attempts, message.failure));
+        write(draft, null);
+    }
+
     /** Stores every position with no message involved, which also shows whether the lane still owns them. */
     void storePositions() {
         Draft draft = new Draft(guard.state());
@@ -125,7 +132,7 @@ final class Settler {
         write(draft, null);
     }
 
-    private @Nullable Throwable commit(Batch batch, Draft draft, @Nullable Transaction transaction) {
+    private Commit.@Nullable Refused commit(Batch batch, Draft draft, @Nullable Transaction transaction) {
         List<Message> settled = new ArrayList<>(draft.extent);
         List<Message> rest = new ArrayList<>(batch.open.size() - draft.extent);
         for (int i = 0; i < batch.open.size(); i++) {
@@ -139,7 +146,7 @@ final class Settler {
         if (rest.stream().anyMatch(draft::skips)) {
             rest.stream().filter(Message::isFresh).forEach(draft::keep);
         }
-        Throwable refusal = write(draft, transaction);
+        Commit.Refused refusal = write(draft, transaction);
         if (refusal == null) {
             batch.open = rest;
             batch.seenIds.addAll(draft.messageIds);
@@ -154,7 +161,7 @@ final class Settler {
         if (message.verdict instanceof Verdict.Done done) {
             draft.remove(message);
             draft.count(done.count(), message);
-            draft.liveHandled += done.count() == LaneListener.Count.HANDLED && !message.isReplay() ? 1 : 0;
+            draft.liveHandled += done.count() == LaneListener.Count.HANDLED && isFirstAttempt(message) ? 1 : 0;
         } else if (message.verdict instanceof Verdict.Failed failed) {
             boolean excused = !failed.trusted() && guard.suspendsAt(draft.guard.streak());
             if (!excused) {
@@ -183,7 +190,7 @@ final class Settler {
             draft.count(LaneListener.Count.DISCARDED, message);
             return;
         }
-        draft.liveFailed += message.isReplay() ? 0 : 1;
+        draft.liveFailed += isFirstAttempt(message) ? 1 : 0;
         if (decision instanceof Decision.ScheduleRetry retry) {
             draft.write(message, RowState.WAITING, context.now() + retry.delay().toMillis(), attempts, brief(failed));
             draft.count(LaneListener.Count.RETRIED, message);
@@ -192,12 +199,17 @@ final class Settler {
         }
     }
 
+    /** The breaker counts each live message once. */
+    private static boolean isFirstAttempt(Message message) {
+        return !message.isReplay() && message.attempts.failures() == 0;
+    }
+
     /** A row that waits needs no stack trace: its last attempt brings one. */
     private static Failure brief(Verdict.Failed failed) {
         return failed.failure().withText(failed.failure().message(), "");
     }
 
-    private @Nullable Throwable write(Draft draft, @Nullable Transaction transaction) {
+    private Commit.@Nullable Refused write(Draft draft, @Nullable Transaction transaction) {
         draft.positions = positions(draft);
         if (!draft.positions.isEmpty()) {
             Settlement settlement = draft.settlement();
@@ -205,7 +217,7 @@ final class Settler {
                     ? transaction.commit(settlement)
                     : context.store().settle(settlement);
             if (commit instanceof Commit.Refused refused) {
-                return refused.cause();
+                return refused;
             }
             if (!(commit instanceof Commit.Done)) {
                 throw new Lost(

@@ -21,6 +21,8 @@ final class Waiting {
     /** After a failure of the store, a lane with no work counts as recovered once it has gone this long without. */
     private static final long CALM_MILLIS = 2_000;
 
+    private static final int LOSSES_BEFORE_BACKOFF = 3;
+
     private final LaneContext context;
 
     private @Nullable String bypassReason;
@@ -28,6 +30,7 @@ final class Waiting {
     private long bypassUntil;
     private @Nullable String storeReason;
     private int storeFailures;
+    private int losses;
     private long storeUntil;
 
     Waiting(LaneContext context) {
@@ -49,21 +52,21 @@ final class Waiting {
         if (storeReason != null) {
             return storeReason;
         }
-        return now < context.breaker().openUntil() ? "Too large a share of messages failed" : bypassReason;
+        return now < context.breaker().openUntil()
+                ? "Too large a share of messages failed"
+                : bypassReason != null ? bypassReason : context.source().obstacle();
     }
 
     /** @throws StopException if {@code on-bypass} says to stop */
     void bypassed(Bypassed bypassed) {
-        context.listener().counted(LaneListener.Count.BYPASSED, bypassed.messages);
         Throwable failure = bypassed.rule.matched();
-        log.debug(context.subject() + " has a bypassed failure", failure);
+        log.debug(context.subject() + " has a bypassed failure; " + bypassed.rule, failure);
         String reason = "Bypassed " + Failures.summary(failure);
         stopUnlessPausing(reason);
         Duration delay = context.settings().bypassBackoff().delay(bypasses++);
         bypassReason = reason;
         bypassUntil = context.now() + delay.toMillis();
-        log.warn(context.subject() + " tries again in " + delay + " and spends no retry. " + reason + " ("
-                + bypassed.rule + ")");
+        log.warn(context.subject() + " tries again in " + Durations.text(delay) + " and spends no retry. " + reason);
     }
 
     /** @throws StopException if the database is lost, which counts as a bypass, and {@code on-bypass} says to stop */
@@ -78,11 +81,20 @@ final class Waiting {
         backOff(reason);
     }
 
+    /** A rebalance explains one loss or two. More, with no batch done in between, must not become a busy loop. */
+    void lost(Settler.Lost lost) {
+        storeUntil = Math.max(storeUntil, context.now());
+        if (++losses > LOSSES_BEFORE_BACKOFF) {
+            backOff("Again and again it " + lost.getMessage()
+                    + ". If a TransactionHook switches the schema, set messaging.jdbc.schema");
+        }
+    }
+
     void backOff(String reason) {
         Duration delay = STORE_BACKOFF.delay(storeFailures++);
         storeReason = reason;
         storeUntil = context.now() + delay.toMillis();
-        log.error(context.subject() + " tries again in " + delay + " and blames no message. " + reason);
+        log.error(context.subject() + " tries again in " + Durations.text(delay) + " and blames no message. " + reason);
     }
 
     private void stopUnlessPausing(String reason) {
@@ -107,6 +119,7 @@ final class Waiting {
     private void storeRecovered() {
         storeReason = null;
         storeFailures = 0;
+        losses = 0;
     }
 
     void tryAgainNow() {

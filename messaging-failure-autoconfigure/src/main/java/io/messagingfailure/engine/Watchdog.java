@@ -1,5 +1,6 @@
 package io.messagingfailure.engine;
 
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.HandlerTimeoutException;
@@ -16,6 +17,9 @@ final class Watchdog {
     private static final Duration MIN_GRACE = ofSeconds(1);
     private static final Duration MAX_GRACE = ofSeconds(30);
 
+    /** The store's statements are not interrupted, but one that takes this long is on a connection that has died. */
+    private static final Duration OWN_WORK_LIMIT = ofMinutes(5);
+
     private final LaneContext context;
     private final long timeoutMillis;
     private final long graceMillis;
@@ -24,12 +28,18 @@ final class Watchdog {
     private @Nullable Transaction transaction;
     private long deadline;
     private boolean stuck;
+    private long ownWorkDeadline = Long.MAX_VALUE;
     private StackTraceElement @Nullable [] interruptedAt;
 
     Watchdog(LaneContext context) {
         this.context = context;
         this.timeoutMillis = context.settings().timeout().toMillis();
         this.graceMillis = Math.max(MIN_GRACE.toMillis(), Math.min(timeoutMillis, MAX_GRACE.toMillis()));
+    }
+
+    /** The lane is about to do work of its own. An idle lane says so too, every second. */
+    synchronized void beat() {
+        ownWorkDeadline = context.now() + Math.max(timeoutMillis, OWN_WORK_LIMIT.toMillis());
     }
 
     synchronized void start() {
@@ -49,6 +59,7 @@ final class Watchdog {
     synchronized boolean stop() {
         thread = null;
         transaction = null;
+        beat();
         Thread.interrupted();
         return interruptedAt != null;
     }
@@ -66,16 +77,17 @@ final class Watchdog {
         return timeout;
     }
 
-    /** Interrupts code whose time is up, and returns whether the code has ignored that for too long. */
+    /** Interrupts code whose time is up, and returns whether it ignores that or the lane's own work hangs. */
     boolean check() {
         long now = context.now();
         StackTraceElement[] frames = interruptIfDueBy(now);
         if (frames != null) {
             log.error(context.subject() + " ran past messaging.batch.timeout ("
-                    + context.settings().timeout() + ") and is being interrupted" + Failures.lines(frames));
+                    + Durations.text(context.settings().timeout()) + ") and is being interrupted"
+                    + Failures.lines(frames));
         }
         synchronized (this) {
-            stuck |= thread != null && interruptedAt != null && now >= deadline + graceMillis;
+            stuck |= thread == null ? now >= ownWorkDeadline : interruptedAt != null && now >= deadline + graceMillis;
             return stuck;
         }
     }

@@ -132,14 +132,16 @@ final class BoundTransaction {
         }
     }
 
-    /** Rolls back unless the transaction is over, and never throws. */
-    void rollback() {
+    /** Rolls back unless the transaction is over. It never throws, but returns false if that failed. */
+    boolean rollback() {
         try {
             if (!status.isCompleted()) {
                 database.manager().rollback(status);
             }
+            return true;
         } catch (Throwable e) {
             log.debug("Could not roll back", e);
+            return false;
         } finally {
             detach();
         }

@@ -25,10 +25,10 @@ record Database(DataSource dataSource, PlatformTransactionManager manager, Sql s
         });
     }
 
-    /** Begins a transaction of the store's in which interceptors run. */
+    /** Begins a transaction of the store's in which interceptors run. A locked table must not hold up the lane. */
     BoundTransaction beginMove(Duration callTimeout) {
         return BoundTransaction.begin(this, dialect.ownIsolation(), transaction -> {
-            transaction.limit(callTimeout.plus(CALL_MARGIN), null);
+            transaction.limit(callTimeout.plus(CALL_MARGIN), Dialect.BRIEF_LOCK_WAIT);
             transaction.watch();
         });
     }

@@ -128,7 +128,7 @@ final class JdbcStore implements Store {
     public List<InboxRow> queuedReplays(Partition partition, int maxRows, long maxBytes) {
         return SqlErrors.attempt(
                 "read the replays of " + partition,
-                () -> deadLetters.queued(partition, maxRows, maxBytes, clock.millis()));
+                () -> database.withoutWaiting(() -> deadLetters.queued(partition, maxRows, maxBytes, clock.millis())));
     }
 
     @Override

@@ -41,6 +41,7 @@ record MySqlDialect(Sql sql, boolean mariaDb) implements Dialect {
         }
         if (lockWait != null) {
             limits.put("innodb_lock_wait_timeout", lockWait.toSeconds());
+            limits.put("lock_wait_timeout", lockWait.toSeconds());
         }
         set(limits, "@messaging_%1$s = @@session.%1$s, session %1$s = %2$s");
         return () -> set(limits, "session %1$s = @messaging_%1$s, @messaging_%1$s = null");

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.Settlement;
-import io.messagingfailure.engine.port.StoreException;
 import io.messagingfailure.engine.port.Transaction;
 import java.sql.SQLException;
 import java.util.List;
@@ -60,11 +59,7 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
 
     /** Asks the connection and not the exception, which may come from another database that the handler uses. */
     private Commit refused(Throwable cause) {
-        if (!transaction.isConnected()) {
-            throw new StoreException(
-                    "The connection was lost before the commit (" + SqlErrors.summary(cause) + ").", cause);
-        }
-        return new Commit.Refused(cause);
+        return new Commit.Refused(cause, !transaction.isConnected());
     }
 
     private Commit commitWritten(List<Position> written) {
@@ -90,10 +85,7 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
         if (!isBehind(stored, written, 1)) {
             return new Commit.Unknown(failure);
         }
-        if (SqlErrors.isUnavailable(failure)) {
-            throw SqlErrors.explain("commit", failure);
-        }
-        return new Commit.Refused(failure);
+        return new Commit.Refused(failure, SqlErrors.isUnavailable(failure));
     }
 
     private static boolean isBehind(List<Position> stored, List<Position> written, int versions) {
@@ -105,8 +97,8 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
     }
 
     @Override
-    public void rollback() {
-        transaction.rollback();
+    public boolean rollback() {
+        return transaction.rollback();
     }
 
     @Override

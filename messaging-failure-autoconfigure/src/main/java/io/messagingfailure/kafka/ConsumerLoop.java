@@ -195,7 +195,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
         List<Assignment> ended = buffer.revoke(own(partitions));
         try {
             buffer.awaitRelease(ended, timeout.dividedBy(4));
-            buffer.mirrorAgain(ended);
+
             Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToMirror(consumer, ended);
             if (!offsets.isEmpty()) {
                 consumer.commitSync(offsets, timeout);

@@ -175,7 +175,10 @@ public final class KafkaFeed implements Feed {
     }
 
     @Override
-    public void stop() {
+    public void stop(boolean laneStuck) {
+        if (laneStuck) {
+            buffer.laneIsStuck();
+        }
         container.stop();
     }
 

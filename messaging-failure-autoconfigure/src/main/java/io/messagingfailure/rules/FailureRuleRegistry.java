@@ -93,8 +93,17 @@ public final class FailureRuleRegistry implements FailureRules {
         }
         Throwable passing = TransientFailures.find(chain);
         return passing != null
-                ? new Rule(Rule.Kind.TRANSIENT, "the transient rule", new Plan.Timed(defaults), passing)
+                ? transientRule(defaults, passing)
                 : new Rule(Rule.Kind.DEFAULT, "the default rule", new Plan.Counted(defaults), failure);
+    }
+
+    /** The handler's transient rule, whatever {@code failure} matches. It applies when a call loses its connection. */
+    public Rule transientRule(String handler, Throwable failure) {
+        return transientRule(handlerDefaults.getOrDefault(handler, globalDefaults), failure);
+    }
+
+    private static Rule transientRule(RetryDefaults defaults, Throwable matched) {
+        return new Rule(Rule.Kind.TRANSIENT, "the transient rule", new Plan.Timed(defaults), matched);
     }
 
     /** Whether the transient rule covers {@code failure}, even if another rule comes first. */

@@ -11,6 +11,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 class HungHandlerTest {
 
@@ -96,6 +98,32 @@ class HungHandlerTest {
     }
 
     @OnEachDatabase
+    void aFlushThatHangsIsBrokenOffAndFails(TestDatabase database) {
+        try (Scenario s = impatient(database)) {
+            s.script(delivery -> {
+                delivery.writeAll();
+                TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public void flush() {
+                        if (delivery.has("hangs")) {
+                            delivery.jdbc()
+                                    .execute(
+                                            database == POSTGRESQL
+                                                    ? "select pg_sleep(60)"
+                                                    : "select sum(rand()) from system_range(1, 1000000000)");
+                        }
+                    }
+                });
+            });
+            s.send("A", "hangs", "B");
+
+            s.start();
+
+            assertOnlyTheHungMessageFailed(s);
+        }
+    }
+
+    @OnEachDatabase
     void aCallThatIgnoresTheInterruptMakesTheHandlerStuckAndGiveUpItsPartitions(TestDatabase database) {
         try (Scenario s = impatient(database)) {
             Gate deaf = s.gate();
@@ -109,7 +137,9 @@ class HungHandlerTest {
             ConfigurableApplicationContext preferred = s.start();
             eventually(() -> assertThat(s.members())
                     .hasSize(2)
-                    .anyMatch(member -> !member.assignment().topicPartitions().isEmpty()));
+                    .filteredOn(member -> !member.assignment().topicPartitions().isEmpty())
+                    .singleElement()
+                    .matches(member -> member.clientId().startsWith("7-"), "is the second instance"));
 
             s.send("A", "B");
 

@@ -114,6 +114,44 @@ class IsolationTest extends EngineTest {
     }
 
     @Test
+    void eachMessageOfAHandlerThatTakesOneHasItsOwnRetriesInPlace() {
+        setup.takesOne = true;
+        setup.rules = rules -> rules.on(IllegalStateException.class)
+                .retry(ofMillis(50), ofMillis(250))
+                .discard();
+        List<Sent> sent = send(5, Kind.HEALTHY);
+        world().script = (batch, write) -> {
+            if (batch.get(0).sent.runs < 3) {
+                throw new IllegalStateException();
+            }
+            batch.forEach(write);
+        };
+
+        settle();
+
+        assertThat(world().applied()).isEqualTo(sent);
+    }
+
+    @Test
+    void oneRuleDoesNotSpendTheRetriesInPlaceOfAnother() {
+        setup.rules = rules -> {
+            rules.on(IllegalStateException.class).retry(ofMillis(50)).discard();
+            rules.on(ArithmeticException.class).retry(ofMillis(50)).discard();
+        };
+        Sent sent = sendOne(Kind.HEALTHY);
+        world().script = (batch, write) -> {
+            if (sent.runs < 3) {
+                throw sent.runs == 1 ? new IllegalStateException() : new ArithmeticException();
+            }
+            batch.forEach(write);
+        };
+
+        settle();
+
+        assertThat(world().applied()).containsExactly(sent);
+    }
+
+    @Test
     void aDiscardRuleDropsOnlyTheMessageThatFailedAlone() {
         List<Sent> before = send(10, Kind.HEALTHY);
         sendOne(Kind.STALE);

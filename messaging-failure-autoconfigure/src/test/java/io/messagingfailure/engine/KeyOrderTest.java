@@ -5,10 +5,8 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.messagingfailure.engine.port.HandlerState;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
-import io.messagingfailure.simulation.SimHandler;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -71,6 +69,18 @@ class KeyOrderTest extends EngineTest {
     }
 
     @Test
+    void heldKeysDoNotFillTheInbox() {
+        setup.holdKey = true;
+        setup.maxPending = 10;
+        send(50, Kind.NAMED);
+        Sent healthy = sendOne(Kind.HEALTHY);
+
+        settle();
+
+        assertThat(world().applied()).containsExactly(healthy);
+    }
+
+    @Test
     void turningHoldKeyOffReleasesTheKeys() {
         setup.holdKey = true;
         List<Sent> sent = send("a", Kind.NAMED, Kind.HEALTHY);
@@ -95,26 +105,5 @@ class KeyOrderTest extends EngineTest {
         assertThat(world().inKafka()).isEqualTo(150);
         assertThat(status().reason()).contains("max-pending");
         settle();
-    }
-
-    @Test
-    void liveTrafficGoesBeforeReplaysAndFailedReplaysNeverSuspend() {
-        List<Sent> poison = send(2_000, Kind.NAMED);
-        settle();
-        world().script = (batch, write) -> {
-            if (batch.get(0).sent.kind == Kind.NAMED) {
-                throw new SimHandler.Unclassified();
-            }
-            batch.forEach(write);
-        };
-        world().calls.clear();
-
-        poison.forEach(world()::replay);
-        send(2_000, Kind.HEALTHY);
-        settle();
-
-        assertThat(world().calls.subList(0, 3)).allMatch(call -> call.get(0).kind == Kind.HEALTHY);
-        assertThat(world().deadLetters()).isEqualTo(poison);
-        assertThat(world().states).containsOnly(HandlerState.RUNNING);
     }
 }

@@ -95,6 +95,17 @@ class MergingTest extends EngineTest {
         assertThat(world().applied()).containsExactly(versions.get(1));
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"HEALTHY", "NAMED"})
+    void anEarlyCopyOfASupersededVersionNeverRuns(Kind last) {
+        List<Sent> versions = versions(last);
+        IntStream.range(0, 3).forEach(i -> versions.get(i).messageId = "v" + i / 2);
+
+        settle();
+
+        assertThat(world().calls).containsExactly(List.of(versions.get(2)));
+    }
+
     @Test
     void eachGroupGetsOneCallUnlessKeyOrderForbidsIt() {
         List<Sent> sent = new ArrayList<>(send(4, Kind.HEALTHY));

@@ -135,7 +135,6 @@ class NamedItemsTest extends EngineTest {
         return Stream.of(
                 batch -> ApplyItemException.deadLetterAndAckOthers("foreign"),
                 batch -> ApplyItemException.deadLetterAndAckOthers(ApplyItemException.index(batch.size())),
-                batch -> ApplyItemException.deadLetterAndAckOthers(List.of()),
                 batch -> ApplyItemException.deadLetter(of(Kind.NAMED, batch), batch));
     }
 

@@ -137,8 +137,9 @@ class OutageGuardTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"OPAQUE,200", "OPAQUE,20000", "UNDECODABLE,5000"})
-    void aThousandPoisonsInARowNeedNoOperator(Kind kind, int healthy) {
+    @CsvSource({"OPAQUE,200,false", "OPAQUE,20000,false", "UNDECODABLE,5000,false", "UNDECODABLE,5000,true"})
+    void aThousandPoisonsInARowNeedNoOperator(Kind kind, int healthy, boolean ownDeserializer) {
+        world.ownDeserializer = ownDeserializer;
         world.send(1_000, kind);
         world.send(healthy, Kind.HEALTHY);
 

@@ -6,6 +6,8 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.messagingfailure.deadletter.DeadLetter;
+import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.engine.port.Control;
 import io.messagingfailure.engine.port.HandlerState;
 import io.messagingfailure.engine.port.LaneListener;
@@ -41,6 +43,58 @@ class WaitingTest extends EngineTest {
 
         assertThat(poison.runs).isEqualTo(24);
         assertThat(status()).isEqualTo(Status.RUNNING);
+    }
+
+    @Test
+    void anyOfSeveralBypassConditionsPauses() {
+        setup.rules = rules ->
+                rules.bypassWhen(e -> e instanceof ArithmeticException).bypassWhen(e -> "down".equals(e.getMessage()));
+        Sent sent = sendOne(Kind.HEALTHY);
+        world().script = (batch, write) -> {
+            throw sent.runs % 2 == 0 ? new ArithmeticException() : new IllegalStateException("down");
+        };
+
+        world().runFor(ofMinutes(5));
+
+        assertThat(world().count(LaneListener.Count.BYPASSED))
+                .isEqualTo(sent.runs)
+                .isGreaterThan(10);
+        assertThat(world().inKafka()).isEqualTo(1);
+    }
+
+    @Test
+    void anInterceptorThatFailsSlowlyLeavesMostOfTheTimeToHealthyTraffic() {
+        setup.interceptor = letter -> {
+            world().clock.advance(30_000);
+            throw new IllegalStateException();
+        };
+        send(10, Kind.NAMED);
+        send(50_000, Kind.HEALTHY);
+
+        world().runFor(ofSeconds(35));
+
+        assertThat(world().applied()).hasSize(50_000);
+    }
+
+    @Test
+    void anErrorWhileWritingDeadLettersLosesNoneOfThem() {
+        setup.interceptor = new DeadLetterInterceptor() {
+            private boolean thrown;
+
+            @Override
+            public DeadLetter intercept(DeadLetter letter) {
+                if (!thrown) {
+                    thrown = true;
+                    throw new OutOfMemoryError();
+                }
+                return letter;
+            }
+        };
+        List<Sent> poison = send(3, Kind.NAMED);
+
+        world().runFor(ofSeconds(5));
+
+        assertThat(world().deadLetters()).isEqualTo(poison);
     }
 
     @Test
@@ -191,6 +245,16 @@ class WaitingTest extends EngineTest {
 
         assertThat(world().inKafka()).isEqualTo(pauses ? 500 : 0);
         settle();
+    }
+
+    @Test
+    void theBreakerCountsAMessageOnceHoweverOftenItIsRetried() {
+        setup.breaker = () -> new FailureRatioBreaker(0.2, ofMinutes(1), 20, ofMinutes(1));
+        IntStream.range(0, 100).forEach(i -> sendOne(i % 10 == 0 ? Kind.OPAQUE : Kind.HEALTHY));
+
+        settle();
+
+        assertThat(world().states).containsOnly(HandlerState.RUNNING);
     }
 
     @Test

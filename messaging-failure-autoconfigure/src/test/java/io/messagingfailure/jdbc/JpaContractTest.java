@@ -1,12 +1,10 @@
 package io.messagingfailure.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.Settlement;
-import io.messagingfailure.engine.port.StoreException;
 import io.messagingfailure.engine.port.Transaction;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
@@ -71,8 +69,11 @@ class JpaContractTest extends StoreContract {
     }
 
     @Test
-    void aFlushOnALostConnectionIsNotTheHandlersDoing() {
-        assertThatThrownBy(() -> persist(Transaction::abort)).isInstanceOf(StoreException.class);
+    void aFlushOnALostConnectionSaysThatItWasLost() {
+        assertThat(persist(Transaction::abort))
+                .isInstanceOfSatisfying(
+                        Commit.Refused.class,
+                        refused -> assertThat(refused.connectionLost()).isTrue());
         assertThat(persist(transaction -> {})).isEqualTo(Commit.DONE);
     }
 

@@ -184,7 +184,13 @@ class TransactionContractTest extends StoreContract {
         assertThatThrownBy(() -> settle(next())).isInstanceOf(StoreException.class);
 
         failNextCommit(Connection::rollback, lost);
-        assertThatThrownBy(() -> call(() -> {}))
+        assertThat(call(() -> {}))
+                .isInstanceOfSatisfying(
+                        Commit.Refused.class,
+                        refused -> assertThat(refused.connectionLost()).isTrue());
+
+        failNextCommit(Connection::rollback, lost);
+        assertThatThrownBy(() -> settle(next()))
                 .isInstanceOf(StoreException.class)
                 .hasMessageNotContaining(SECRET);
 

@@ -132,7 +132,13 @@ public enum Promise {
                 && world.sent.stream()
                         .anyMatch(other -> !other.equals(sent)
                                 && sent.messageId.equals(other.messageId)
-                                && (applied.contains(other) || isSuperseded(world, other, applied)));
+                                && (applied.contains(other)
+                                        || isSuperseded(world, other, applied)
+                                        || sharedADeadLetter(world, other)));
+    }
+
+    private static boolean sharedADeadLetter(World world, Sent sent) {
+        return sent.coalesceKey != null && world.everStored.contains(sent.id);
     }
 
     /** Whether a later version has a fate that leaves no trace of the versions that share it. */

@@ -113,6 +113,13 @@ public final class SimHandler implements Handler {
         world.calls.add(batch.stream().map(work -> work.sent).toList());
         world.trace(() -> "call " + world.calls.get(world.calls.size() - 1) + ", outage " + world.outage);
         world.clock.advance(world.setup.callMillis);
+        if (world.faults.hits(world.faults.statementFails, "connection lost in a call")) {
+            // A handler that blames its item for every database error.
+            store.breakConnection();
+            throw world.random.nextBoolean()
+                    ? new Invalid()
+                    : ApplyItemException.deadLetterAndReplayOthers(batch.get(0));
+        }
         if (world.script != null) {
             world.script.handle(batch, work -> store.write(work.sent));
         } else {

@@ -53,12 +53,14 @@ final class SimStore implements Store, Positions {
             if (aborted) {
                 throw new StoreException("The connection was aborted", null);
             }
-            return doom != null ? new Commit.Refused(doom) : SimStore.this.commit(settlement, writes);
+            return doom != null ? new Commit.Refused(doom, false) : SimStore.this.commit(settlement, writes);
         }
 
         @Override
-        public void rollback() {
+        public boolean rollback() {
+            boolean wasOpen = equals(current);
             current = null;
+            return !wasOpen || !aborted;
         }
 
         @Override
@@ -70,6 +72,12 @@ final class SimStore implements Store, Positions {
     /** The handler's own write. */
     void write(Sent sent) {
         (current == null ? world.tables.effects : current.writes).add(sent);
+    }
+
+    void breakConnection() {
+        if (current != null) {
+            current.aborted = true;
+        }
     }
 
     void doom(Throwable cause) {

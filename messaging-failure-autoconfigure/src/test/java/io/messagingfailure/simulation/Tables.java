@@ -84,6 +84,12 @@ public final class Tables {
         revise();
     }
 
+    void replayAll() {
+        letters.values().forEach(letter -> replayed.add(Sent.idOf(letter.row.envelope())));
+        letters.replaceAll((id, letter) -> letter.in(LetterState.QUEUED));
+        revise();
+    }
+
     void discard(Letter letter) {
         for (Letter member : groupOf(letter)) {
             if (member.state != LetterState.TAKEN) {

@@ -225,6 +225,10 @@ public final class World {
         tables.replay(letterOf(message));
     }
 
+    public void replayAll() {
+        tables.replayAll();
+    }
+
     public void discard(Sent message) {
         tables.discard(letterOf(message));
     }

@@ -13,10 +13,13 @@ public sealed interface Commit {
     record Fenced() implements Commit {}
 
     /**
-     * Rolled back through the handler's doing: it left the transaction rollback-only, swallowed an SQL error or a
-     * deadlock, or what it wrote failed to flush or to commit. The versions, read under a lock, confirm it.
+     * Rolled back, and not through the store's own statements: the handler left the transaction rollback-only or
+     * swallowed an SQL error or a deadlock, or what it wrote failed to flush or to commit. The versions, read under a
+     * lock, confirm it.
+     *
+     * @param connectionLost whether the connection broke meanwhile, which may or may not be the handler's doing
      */
-    record Refused(Throwable cause) implements Commit {}
+    record Refused(Throwable cause, boolean connectionLost) implements Commit {}
 
     /** The commit threw, and the versions could not be read afterwards or have moved on. */
     record Unknown(Throwable cause) implements Commit {}

@@ -13,8 +13,8 @@ public interface Feed {
     /** Makes a claim in progress give up, so that the lane can stop. */
     void beginStop();
 
-    /** Leaves the group. */
-    void stop();
+    /** Leaves the group. The next owners of a stuck lane's partitions count a crash. */
+    void stop(boolean laneStuck);
 
     /** Why the consumer has stopped by itself, or null if it has not. */
     @Nullable

@@ -2,6 +2,7 @@ package io.messagingfailure.engine.port;
 
 import io.messagingfailure.deadletter.Envelope;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where a lane's partitions and records come from. Only the lane's thread calls it. */
 public interface Source {
@@ -16,6 +17,11 @@ public interface Source {
      * @throws StopException if a partition can never be claimed as things are
      */
     List<Position> claim();
+
+    /** Why assigned partitions have been impossible to claim for a while, or null. */
+    default @Nullable String obstacle() {
+        return null;
+    }
 
     /** Ends a claim in good order. It does not throw. */
     void release(Position position);

@@ -10,8 +10,12 @@ public interface Transaction {
      */
     Commit commit(Settlement settlement);
 
-    /** Rolls back. It never throws, and does nothing once the transaction is over. */
-    void rollback();
+    /**
+     * Rolls back. It never throws, and does nothing once the transaction is over.
+     *
+     * @return false if it found the connection broken
+     */
+    boolean rollback();
 
     /**
      * Breaks the connection, so that its locks go and a statement that hangs returns. Another thread calls it, and the

@@ -173,7 +173,7 @@ public final class HandlerRunner {
                 halt(
                         new Status(
                                 HandlerState.STUCK,
-                                "A call ran past messaging.batch.timeout and ignores the interrupt"),
+                                "A call ran past messaging.batch.timeout and ignores the interrupt, or the database does not answer"),
                         lane.frames());
                 return;
             }
@@ -225,12 +225,11 @@ public final class HandlerRunner {
         all.forEach(LaneThread::beginStop);
         List<LaneThread> awaited =
                 all.stream().filter(lane -> !lane.equals(stuck)).toList();
-        long callsEnd = System.nanoTime() + CALL_GRACE.toNanos();
-        awaited.forEach(lane -> lane.join(callsEnd));
+        awaited.forEach(lane -> lane.awaitCall(CALL_GRACE));
         awaited.forEach(lane -> lane.lane().interrupt());
         long interruptsEnd = System.nanoTime() + INTERRUPT_GRACE.toNanos();
         awaited.forEach(lane -> lane.join(interruptsEnd));
-        all.forEach(LaneThread::leaveGroup);
+        all.forEach(lane -> lane.leaveGroup(lane.equals(stuck)));
         lanes = List.of();
     }
 

@@ -37,6 +37,7 @@ public final class Buffer {
     private final Deque<Envelope> records = new ArrayDeque<>();
     private final Map<Partition, Gap> gaps = new HashMap<>();
     private long bytes;
+    private boolean laneStuck;
 
     public Buffer(String group, int maxRecords, long maxBytes, Runnable wakeLane) {
         this.group = group;
@@ -58,6 +59,7 @@ public final class Buffer {
             if (assignment != null) {
                 assignment.ended = true;
                 dropRecords(partition);
+                assignment.mirrored = -1;
                 ended.add(assignment);
             }
         }
@@ -130,6 +132,11 @@ public final class Buffer {
         }
     }
 
+    /** From now on, giving up a partition counts as a crash, so that the message that hangs is found. */
+    public synchronized void laneIsStuck() {
+        laneStuck = true;
+    }
+
     public synchronized boolean isFull() {
         return records.size() >= maxRecords || bytes >= maxBytes;
     }
@@ -174,7 +181,7 @@ public final class Buffer {
                 offset = Math.max(offset, consumerPosition.applyAsLong(partition));
             }
             if (assignment.stamp != null && offset != assignment.mirrored) {
-                offsets.put(partition, assignment.stamp.on(group, partition, offset));
+                offsets.put(partition, assignment.stamp.on(group, partition, offset, assignment.ended && !laneStuck));
                 assignment.mirrored = offset;
             }
         }

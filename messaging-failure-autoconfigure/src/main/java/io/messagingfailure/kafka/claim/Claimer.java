@@ -103,7 +103,9 @@ final class Claimer {
 
     private Position next(Plan plan) {
         Position before = plan.row().position();
-        boolean crashed = before.owner() != null && !before.owner().startsWith(instance + "/");
+        boolean crashed = before.owner() != null
+                && !before.owner().startsWith(instance + "/")
+                && !Stamp.isHandover(plan.kafka().committed());
         return new Position(
                 before.partition(),
                 instance + "/" + uniqueIds.get(),
@@ -115,7 +117,7 @@ final class Claimer {
     }
 
     private GroupMember.Offset stamped(Plan plan) {
-        return plan.stamp().on(buffer.group(), plan.assignment().partition(), plan.start());
+        return plan.stamp().on(buffer.group(), plan.assignment().partition(), plan.start(), false);
     }
 
     private static <V> Map<Assignment, V> byAssignment(List<Plan> plans, Function<Plan, V> value) {

@@ -12,18 +12,27 @@ import io.messagingfailure.engine.port.Source;
 import io.messagingfailure.engine.port.StoreException;
 import io.messagingfailure.rules.Backoff;
 import java.time.InstantSource;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** The lane's side of a {@link Buffer}. */
 public final class ClaimingSource implements Source {
 
+    private record Setback(int failures, long until, String why) {
+
+        static final Setback NONE = new Setback(0, 0, "");
+    }
+
     private static final Log log = LogFactory.getLog(ClaimingSource.class);
-    private static final Backoff RETRY = new Backoff(ofMillis(100), 2, ofSeconds(5));
+    private static final Backoff RETRY = new Backoff(ofMillis(100), 2, ofSeconds(10));
+    private static final int FAILURES_TOGETHER = 3;
     private static final int FAILURES_BEFORE_WARNING = 5;
 
     private final Buffer buffer;
@@ -31,8 +40,7 @@ public final class ClaimingSource implements Source {
     private final Claimer claimer;
     private final InstantSource clock;
     private final Map<Partition, Assignment> held = new TreeMap<>();
-    private int failures;
-    private long notBefore;
+    private final Map<Assignment, Setback> setbacks = new LinkedHashMap<>();
 
     /**
      * @param trustKafka whether to start from Kafka's offset when its stamp is from another database
@@ -63,39 +71,64 @@ public final class ClaimingSource implements Source {
 
     @Override
     public List<Position> claim() {
-        List<Assignment> wanted = buffer.unclaimed().stream()
-                .filter(assignment -> !held.containsKey(assignment.partition()))
-                .toList();
-        if (wanted.isEmpty() || clock.millis() < notBefore) {
+        List<Assignment> unclaimed = buffer.unclaimed();
+        setbacks.keySet().retainAll(unclaimed);
+        List<Assignment> wanted = next(unclaimed);
+        if (wanted.isEmpty()) {
             return List.of();
         }
         try {
             Map<Assignment, Position> claimed = claimer.claim(wanted);
             claimed.keySet().forEach(assignment -> held.put(assignment.partition(), assignment));
-            if (claimed.size() == wanted.size()) {
-                failures = 0;
-            } else {
-                retryLater(
-                        wanted.stream()
-                                .filter(assignment -> !claimed.containsKey(assignment))
-                                .toList(),
-                        "an earlier owner is still writing");
-            }
+            setbacks.keySet().removeAll(claimed.keySet());
+            wanted.stream()
+                    .filter(assignment -> !claimed.containsKey(assignment))
+                    .forEach(lost -> retryLater(lost, "an earlier owner is still writing"));
             return List.copyOf(claimed.values());
         } catch (GroupMember.UnavailableException e) {
-            retryLater(wanted, String.valueOf(e.getMessage()));
+            wanted.forEach(assignment -> retryLater(assignment, String.valueOf(e.getMessage())));
             return List.of();
         }
     }
 
-    private void retryLater(List<Assignment> assignments, String why) {
-        notBefore = clock.millis() + RETRY.delay(failures++).toMillis();
-        String line = "Group '" + buffer.group() + "' cannot claim " + assignments + " yet: " + why;
-        if (failures > FAILURES_BEFORE_WARNING) {
+    /** Those that keep failing go one at a time, so that one with no leader does not keep the others unclaimed. */
+    private List<Assignment> next(List<Assignment> unclaimed) {
+        List<Assignment> due = unclaimed.stream()
+                .filter(assignment -> !held.containsKey(assignment.partition())
+                        && setback(assignment).until() <= clock.millis())
+                .sorted(Comparator.comparingLong(
+                        assignment -> setback(assignment).until()))
+                .toList();
+        List<Assignment> together = due.stream()
+                .filter(assignment -> setback(assignment).failures() < FAILURES_TOGETHER)
+                .toList();
+        return together.isEmpty() ? due.stream().limit(1).toList() : together;
+    }
+
+    private Setback setback(Assignment assignment) {
+        return setbacks.getOrDefault(assignment, Setback.NONE);
+    }
+
+    private void retryLater(Assignment assignment, String why) {
+        int failures = setback(assignment).failures();
+        String line = "Group '" + buffer.group() + "' cannot claim " + assignment + " yet: " + why;
+        setbacks.put(
+                assignment,
+                new Setback(failures + 1, clock.millis() + RETRY.delay(failures).toMillis(), line));
+        if (failures >= FAILURES_BEFORE_WARNING) {
             log.warn(line);
         } else {
             log.debug(line);
         }
+    }
+
+    @Override
+    public @Nullable String obstacle() {
+        return setbacks.values().stream()
+                .filter(setback -> setback.failures() > FAILURES_BEFORE_WARNING)
+                .map(Setback::why)
+                .findFirst()
+                .orElse(null);
     }
 
     @Override

@@ -12,15 +12,22 @@ record Stamp(String token) {
 
     private static final String PREFIX = "messaging-failure:1:";
 
-    GroupMember.Offset on(String group, Partition partition, long offset) {
-        return new GroupMember.Offset(offset, prefix(group, partition, offset) + token);
+    /** Says that the member gave the partition up, so an owner left in the row was only busy and has not crashed. */
+    private static final String HANDOVER = ":handover";
+
+    GroupMember.Offset on(String group, Partition partition, long offset, boolean handover) {
+        return new GroupMember.Offset(offset, prefix(group, partition, offset) + token + (handover ? HANDOVER : ""));
+    }
+
+    static boolean isHandover(GroupMember.@Nullable Offset committed) {
+        return committed != null && committed.metadata().endsWith(HANDOVER);
     }
 
     /** Null if there is none, or if it was made for another offset or group, as after a reset or a copy. */
     static @Nullable Stamp of(String group, Partition partition, GroupMember.Offset committed) {
         String prefix = prefix(group, partition, committed.offset());
         return committed.metadata().startsWith(prefix)
-                ? new Stamp(committed.metadata().substring(prefix.length()))
+                ? new Stamp(committed.metadata().substring(prefix.length()).replace(HANDOVER, ""))
                 : null;
     }
 
