@@ -20,30 +20,41 @@ import io.messagingfailure.engine.runtime.HandlerRunner;
 import io.messagingfailure.engine.runtime.LaneDriver;
 import io.messagingfailure.engine.runtime.LaneFactory;
 import io.messagingfailure.engine.runtime.Observers;
-import io.messagingfailure.jdbc.JdbcStorage;
 import io.messagingfailure.kafka.ConsumerSettings;
 import io.messagingfailure.kafka.KafkaFeed;
 import io.messagingfailure.kafka.Topics;
+import io.messagingfailure.kafka.handler.InvalidHandlerException;
 import io.messagingfailure.kafka.handler.MethodHandler;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Builds the runner of each handler from its definition and the application's beans. */
 final class HandlerAssembly {
 
+    private static final Set<Integer> JOINING = Set.of(
+            TransactionDefinition.PROPAGATION_REQUIRED,
+            TransactionDefinition.PROPAGATION_SUPPORTS,
+            TransactionDefinition.PROPAGATION_MANDATORY,
+            TransactionDefinition.PROPAGATION_NESTED);
+
     private final ConfigurableApplicationContext context;
     private final FailureRuleRegistry rules;
-    private final Supplier<JdbcStorage> storage;
+    private final StorageProvider storage;
     private final boolean allowInMemory;
     private final List<HandlerInfo> allHandlers;
-    private final JsonMapper mapper;
+    private final Supplier<JsonMapper> mapper;
     private final TransactionHook hook;
     private final DeadLetterInterceptor interceptor;
     private final List<HandlerObserver> observers;
@@ -52,7 +63,7 @@ final class HandlerAssembly {
     HandlerAssembly(
             ConfigurableApplicationContext context,
             FailureRuleRegistry rules,
-            Supplier<JdbcStorage> storage,
+            StorageProvider storage,
             boolean allowInMemory,
             List<HandlerInfo> allHandlers) {
         this.context = context;
@@ -60,7 +71,7 @@ final class HandlerAssembly {
         this.storage = storage;
         this.allowInMemory = allowInMemory;
         this.allHandlers = allHandlers;
-        this.mapper = context.getBeanProvider(JsonMapper.class).getIfUnique(JsonMapper::shared);
+        this.mapper = SingletonSupplier.of(() -> mapper(context));
         this.observers =
                 context.getBeanProvider(HandlerObserver.class).orderedStream().toList();
         this.hook = context.getBeanProvider(TransactionHook.class)
@@ -80,6 +91,9 @@ final class HandlerAssembly {
         HandlerInfo info = definition.info();
         HandlerSettings settings = new HandlerSettings(definition);
         LaneSettings lane = settings.lane();
+        if (lane.transactional()) {
+            refuseIgnoredIsolation(definition);
+        }
         // A retention that is out of range fails the start-up.
         settings.deduplicationRetention();
         FailureRatioBreaker breaker = settings.breaker();
@@ -117,6 +131,32 @@ final class HandlerAssembly {
                 () -> storage.get().control(info.group(), info.name()),
                 listener::stateChanged,
                 this::closeApplication);
+    }
+
+    private static JsonMapper mapper(ConfigurableApplicationContext context) {
+        try {
+            return context.getBeanProvider(JsonMapper.class).getIfAvailable(JsonMapper::shared);
+        } catch (NoUniqueBeanDefinitionException e) {
+            throw new InvalidHandlerException(
+                    "A handler reads JSON, but there are several JsonMapper beans: " + e.getBeanNamesFound() + ".",
+                    "Mark the one that reads messages as @Primary, or set value.deserializer on the handler.",
+                    e);
+        }
+    }
+
+    private void refuseIgnoredIsolation(HandlerDefinition definition) {
+        TransactionAttribute asked = definition.method().transactionAttribute();
+        if (asked != null
+                && asked.getIsolationLevel() != TransactionDefinition.ISOLATION_DEFAULT
+                && JOINING.contains(asked.getPropagationBehavior())
+                && storage.isManagedBy(asked.getQualifier())) {
+            throw new InvalidHandlerException(
+                    "The handler " + definition.method() + " sets an isolation in @Transactional, which has no effect"
+                            + " because it joins the lane's transaction.",
+                    "Remove the isolation, and lock the rows that need it. Or set messaging.handlers."
+                            + definition.name() + ".batch.transactional=false, which gives the handler a transaction"
+                            + " of its own and makes its writes at least once.");
+        }
     }
 
     private LaneContext laneContext(

@@ -25,6 +25,7 @@ import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
@@ -33,7 +34,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 
 /**
  * Chooses the store's {@code DataSource} and transaction manager, and opens the store when it is first needed. An
- * application with no handler therefore needs no database, and one whose database is down can start and wait for it.
+ * application with no handler therefore opens no connection, and one whose database is down can start and wait for it.
  */
 final class StorageProvider implements Supplier<JdbcStorage> {
 
@@ -77,6 +78,15 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         } catch (InvalidSetupException e) {
             throw new StoreException(String.valueOf(e.getMessage()), e);
         }
+    }
+
+    /** Whether a {@code @Transactional} with this qualifier works on the store's {@code DataSource}. */
+    boolean isManagedBy(@Nullable String qualifier) {
+        String name = nameOrNull(qualifier);
+        PlatformTransactionManager manager = name == null
+                ? beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique()
+                : BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, PlatformTransactionManager.class, name);
+        return manager == null || manages(manager, dataSource());
     }
 
     /** A server that does not answer, is full or is starting, as against one that refuses the user or the database. */

@@ -1,5 +1,6 @@
 package io.messagingfailure.jdbc;
 
+import io.messagingfailure.engine.port.Output;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
@@ -14,11 +15,23 @@ record AfterCallbacks(List<TransactionSynchronization> delegates) implements Tra
 
     /** Runs the {@code beforeCompletion} callbacks of the thread's synchronizations, and takes their place. */
     static void takeOver() {
-        registered().callEach("beforeCompletion", TransactionSynchronization::beforeCompletion);
+        registered().callEach("beforeCompletion", TransactionSynchronization::beforeCompletion, log::warn);
         AfterCallbacks callbacks = registered();
         TransactionSynchronizationManager.clearSynchronization();
         TransactionSynchronizationManager.initSynchronization();
         TransactionSynchronizationManager.registerSynchronization(callbacks);
+    }
+
+    /** Commits the outputs among the synchronizations that were taken over. */
+    static void commitOutputs() {
+        for (TransactionSynchronization registered : TransactionSynchronizationManager.getSynchronizations()) {
+            if (registered instanceof AfterCallbacks callbacks) {
+                callbacks.delegates.stream()
+                        .filter(Output.class::isInstance)
+                        .map(Output.class::cast)
+                        .forEach(Output::commit);
+            }
+        }
     }
 
     private static AfterCallbacks registered() {
@@ -37,22 +50,26 @@ record AfterCallbacks(List<TransactionSynchronization> delegates) implements Tra
 
     @Override
     public void afterCommit() {
-        callEach("afterCommit", TransactionSynchronization::afterCommit);
+        callEach("afterCommit", TransactionSynchronization::afterCommit, log::error);
     }
 
     @Override
     public void afterCompletion(int status) {
-        callEach("afterCompletion", delegate -> delegate.afterCompletion(status));
+        callEach(
+                "afterCompletion",
+                delegate -> delegate.afterCompletion(status),
+                status == STATUS_COMMITTED ? log::error : log::warn);
     }
 
     /** Logs a failure by its type alone, because its message may quote a payload. */
-    private void callEach(String name, Consumer<TransactionSynchronization> callback) {
+    private void callEach(String name, Consumer<TransactionSynchronization> callback, Consumer<String> report) {
         for (TransactionSynchronization delegate : delegates) {
             try {
                 callback.accept(delegate);
             } catch (Throwable e) {
-                log.warn("A transaction's " + name + " callback threw "
-                        + e.getClass().getName() + ". That does not change the outcome of the transaction.");
+                report.accept("A transaction's " + name + " callback threw "
+                        + e.getClass().getName()
+                        + ". The callback is not run again, and the outcome of the transaction stands.");
                 log.debug("The callback's exception", e);
             }
         }

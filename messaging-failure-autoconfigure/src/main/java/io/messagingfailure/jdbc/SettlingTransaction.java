@@ -64,6 +64,11 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
 
     private Commit commitWritten(List<Position> written) {
         try {
+            AfterCallbacks.commitOutputs();
+        } catch (Throwable e) {
+            return refused(e);
+        }
+        try {
             transaction.commit();
             return Commit.DONE;
         } catch (Throwable e) {

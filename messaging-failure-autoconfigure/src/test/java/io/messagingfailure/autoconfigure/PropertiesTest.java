@@ -236,4 +236,13 @@ class PropertiesTest {
     private static ApplicationContextInitializer<ConfigurableApplicationContext> first(PropertySource<?> source) {
         return context -> context.getEnvironment().getPropertySources().addFirst(source);
     }
+
+    @Test
+    void aDeduplicationRetentionWithNoUnitIsInDays() {
+        Contexts.withOrders()
+                .withPropertyValues("messaging.deduplication.retention=3")
+                .run(context -> assertThat(
+                                new HandlerSettings(Contexts.handler(context, "orders")).deduplicationRetention())
+                        .hasDays(3));
+    }
 }

@@ -27,6 +27,11 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.annotation.Isolation;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+import tools.jackson.databind.json.JsonMapper;
 
 class StartUpFailuresTest {
 
@@ -97,6 +102,50 @@ class StartUpFailuresTest {
             """)
     void aBadSettingIsNamedWithItsRemedy(String property, String problem, String action) {
         fails(withOrdersAndPayments().withPropertyValues(property), problem, action);
+    }
+
+    static class ReadsJson {
+        @BatchHandler(topics = "numbers", autoStartup = "false")
+        void handle(List<Integer> numbers) {}
+    }
+
+    @Test
+    void severalMappersAreRefusedOnlyIfAHandlerReadsJsonAndNoneIsPrimary() {
+        ApplicationContextRunner two = withOrders()
+                .withBean("one", JsonMapper.class, JsonMapper::new)
+                .withBean("other", JsonMapper.class, JsonMapper::new);
+
+        two.run(context -> assertThat(context).hasNotFailed());
+        fails(two.withBean(ReadsJson.class), "several JsonMapper beans: [one, other]", "@Primary");
+        two.withBean(ReadsJson.class)
+                .withBean("main", JsonMapper.class, JsonMapper::new, bean -> bean.setPrimary(true))
+                .run(context -> assertThat(context).hasNotFailed());
+    }
+
+    static class Isolated {
+        @BatchHandler(name = "isolated", topics = "orders", autoStartup = "false")
+        @Transactional(isolation = Isolation.SERIALIZABLE)
+        void handle(List<String> orders) {}
+    }
+
+    static class IsolatedApart {
+        @BatchHandler(topics = "orders", autoStartup = "false")
+        @Transactional(isolation = Isolation.SERIALIZABLE, propagation = Propagation.REQUIRES_NEW)
+        void handle(List<String> orders) {}
+    }
+
+    @Test
+    void anIsolationIsRefusedOnlyWhereItWouldBeIgnored() {
+        ApplicationContextRunner isolated = withoutHandlers().withBean(Isolated.class);
+
+        fails(isolated, "sets an isolation", "messaging.handlers.isolated.batch.transactional=false");
+        isolated.withPropertyValues("messaging.handlers.isolated.batch.transactional=false")
+                .run(context -> assertThat(context).hasNotFailed());
+        isolated.withBean(JdbcTransactionManager.class, () -> new JdbcTransactionManager(mock(DataSource.class)))
+                .run(context -> assertThat(context).hasNotFailed());
+        withoutHandlers()
+                .withBean(IsolatedApart.class)
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test

@@ -9,9 +9,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.BridgeMethodResolver;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -113,6 +116,12 @@ public final class HandlerMethod {
     /** Whether the method takes one message, and not a batch. */
     public boolean takesOne() {
         return signature.shape() == Signature.Shape.ONE;
+    }
+
+    /** What {@code @Transactional} on the method or its class asks for, if there is one. */
+    public @Nullable TransactionAttribute transactionAttribute() {
+        return new AnnotationTransactionAttributeSource(false)
+                .getTransactionAttribute(invocable, AopProxyUtils.ultimateTargetClass(bean));
     }
 
     Signature signature() {

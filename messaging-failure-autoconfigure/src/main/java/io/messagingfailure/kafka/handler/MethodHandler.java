@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
@@ -66,7 +67,7 @@ public final class MethodHandler implements Handler, AutoCloseable {
      * @param applicationFactory the factory whose deserializer instances are used, if it has any
      * @param consumerConfig that factory's configuration, with the handler's own properties applied
      * @param overriddenKeys the names of the handler's own properties
-     * @param mapper reads JSON if no deserializer was chosen
+     * @param mapper asked only if something has to be read as JSON
      * @param skipTombstones whether a handler of plain values drops tombstones
      * @param classLoader loads deserializers that are given by name
      * @throws InvalidHandlerException if a deserializer cannot be set up, or a selector does not fit the method
@@ -76,7 +77,7 @@ public final class MethodHandler implements Handler, AutoCloseable {
             ConsumerFactory<?, ?> applicationFactory,
             Map<String, Object> consumerConfig,
             Set<String> overriddenKeys,
-            JsonMapper mapper,
+            Supplier<JsonMapper> mapper,
             Selectors selectors,
             boolean skipTombstones,
             ClassLoader classLoader) {
@@ -104,13 +105,15 @@ public final class MethodHandler implements Handler, AutoCloseable {
     }
 
     private Decoded item(Envelope envelope, Object argument, @Nullable ConsumerRecord<?, ?> record) {
+        String id = SelectedValues.id(deduplicateBy.select(envelope, record));
+        String group = SelectedValues.group(groupBy.select(envelope, record));
         return new Decoded.Item(
                 argument,
                 takesRecords && record != null ? record.value() : null,
                 immutable,
-                SelectedValues.messageId(envelope.topic(), deduplicateBy.select(envelope, record)),
+                id == null ? null : SelectedValues.messageId(envelope.topic(), group, id),
                 SelectedValues.coalesceKey(coalesceBy.select(envelope, record)),
-                SelectedValues.group(groupBy.select(envelope, record)));
+                group);
     }
 
     /** As in Kafka's consumer, the record has the headers as the deserializers left them. */
@@ -150,6 +153,7 @@ public final class MethodHandler implements Handler, AutoCloseable {
 
     @Override
     public void handle(List<Decoded.Item> items) throws Throwable {
+        KafkaOutput.register();
         method.invoke(method.signature().argument(items));
     }
 

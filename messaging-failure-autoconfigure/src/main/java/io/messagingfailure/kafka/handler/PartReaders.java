@@ -7,6 +7,7 @@ import java.nio.charset.Charset;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -32,7 +33,7 @@ record PartReaders(
         ConsumerFactory<?, ?> factory,
         Map<String, Object> config,
         Set<String> overriddenKeys,
-        JsonMapper mapper,
+        Supplier<JsonMapper> mapper,
         ClassLoader classLoader) {
 
     private static final Log LOG = LogFactory.getLog(PartReaders.class);
@@ -49,6 +50,8 @@ record PartReaders(
             }
             Deserializer<?> created = BeanUtils.instantiateClass(chosen, Deserializer.class);
             return new DeserializerReader(part, type, created, true).configured(config);
+        } catch (InvalidHandlerException e) {
+            throw e;
         } catch (ClassNotFoundException | LinkageError | RuntimeException e) {
             throw new InvalidHandlerException(
                     "The %s deserializer of the handler %s cannot be set up: %s".formatted(part, handler, e),
@@ -101,7 +104,7 @@ record PartReaders(
         if (target == String.class) {
             return (topic, headers, bytes) -> new String(bytes, charset);
         }
-        JsonReader json = new JsonReader(mapper, type, charset);
+        JsonReader json = new JsonReader(mapper.get(), type, charset);
         return part == Part.KEY
                 ? (topic, headers, bytes) -> json.readKey(bytes)
                 : (topic, headers, bytes) -> json.readValue(bytes);

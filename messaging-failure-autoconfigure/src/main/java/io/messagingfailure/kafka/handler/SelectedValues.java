@@ -37,13 +37,19 @@ final class SelectedValues {
         return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes).asReadOnlyBuffer() : value;
     }
 
-    /** Gives printable ASCII, in which distinct ids stay distinct. */
-    static @Nullable String messageId(String topic, @Nullable Object value) {
+    /** Gives null if the message has no id, or an empty one. */
+    static @Nullable String id(@Nullable Object value) {
         if (value == null) {
             return null;
         }
         String id = value instanceof byte[] bytes ? new String(bytes, ISO_8859_1) : text("deduplicateBy", value);
-        return id.isEmpty() ? null : topic + ':' + escape(id);
+        return id.isEmpty() ? null : id;
+    }
+
+    /** Gives printable ASCII, which differs if any of the three does. A topic's name has no slash and no colon. */
+    static String messageId(String topic, @Nullable String group, String id) {
+        String scope = group == null ? topic : topic + '/' + escape(group).replace(":", "%3a");
+        return scope + ':' + escape(id);
     }
 
     /** Gives the text as it is. Bytes that are not UTF-8 are escaped, so that they do not fall into one group. */

@@ -81,7 +81,7 @@ final class Fixture {
                 factory,
                 config,
                 overrides.keySet(),
-                JsonMapper.shared(),
+                JsonMapper::shared,
                 selectors,
                 skipTombstones,
                 Fixture.class.getClassLoader());

@@ -61,7 +61,7 @@ class SelectorsTest {
         Supplier<Decoded.Item> decode =
                 () -> item(handler, text("k", JSON, header("tenant", "first"), header("tenant", "last")));
 
-        assertThat(decode.get().messageId()).isEqualTo("orders:" + expected);
+        assertThat(decode.get().messageId()).startsWith("orders/").endsWith(":" + expected);
         assertThat(decode.get().group()).isEqualTo(expected);
         assertThat(decode.get().coalesceKey())
                 .isEqualTo(decode.get().coalesceKey())
@@ -90,6 +90,26 @@ class SelectorsTest {
 
         assertThat(Arrays.asList(item.messageId(), item.coalesceKey(), item.group()))
                 .containsOnlyNulls();
+    }
+
+    @Test
+    void anIdIsADuplicateOnlyWithinItsGroup() {
+        MethodHandler handler =
+                new Fixture().selectors("", "key", "header:tenant").handler(new Sink<Order>() {});
+        Envelope first = text("1", JSON, header("tenant", "a"));
+
+        assertThat(Stream.of(
+                        first,
+                        text("1", JSON, header("tenant", "b")),
+                        text("1", JSON, header("tenant", "")),
+                        text("1", JSON),
+                        text("a:1", JSON),
+                        text("b:1", JSON, header("tenant", "a")),
+                        text("1", JSON, header("tenant", "a:b")),
+                        text("1", JSON, header("tenant", "a%3ab"))))
+                .map(record -> item(handler, record).messageId())
+                .doesNotHaveDuplicates()
+                .containsOnlyOnce(item(handler, first).messageId());
     }
 
     @Test
