@@ -20,7 +20,7 @@ import org.springframework.test.context.TestPropertySource;
 @Inherited
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
-@Import({TestLanes.class, TestMessaging.class})
+@Import({IdleListeners.class, TestLanes.class, TestMessaging.class})
 @TestPropertySource(
         properties = {
             "messaging.jdbc.allow-in-memory=true",

@@ -36,7 +36,7 @@ public final class TestMessaging implements DisposableBean {
     private final TestLanes handlers;
     private final ObjectProvider<Supplier<JdbcStorage>> storage;
     private final ObjectProvider<Chore> chores;
-    private final JsonMapper mapper;
+    private final Supplier<JsonMapper> mapper;
     private final Map<String, Long> offsets = new HashMap<>();
     private List<TestLane> lanes = List.of();
 
@@ -48,7 +48,7 @@ public final class TestMessaging implements DisposableBean {
         this.handlers = handlers;
         this.storage = storage;
         this.chores = chores;
-        this.mapper = mapper.getIfUnique(JsonMapper::shared);
+        this.mapper = () -> mapper.getIfAvailable(JsonMapper::shared);
     }
 
     /**
@@ -172,7 +172,8 @@ public final class TestMessaging implements DisposableBean {
 
     private String describeHandlers() {
         return lanes.isEmpty()
-                ? "The test's context has no @BatchHandler, or messaging.enabled is false"
+                ? "The test's context has no @BatchHandler, or messaging.enabled is false. A test slice such as"
+                        + " @DataJpaTest runs no handlers: use @SpringBootTest"
                 : lanes.stream()
                         .map(TestLane::info)
                         .map(info -> "'" + info.name() + "' reads "
