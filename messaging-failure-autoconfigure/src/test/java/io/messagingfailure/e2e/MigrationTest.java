@@ -133,7 +133,12 @@ class MigrationTest {
 
             String[] second = send(s, "second", 10);
             String[] invalid = send(s, "invalid for the handler", 1);
-            ConfigurableApplicationContext handler = start(s, "after");
+            s.jdbc.execute("alter table applied add constraint not_yet check (item <> 'waiting0')");
+            String[] waiting = send(s, "waiting", 1);
+            ConfigurableApplicationContext handler = start(s.with("messaging.dead-letter.max-retries=1000"), "after");
+            awaitCommitted(s);
+            eventually(() -> assertThat(s.inbox()).isOne());
+            s.jdbc.execute("alter table applied drop constraint not_yet");
             s.awaitSettled(sent.size());
             handler.close();
 
@@ -147,7 +152,11 @@ class MigrationTest {
             s.awaitSettled(sent.size());
 
             assertThat(appliedBy(s, "before")).hasSize(20).contains(first).contains(third);
-            assertThat(appliedBy(s, "after")).hasSize(20).contains(second).contains(fourth);
+            assertThat(appliedBy(s, "after"))
+                    .hasSize(21)
+                    .contains(second)
+                    .contains(waiting)
+                    .contains(fourth);
             assertThat(s.deadValues()).containsExactly(invalid);
         }
     }
