@@ -27,9 +27,13 @@ record Client(String address) {
     }
 
     HttpResponse<String> post(String path, String json) throws IOException, InterruptedException {
+return post(path, "application/json", json);
+}
+
+HttpResponse<String> post(String path, String type, String body) throws IOException, InterruptedException {
         return send(HttpRequest.newBuilder(URI.create(address + path))
-                .header("Content-Type", "application/json")
-                .POST(HttpRequest.BodyPublishers.ofString(json)));
+                .header("Content-Type", type)
+                .POST(HttpRequest.BodyPublishers.ofString(body)));
     }
 
     JsonNode json(String path) throws IOException, InterruptedException {

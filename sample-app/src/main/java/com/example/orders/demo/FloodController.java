@@ -1,5 +1,6 @@
 package com.example.orders.demo;
 
+import org.springframework.http.MediaType;
 import com.example.orders.importer.Order;
 import com.example.orders.web.OrderSender;
 import java.util.UUID;
@@ -12,7 +13,10 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Sets up an operator's exercise: dead letters of one cause that can be mended, and of one that cannot. */
+/**
+ * Sets up an operator's exercise: dead letters of one cause that can be mended, and of one that cannot. The requests
+ * must be JSON, which a form on another site cannot send.
+ */
 @RestController
 @Profile("demo")
 class FloodController {
@@ -40,7 +44,7 @@ class FloodController {
     }
 
     /** Answers once the dead letters are stored, so that a fix cannot overtake them. */
-    @PostMapping("/demo/flood")
+    @PostMapping(path = "/demo/flood", consumes = MediaType.APPLICATION_JSON_VALUE)
     synchronized String flood() {
         jdbc.sql("delete from product where name = 'lamp'").update();
         long goal = progress.deadLetters() + size;
@@ -58,7 +62,7 @@ class FloodController {
                 .formatted(size, progress, stored ? "" : " That is fewer than expected; is the handler paused?");
     }
 
-    @PostMapping("/demo/fix")
+    @PostMapping(path = "/demo/fix", consumes = MediaType.APPLICATION_JSON_VALUE)
     synchronized String fix() {
         jdbc.sql("merge into product (name, price_cents) key (name) values ('lamp', 3400)")
                 .update();

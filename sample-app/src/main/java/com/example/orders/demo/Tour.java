@@ -92,8 +92,8 @@ class Tour implements ApplicationRunner {
                 curl URL/orders
                 curl URL/actuator/deadletters
                 # Make a flood of dead letters with two causes, then mend one so that its replay succeeds.
-                curl -X POST URL/demo/flood
-                curl -X POST URL/demo/fix
+                curl -X POST URL/demo/flood -H 'Content-Type: application/json'
+                curl -X POST URL/demo/fix -H 'Content-Type: application/json'
                 # See the causes, replay the mended one, and discard the other.
                 curl URL/actuator/deadletters/groups
                 curl URL/actuator/deadletters/replay -H 'Content-Type: application/json' -d '{"exception":"com.example.orders.importer.UnknownProductException"}'
