@@ -18,18 +18,23 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 
 /** Offers {@link DeadLetters} and {@link Handlers}, and purges what is past its retention. */
 @AutoConfiguration(after = MessagingAutoConfiguration.class)
 @ConditionalOnBean(StorageProvider.class)
 public final class OperatorAutoConfiguration {
 
-    OperatorAutoConfiguration() {}
+    private final String application;
+
+    OperatorAutoConfiguration(Environment environment) {
+        this.application = environment.getProperty("spring.application.name", "");
+    }
 
     @Bean
     @ConditionalOnMissingBean
     DeadLetters messagingDeadLetters(StorageProvider storage, HandlerLifecycle handlers) {
-        return new JdbcDeadLetters(tables(storage), handlers, storage.clock());
+        return new JdbcDeadLetters(tables(storage), handlers, application, storage.clock());
     }
 
     @Bean
@@ -37,7 +42,7 @@ public final class OperatorAutoConfiguration {
     Handlers messagingHandlers(StorageProvider storage, HandlerLifecycle handlers) {
         return new StoredHandlers(
                 handlers,
-                new JdbcHandlerStore(tables(storage), handlers, storage.clock()),
+                new JdbcHandlerStore(tables(storage), handlers, application, storage.clock()),
                 handler -> handlers.isDriven()
                         ? CompletableFuture.completedFuture(Map.of())
                         : handlers.topics(handler.name()).ranges(handler),
@@ -47,7 +52,7 @@ public final class OperatorAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(name = "messagingAnnouncement")
     Chore messagingAnnouncement(StorageProvider storage, HandlerLifecycle handlers) {
-        return new Announcement(tables(storage), handlers, storage.clock());
+        return new Announcement(tables(storage), handlers, application, storage.clock());
     }
 
     @Bean
@@ -56,6 +61,7 @@ public final class OperatorAutoConfiguration {
         return new Retention(
                 tables(storage),
                 handlers,
+                application,
                 storage.clock(),
                 name -> Optional.ofNullable(
                         handlers.definition(name).properties().getDeadLetter().getRetention()),

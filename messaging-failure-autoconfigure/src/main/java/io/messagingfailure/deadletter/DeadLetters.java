@@ -42,8 +42,9 @@ public interface DeadLetters {
     DeadLetterDetail show(long id);
 
     /**
-     * What happened to a dead letter before its last failure or since, oldest first. Earlier failures and edits stay
-     * after the dead letter has gone, until retention removes them. The list is empty if there is nothing to tell.
+     * What happened to a dead letter before its last failure or since, oldest first. Earlier failures, edits and a
+     * discard stay after the dead letter has gone, until retention removes them. An id with neither a dead letter nor
+     * history is not found.
      */
     List<HistoryEntry> history(long id);
 
@@ -67,7 +68,7 @@ public interface DeadLetters {
 
     /**
      * Deletes dead letters for good and releases the keys that they hold. It takes queued ones too, which cancels
-     * their replay, but passes over those that are {@link ReplayState#RETRYING}.
+     * their replay, but passes over those that are {@link ReplayState#RETRYING}, unless they are orphans.
      */
     ActionResult discard(Selection selection, String actor);
 

@@ -23,6 +23,9 @@ public sealed interface HistoryEntry {
     /** An operator queued it. */
     record Replayed(Instant at, String actor, long actionId) implements HistoryEntry {}
 
+    /** An operator deleted it. */
+    record Discarded(Instant at, String actor, long actionId) implements HistoryEntry {}
+
     /**
      * An operator replaced its value.
      *

@@ -95,7 +95,7 @@ create table if not exists messaging_dead_letter (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
--- What happened to a dead letter: FAILED, with the replay that followed, or EDITED. The rows outlive it.
+-- What happened to a dead letter: FAILED, with the replay that followed, EDITED or DISCARDED. The rows outlive it.
 create table if not exists messaging_history (
     id bigint not null auto_increment primary key,
     dead_letter_id bigint not null,
@@ -142,11 +142,13 @@ create table if not exists messaging_outbox (
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
 -- What operators did. The last two counts are of the dead letters that a replay queued.
+-- The applications that see the group see the row.
 create table if not exists messaging_audit (
     id bigint not null auto_increment primary key,
     at bigint not null,
     actor varchar(255) not null,
     action varchar(16) not null,
+    group_id text,
     target text not null,
     affected bigint not null,
     failed_again bigint not null,
@@ -162,6 +164,7 @@ create table if not exists messaging_handler (
     topics text,
     topic_pattern text,
     seen_at bigint,
+    application text,
     paused boolean not null,
     paused_by varchar(255),
     paused_at bigint,

@@ -11,12 +11,15 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.messagingfailure.deadletter.ActionResult;
 import io.messagingfailure.deadletter.AuditEntry;
 import io.messagingfailure.deadletter.DeadLetterDetail;
+import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.HistoryEntry;
+import io.messagingfailure.deadletter.OperationException;
 import io.messagingfailure.deadletter.ReplayProgress;
 import io.messagingfailure.deadletter.ReplayState;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.engine.port.Commit;
+import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.runtime.Chore;
@@ -120,9 +123,10 @@ class OperatorActionContractTest extends OperatorContract {
 
     @Test
     void anOrphanIsQueuedOnlyWhileSomeApplicationAnnouncesItsHandler() {
+        letters = lettersOf(storage);
         long id = bury("billing", false, failed(1)).get(0);
         HandlerRunners other = application(new HandlerInfo("biller", "billing", List.of(), Pattern.compile("ord.*")));
-        new Announcement(storage::tables, other, Clock.offset(CLOCK, ofMinutes(-1))).runChunk();
+        new Announcement(storage::tables, other, "billing-app", Clock.offset(CLOCK, ofMinutes(-1))).runChunk();
 
         ActionResult refused = letters.replay(Selection.all(), "ann");
         assertThat(refused.count()).isZero();
@@ -130,7 +134,7 @@ class OperatorActionContractTest extends OperatorContract {
         assertThat(letters.show(id).summary().orphan()).isTrue();
         assertRefused(CONFLICT, "No running application", () -> letters.editAndReplay(id, null, "ann"));
 
-        new Announcement(storage::tables, other, CLOCK).runChunk();
+        new Announcement(storage::tables, other, "billing-app", CLOCK).runChunk();
         assertThat(letters.replay(Selection.all(), "ann").count()).isEqualTo(1);
         assertThat(storage.control("billing", "biller").revision()).isEqualTo(1);
     }
@@ -165,7 +169,7 @@ class OperatorActionContractTest extends OperatorContract {
         bury("shop", true, failed(waiting(8), 9, old), failedAgo(9, MONTH, "a.Root"));
         bury("billing", false, failedAgo(10, MONTH, "a.Root"));
         bury(failed(waiting(envelope(new Partition("gone", 0), 11, null, null)), 11, old));
-        new JdbcDeadLetters(storage::tables, application(IMPORTER), Clock.offset(CLOCK, MONTH.negated()))
+        new JdbcDeadLetters(storage::tables, application(IMPORTER), "shop-app", Clock.offset(CLOCK, MONTH.negated()))
                 .editAndReplay(ids.get(2), null, "ann");
         letters.editAndReplay(ids.get(1), null, "ann");
         outside.update("update messaging_dead_letter set state = 'DEAD' where seq = 2");
@@ -176,15 +180,79 @@ class OperatorActionContractTest extends OperatorContract {
         purge(storage, Duration.ofDays(7), null);
         assertThat(remaining()).containsExactly(2L, 3L, 4L, 5L, 8L, 9L, 10L, 11L);
         assertThat(outside.queryForList("select dead_letter_id from messaging_history", Long.class))
-                .containsExactly(ids.get(1));
+                .containsExactlyInAnyOrder(ids.get(1), ids.get(2));
 
         purge(storage, null, Duration.ofDays(7));
         assertThat(remaining()).containsExactly(2L, 3L, 4L, 5L, 8L, 9L, 10L);
     }
 
+    @Test
+    void historyIsPurgedOnlyAfterItsDeadLetterHasGone() {
+        long id = bury(failed(1)).get(0);
+        new JdbcDeadLetters(storage::tables, application(IMPORTER), "shop-app", Clock.offset(CLOCK, MONTH.negated()))
+                .editAndReplay(id, null, "ann");
+
+        purge(storage, Duration.ofDays(7), null);
+        assertThat(letters.show(id).original()).isEqualTo(envelope(1));
+
+        settle(next().done(id, false));
+        purge(storage, Duration.ofDays(7), null);
+        assertRefused(OperationException.Reason.NOT_FOUND, "no dead letter", () -> letters.history(id));
+    }
+
+    @Test
+    void aTopicIsPurgedAsAnOrphanOnlyWhenItsHandlerHasBeenGoneForTheRetention() {
+        bury(failed(
+                waiting(envelope(new Partition("refunds", 0), 1, null, null)),
+                1,
+                failedAgo(0, MONTH, "a.Root").failure()));
+        HandlerRunners other = application(new HandlerInfo("refunder", "shop", List.of("refunds"), null));
+        new Announcement(storage::tables, other, "refund-app", Clock.offset(CLOCK, Duration.ofDays(-6))).runChunk();
+
+        purge(storage, null, Duration.ofDays(7));
+        assertThat(remaining()).containsExactly(1L);
+
+        purge(storage, null, Duration.ofDays(5));
+        assertThat(remaining()).isEmpty();
+    }
+
+    @Test
+    void theHistoryTellsWhoDiscarded() {
+        List<Long> ids = bury(failed(1), failed(2), failed(3));
+        letters.editAndReplay(ids.get(0), null, "ann");
+
+        long action = letters.discard(Selection.all().withLimit(2), "bob").actionId();
+
+        HistoryEntry discarded = new HistoryEntry.Discarded(NOW, "bob", action);
+        assertThat(letters.history(ids.get(0))).hasSize(2).endsWith(discarded);
+        assertThat(letters.history(ids.get(1))).containsExactly(discarded);
+        assertThat(letters.history(ids.get(2))).isEmpty();
+    }
+
+    @Test
+    void aRetryingOrphanIsDiscardedWithItsInboxRowAndItsLaneIsFenced() {
+        long id = bury(failed(1)).get(0);
+        long action = letters.replay(Selection.all(), "ann").actionId();
+        settle(next().insert(queued().get(0), waiting(2)).take(id));
+        Changes stale = next();
+        DeadLetters moved = lettersOf(storage, new HandlerInfo("importer", "shop", List.of("refunds"), null));
+
+        assertThat(moved.discard(Selection.of(id), "bob").count()).isOne();
+
+        assertThat(remaining()).isEmpty();
+        assertThat(scan()).extracting(InboxEntry::seq).containsExactly(2L);
+        assertThat(moved.progress(action)).isEqualTo(new ReplayProgress(action, 1, 0, 0, 0, 0, 1));
+        assertThat(store.settle(stale.build())).isEqualTo(Commit.FENCED);
+    }
+
     private static long purge(JdbcStorage instance, Duration ofHandler, Duration ofOrphans) {
         Chore retention = new Retention(
-                instance::tables, application(IMPORTER), CLOCK, name -> Optional.ofNullable(ofHandler), ofOrphans);
+                instance::tables,
+                application(IMPORTER),
+                "shop-app",
+                CLOCK,
+                name -> Optional.ofNullable(ofHandler),
+                ofOrphans);
         long chunks = 1;
         while (retention.runChunk()) {
             chunks++;

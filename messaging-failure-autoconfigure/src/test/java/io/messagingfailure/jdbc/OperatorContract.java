@@ -35,7 +35,7 @@ abstract class OperatorContract extends StoreContract {
     }
 
     static DeadLetters lettersOf(JdbcStorage storage, HandlerInfo... handlers) {
-        return new JdbcDeadLetters(storage::tables, application(handlers), CLOCK);
+        return new JdbcDeadLetters(storage::tables, application(handlers), "shop-app", CLOCK);
     }
 
     static HandlerRunners application(HandlerInfo... handlers) {

@@ -115,6 +115,8 @@ class OperatorQueryContractTest extends OperatorContract {
         assertRefused(NOT_FOUND, "dead letter 99", () -> letters.show(99));
         assertRefused(NOT_FOUND, "dead letter 99", () -> letters.editAndReplay(99, null, "ann"));
         assertRefused(NOT_FOUND, "dead letter 99", () -> letters.discard(Selection.of(List.of(id, 99L)), "ann"));
+        assertRefused(NOT_FOUND, "dead letter 99", () -> letters.history(99));
+        assertThat(letters.history(id)).isEmpty();
         assertRefused(NOT_FOUND, "replay with the id 99", () -> letters.progress(99));
         assertThat(remaining()).containsExactly(1L);
         assertThat(letters.audit(null, 1).items()).isEmpty();
@@ -125,7 +127,7 @@ class OperatorQueryContractTest extends OperatorContract {
 
     @Test
     void aKeySaysWhatItWaitsFor() {
-        HandlerStore handlers = new JdbcHandlerStore(storage::tables, application(IMPORTER), CLOCK);
+        HandlerStore handlers = new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", CLOCK);
         long id = bury("shop", true, failed(1)).get(0);
         InboxRow retry = new InboxRow(envelope(3), 3, 3, RowState.WAITING, 0, 5_000, Attempts.NONE, FAILURE, 0);
         settle(next().insert(waiting(envelope(ORDERS, 2, bytes("key1"), null)), retry, waiting(4), failed(5)));
@@ -146,8 +148,23 @@ class OperatorQueryContractTest extends OperatorContract {
     }
 
     @Test
+    void aReleaseWaitsInThePositionForTheNextOwner() {
+        HandlerStore handlers = new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", CLOCK);
+        Partition healthy = new Partition("orders", 1);
+        claim(positions, healthy, "me");
+        outside.update("update messaging_position set guard_streak = 5 where partition_no = 0");
+        long version = stored().version();
+
+        handlers.release(IMPORTER, "ann");
+
+        assertThat(stored().guard().suspendedMillis()).isEqualTo(1L << 60);
+        assertThat(stored().version()).isEqualTo(version);
+        assertThat(positions.read(healthy).position().guard().suspendedMillis()).isZero();
+    }
+
+    @Test
     void requestsToAHandlerAreStoredAndAudited() {
-        HandlerStore handlers = new JdbcHandlerStore(storage::tables, application(IMPORTER), CLOCK);
+        HandlerStore handlers = new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", CLOCK);
 
         handlers.pause(IMPORTER, "ann");
         assertThat(handlers.read(IMPORTER).pause()).isEqualTo(new HandlerReport.Pause("ann", NOW));

@@ -115,7 +115,7 @@ abstract class StoreContract {
     }
 
     static Overview overview(JdbcStorage storage) {
-        return new JdbcHandlerStore(storage::tables, List::of, CLOCK).overview();
+        return new JdbcHandlerStore(storage::tables, List::of, "console", CLOCK).overview();
     }
 
     static Positions.Row firstRow(Partition partition) {

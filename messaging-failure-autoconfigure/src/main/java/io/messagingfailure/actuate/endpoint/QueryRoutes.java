@@ -126,6 +126,11 @@ record QueryRoutes(DeadLetters deadLetters, Permissions permissions) {
                     .put("actor", replayed.actor())
                     .put("actionId", Json.text(replayed.actionId()));
         }
+        if (entry instanceof HistoryEntry.Discarded discarded) {
+            return node.put("event", "DISCARDED")
+                    .put("actor", discarded.actor())
+                    .put("actionId", Json.text(discarded.actionId()));
+        }
         HistoryEntry.Edited edited = (HistoryEntry.Edited) entry;
         return node.put("event", "EDITED")
                 .put("actor", edited.actor())

@@ -39,6 +39,16 @@ final class Request {
                 : name.substring(0, Math.min(name.length(), MAX_ACTOR_LENGTH));
     }
 
+    /** Boot lets the body replace a parameter of the query, which shows as a value that is not the query's. */
+    void requireAgreementWith(Map<String, String[]> query) {
+        query.forEach((name, values) -> {
+            Object inQuery = values.length == 1 ? values[0] : List.of(values);
+            if (parameters.containsKey(name) && !inQuery.equals(parameters.get(name))) {
+                throw invalid("'" + name + "' has one value in the query and another in the body. Give it once.");
+            }
+        });
+    }
+
     void allowOnly(List<String> names) {
         for (String name : parameters.keySet()) {
             if (!names.contains(name)) {

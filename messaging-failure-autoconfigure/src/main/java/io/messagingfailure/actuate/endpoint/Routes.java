@@ -76,6 +76,7 @@ final class Routes {
                 String variable = route.method() == method ? route.match(path) : null;
                 if (variable != null) {
                     request.allowOnly(route.parameters());
+                    request.requireAgreementWith(ServletExchange.query());
                     return route.action().run(variable, request);
                 }
             }

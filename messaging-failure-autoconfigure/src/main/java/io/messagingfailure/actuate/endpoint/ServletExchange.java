@@ -1,5 +1,6 @@
 package io.messagingfailure.actuate.endpoint;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.web.csrf.CsrfToken;
 import org.springframework.util.ClassUtils;
@@ -8,8 +9,8 @@ import org.springframework.web.context.request.ServletRequestAttributes;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What Boot's operations cannot reach: the headers of the response and the CSRF token. The servlet API and Spring
- * Security are optional, so only the nested classes link to them.
+ * What Boot's operations cannot reach: the query alone, the headers of the response and the CSRF token. The servlet
+ * API and Spring Security are optional, so only the nested classes link to them.
  */
 final class ServletExchange {
 
@@ -17,6 +18,10 @@ final class ServletExchange {
     private static final boolean SECURITY = SERVLET && isPresent("org.springframework.security.web.csrf.CsrfToken");
 
     private ServletExchange() {}
+
+    static Map<String, String[]> query() {
+        return SERVLET ? Query.parameters() : Map.of();
+    }
 
     static void setHeader(String name, String value) {
         if (SERVLET) {
@@ -31,6 +36,15 @@ final class ServletExchange {
 
     private static boolean isPresent(String type) {
         return ClassUtils.isPresent(type, ServletExchange.class.getClassLoader());
+    }
+
+    private static final class Query {
+
+        static Map<String, String[]> parameters() {
+            return RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
+                    ? current.getRequest().getParameterMap()
+                    : Map.of();
+        }
     }
 
     private static final class Response {

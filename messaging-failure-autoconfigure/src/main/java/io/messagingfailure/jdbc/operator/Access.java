@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Opens the tables for one request of an operator's. */
-record Access(Supplier<Tables> tables, HandlerRunners local, Clock clock) {
+record Access(Supplier<Tables> tables, HandlerRunners local, String application, Clock clock) {
 
     /** Runs {@code work}, and reports trouble with the database as an {@link OperationException}. */
     <T> T attempt(String action, Function<Tables, T> work) {
@@ -36,7 +36,11 @@ record Access(Supplier<Tables> tables, HandlerRunners local, Clock clock) {
     }
 
     Readers readers(Tables opened) {
-        return Readers.load(opened, localHandlers(), clock.millis());
+        return Readers.load(opened, localHandlers(), clock.millis() - Readers.LIFETIME.toMillis());
+    }
+
+    Scope scope(Tables opened) {
+        return Scope.load(opened, localHandlers(), application, clock.millis());
     }
 
     /** Makes this instance's handlers of the group follow a change that has committed. */

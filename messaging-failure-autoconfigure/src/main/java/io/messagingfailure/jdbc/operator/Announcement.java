@@ -13,8 +13,8 @@ public final class Announcement implements Chore {
 
     private final Access access;
 
-    public Announcement(Supplier<Tables> tables, HandlerRunners local, Clock clock) {
-        this.access = new Access(tables, local, clock);
+    public Announcement(Supplier<Tables> tables, HandlerRunners local, String application, Clock clock) {
+        this.access = new Access(tables, local, application, clock);
     }
 
     @Override
@@ -26,7 +26,11 @@ public final class Announcement implements Chore {
     public boolean runChunk() {
         try {
             for (HandlerInfo handler : access.localHandlers()) {
-                Readers.announce(access.tables().get(), handler, access.clock().millis());
+                Readers.announce(
+                        access.tables().get(),
+                        handler,
+                        access.application(),
+                        access.clock().millis());
             }
             return false;
         } catch (RuntimeException e) {

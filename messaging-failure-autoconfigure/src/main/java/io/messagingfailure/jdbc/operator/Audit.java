@@ -21,11 +21,11 @@ record Audit(Tables tables) {
     }
 
     /** Returns the id of the action. */
-    long record(AuditEntry.Action action, String target, String actor, long now) {
+    long record(AuditEntry.Action action, @Nullable String group, String target, String actor, long now) {
         return tables.insert("""
-                insert into {audit} (at, actor, action, target, affected, failed_again, cancelled)
-                values (?, ?, ?, ?, 0, 0, 0)
-                """, now, actor, action.name(), target);
+                insert into {audit} (at, actor, action, group_id, target, affected, failed_again, cancelled)
+                values (?, ?, ?, ?, ?, 0, 0, 0)
+                """, now, actor, action.name(), group, target);
     }
 
     void addAffected(long actionId, long count) {
@@ -36,12 +36,14 @@ record Audit(Tables tables) {
         tables.update("update {audit} set cancelled = cancelled + ? where id = ?", count, actionId);
     }
 
-    Page<AuditEntry> page(@Nullable String after, int size) {
+    Page<AuditEntry> page(Scope scope, @Nullable String after, int size) {
         if (after != null && !after.matches("\\d{1,18}")) {
             throw Access.badCursor();
         }
+        Condition visible = scope.condition();
         List<AuditEntry> entries = tables.query(
-                "select id, at, actor, action, target, affected from {audit} where id < ? order by id desc limit ?",
+                "select id, at, actor, action, target, affected from {audit} where id < %s and %s order by id desc limit %s"
+                        .formatted(after == null ? Long.MAX_VALUE : Long.parseLong(after), visible.sql(), size + 1),
                 row -> new AuditEntry(
                         row.getLong("id"),
                         Instant.ofEpochMilli(row.getLong("at")),
@@ -49,8 +51,7 @@ record Audit(Tables tables) {
                         AuditEntry.Action.valueOf(row.getString("action")),
                         row.getString("target"),
                         row.getLong("affected")),
-                after == null ? Long.MAX_VALUE : Long.parseLong(after),
-                size + 1);
+                visible.arguments());
         return entries.size() <= size
                 ? new Page<>(entries, null)
                 : new Page<>(
@@ -59,14 +60,15 @@ record Audit(Tables tables) {
     }
 
     /** One statement reads all the parts, so that they add up. What is nowhere any more has succeeded. */
-    ReplayProgress progress(long actionId) {
+    ReplayProgress progress(Scope scope, long actionId) {
+        Condition visible = scope.condition();
         List<ReplayProgress> found = tables.query(
                 """
                 select affected, failed_again, cancelled,
                     (select count(*) from {dead_letter} where state = 'QUEUED' and action_id = a.id) as queued,
                     (select count(*) from {dead_letter} where state = 'TAKEN' and action_id = a.id) as taken
-                from {audit} a where a.id = ? and a.action in ('REPLAY', 'EDIT')
-                """,
+                from {audit} a where a.id = %s and a.action in ('REPLAY', 'EDIT') and %s
+                """.formatted(actionId, visible.sql()),
                 row -> {
                     long total = row.getLong("affected");
                     long queued = row.getLong("queued");
@@ -76,7 +78,7 @@ record Audit(Tables tables) {
                     long succeeded = total - queued - taken - failed - cancelled;
                     return new ReplayProgress(actionId, total, queued, taken, succeeded, failed, cancelled);
                 },
-                actionId);
+                visible.arguments());
         return found.stream()
                 .findFirst()
                 .orElseThrow(() -> OperationException.notFound("There is no replay with the id " + actionId + "."));

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ final class BulkAction {
 
     private final Access access;
     private final Tables tables;
+    private final Scope scope;
     private final Selection selection;
     private final boolean replay;
     private final Condition condition;
@@ -40,10 +42,11 @@ final class BulkAction {
     BulkAction(Access access, Tables tables, Selection selection, boolean replay) {
         this.access = access;
         this.tables = tables;
+        this.scope = access.scope(tables);
         this.selection = selection;
         this.replay = replay;
         this.condition = selection.ids().isEmpty()
-                ? Condition.of(Condition.kinds(tables, selection.filter()), selection.filter())
+                ? Condition.of(Condition.kinds(tables, scope, selection.filter()), selection.filter())
                 : Condition.ofIds(selection.ids());
         this.room = selection.limit();
     }
@@ -61,8 +64,14 @@ final class BulkAction {
                 skipped.merge(obstacle, share.count(), Long::sum);
             }
         }
-        Long actionId = selection.isDryRun() ? null : record(actor);
-        shares.forEach(share -> workThrough(share, actionId));
+        Long actionId = selection.isDryRun() ? null : record(shares, actor);
+        for (Share share : shares) {
+            if (replay || actionId == null) {
+                workThrough(share, actionId);
+            } else {
+                discard(share, actionId);
+            }
+        }
         return new ActionResult(
                 actionId,
                 selection.isDryRun(),
@@ -76,7 +85,10 @@ final class BulkAction {
     private void requireIds() {
         if (!selection.ids().isEmpty()) {
             Set<Long> missing = new TreeSet<>(selection.ids());
-            tables.queryLongs("select id from {dead_letter} where " + condition.sql())
+            Condition visible = scope.condition();
+            tables.queryLongs(
+                            "select id from {dead_letter} where " + condition.sql() + " and " + visible.sql(),
+                            visible.arguments())
                     .forEach(missing::remove);
             if (!missing.isEmpty()) {
                 throw Access.noDeadLetter(missing.iterator().next()
@@ -105,7 +117,9 @@ final class BulkAction {
 
     private @Nullable String obstacle(Share share, Readers readers) {
         if (!replay) {
-            return share.state().equals("TAKEN") ? "Their replay has begun and is retrying." : null;
+            return share.state().equals("TAKEN") && !readers.isOrphan(share.group(), share.topic())
+                    ? "Their replay has begun and is retrying."
+                    : null;
         }
         if (!share.state().equals("DEAD")) {
             return "They are being replayed already.";
@@ -115,10 +129,41 @@ final class BulkAction {
                 : null;
     }
 
-    private long record(String actor) {
+    private void discard(Share share, long actionId) {
+        PartitionRows rows = new PartitionRows(tables, share.partitionId(), share.group());
+        long next = share.first();
+        while (room > 0 && next <= share.last()) {
+            long first = next;
+            next = rows.locked(() -> discardChunk(rows, share, first, actionId));
+            access.changed(share.group());
+        }
+    }
+
+    /** Returns where the next chunk starts. */
+    private long discardChunk(PartitionRows rows, Share share, long first, long actionId) {
+        List<Long> winners = rows.winners(share.state(), condition, first, share.last(), Math.min(room, CHUNK));
+        if (winners.isEmpty()) {
+            return share.last() + 1;
+        }
+        rows.recordDiscard(share.state(), winners, actionId, access.clock().millis());
+        int deleted = rows.discard(share.state(), winners);
+        new Audit(tables).addAffected(actionId, deleted);
+        rows.raiseRevision();
+        room -= winners.size();
+        count += deleted;
+        return winners.get(winners.size() - 1) + 1;
+    }
+
+    private long record(List<Share> shares, String actor) {
+        String group = scope.auditGroup(shares.stream().map(Share::group).collect(Collectors.toSet()));
         AuditEntry.Action action = replay ? AuditEntry.Action.REPLAY : AuditEntry.Action.DISCARD;
         return tables.inTransaction(() -> new Audit(tables)
-                .record(action, selection.toString(), actor, access.clock().millis()));
+                .record(
+                        action,
+                        group,
+                        selection.toString(),
+                        actor,
+                        access.clock().millis()));
     }
 
     private void workThrough(Share share, @Nullable Long actionId) {

@@ -29,8 +29,8 @@ record Census(Condition condition, List<Tally> tallies) {
             .map(Duration::parse)
             .toList();
 
-    static Census take(Tables tables, DeadLetterFilter filter) {
-        List<Kind> kinds = Condition.kinds(tables, filter);
+    static Census take(Tables tables, Scope scope, DeadLetterFilter filter) {
+        List<Kind> kinds = Condition.kinds(tables, scope, filter);
         Map<Long, Kind> byId = kinds.stream().collect(Collectors.toMap(Kind::id, kind -> kind));
         Condition condition = Condition.of(kinds, filter);
         return new Census(

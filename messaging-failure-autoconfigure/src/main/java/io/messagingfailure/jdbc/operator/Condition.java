@@ -5,7 +5,7 @@ import io.messagingfailure.engine.port.KeyHash;
 import io.messagingfailure.jdbc.Tables;
 import java.util.List;
 
-/** A condition on dead letters in SQL. Only numbers are written into it; a key is its one argument. */
+/** A condition in SQL. Only numbers are written into it; keys and names are arguments. */
 record Condition(String sql, List<Object> values) {
 
     static Condition ofIds(List<Long> ids) {
@@ -30,8 +30,10 @@ record Condition(String sql, List<Object> values) {
                 : new Condition(sql + " and key_hash = " + KeyHash.of(key) + " and record_key = ?", List.of(key));
     }
 
-    static List<Kind> kinds(Tables tables, DeadLetterFilter filter) {
-        return Kind.all(tables).stream().filter(kind -> kind.matches(filter)).toList();
+    static List<Kind> kinds(Tables tables, Scope scope, DeadLetterFilter filter) {
+        return Kind.all(tables).stream()
+                .filter(kind -> scope.sees(kind.group()) && kind.matches(filter))
+                .toList();
     }
 
     Object[] arguments() {

@@ -15,6 +15,9 @@ record Edit(Access access, Tables tables, long id) {
 
     ActionResult run(byte @Nullable [] value, String actor) {
         Row found = read();
+        if (!access.scope(tables).sees(found.group())) {
+            throw Access.noDeadLetter(id);
+        }
         if (access.readers(tables).isOrphan(found.group(), found.topic())) {
             throw OperationException.conflict(
                     "Dead letter " + id + " cannot be replayed. " + Readers.orphanReason(found.group(), found.topic()));
@@ -36,7 +39,8 @@ record Edit(Access access, Tables tables, long id) {
         }
         long now = access.clock().millis();
         Audit audit = new Audit(tables);
-        long actionId = audit.record(AuditEntry.Action.EDIT, Selection.of(id).toString(), actor, now);
+        long actionId = audit.record(
+                AuditEntry.Action.EDIT, row.group(), Selection.of(id).toString(), actor, now);
         tables.update("""
                 insert into {history} (dead_letter_id, partition_id, at, action, action_id, previous_value)
                 select id, partition_id, %s, 'EDITED', %s, record_value from {dead_letter} where id = ?

@@ -10,14 +10,19 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Tells what happened to a dead letter. A replay writes no history row: the dead letter refers to the action, and if
  * the replay fails, the row that keeps the earlier failure takes that reference over.
  */
-record History(Tables tables) {
+record History(Tables tables, Scope scope) {
 
+    /** Refuses an id that has neither a row nor history in the scope. */
     List<HistoryEntry> of(long id) {
+        if (groupOf(id).filter(scope::sees).isEmpty()) {
+            throw Access.noDeadLetter(id);
+        }
         List<HistoryEntry> entries = new ArrayList<>();
         tables.query("""
                         select h.action, h.action_id, h.at as failed_at, h.attempts, h.exception_type, h.exception_message,
@@ -32,10 +37,21 @@ record History(Tables tables) {
         return List.copyOf(entries);
     }
 
+    private Optional<String> groupOf(long id) {
+        return tables.query("""
+                select group_id from {dead_letter} where id = ?
+                union
+                select p.group_id from {history} h join {position} p on p.partition_id = h.partition_id
+                where h.dead_letter_id = ?
+                """, row -> row.getString(1), id, id).stream().findFirst();
+    }
+
     /** A failure is written only when its replay has failed, and so after the edit that followed it. */
     private static void add(List<HistoryEntry> entries, List<HistoryEntry> some) {
         int end = entries.size();
-        boolean afterEdit = end > 0 && entries.get(end - 1) instanceof HistoryEntry.Edited;
+        boolean afterEdit = some.get(0) instanceof HistoryEntry.Failed
+                && end > 0
+                && entries.get(end - 1) instanceof HistoryEntry.Edited;
         entries.add(afterEdit ? end - 1 : end, some.get(0));
         entries.addAll(some.subList(1, some.size()));
     }
@@ -47,6 +63,12 @@ record History(Tables tables) {
                     Instant.ofEpochMilli(row.getLong("failed_at")),
                     Objects.requireNonNullElse(actor, ""),
                     row.getBytes("previous_value")));
+        }
+        if (row.getString("action").equals("DISCARDED")) {
+            return List.of(new HistoryEntry.Discarded(
+                    Instant.ofEpochMilli(row.getLong("failed_at")),
+                    Objects.requireNonNullElse(actor, ""),
+                    row.getLong("action_id")));
         }
         HistoryEntry failed = new HistoryEntry.Failed(row.getInt("attempts"), requireNonNull(Tables.failure(row)));
         return actor == null ? List.of(failed) : List.of(failed, replayed(row));

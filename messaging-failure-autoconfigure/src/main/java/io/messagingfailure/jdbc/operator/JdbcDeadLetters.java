@@ -26,27 +26,27 @@ public final class JdbcDeadLetters implements DeadLetters {
     private final Access access;
 
     /** @param tables asked on every call, so the database need not be there yet */
-    public JdbcDeadLetters(Supplier<Tables> tables, HandlerRunners local, Clock clock) {
-        this.access = new Access(tables, local, clock);
+    public JdbcDeadLetters(Supplier<Tables> tables, HandlerRunners local, String application, Clock clock) {
+        this.access = new Access(tables, local, application, clock);
     }
 
     @Override
     public DeadLetterCounts count(DeadLetterFilter filter) {
         return access.attempt(
-                "count the dead letters", tables -> Census.take(tables, filter).counts());
+                "count the dead letters", tables -> census(tables, filter).counts());
     }
 
     @Override
     public List<FailureGroup> groups(DeadLetterFilter filter) {
         return access.attempt(
-                "group the dead letters", tables -> Census.take(tables, filter).groups());
+                "group the dead letters", tables -> census(tables, filter).groups());
     }
 
     @Override
     public List<FailureBucket> timeline(DeadLetterFilter filter, int maxBuckets) {
         Access.requireSize("number of buckets", maxBuckets, 2);
         return access.attempt(
-                "count the dead letters", tables -> Census.take(tables, filter).timeline(tables, filter, maxBuckets));
+                "count the dead letters", tables -> census(tables, filter).timeline(tables, filter, maxBuckets));
     }
 
     @Override
@@ -61,13 +61,18 @@ public final class JdbcDeadLetters implements DeadLetters {
                 "read dead letter " + id, tables -> listing(tables).show(id));
     }
 
+    private Census census(Tables tables, DeadLetterFilter filter) {
+        return Census.take(tables, access.scope(tables), filter);
+    }
+
     private Listing listing(Tables tables) {
-        return new Listing(tables, access.readers(tables));
+        return new Listing(tables, access.scope(tables), access.readers(tables));
     }
 
     @Override
     public List<HistoryEntry> history(long id) {
-        return access.attempt("read the history of dead letter " + id, tables -> new History(tables).of(id));
+        return access.attempt(
+                "read the history of dead letter " + id, tables -> new History(tables, access.scope(tables)).of(id));
     }
 
     @Override
@@ -84,7 +89,8 @@ public final class JdbcDeadLetters implements DeadLetters {
 
     @Override
     public ReplayProgress progress(long actionId) {
-        return access.attempt("read the progress of a replay", tables -> new Audit(tables).progress(actionId));
+        return access.attempt(
+                "read the progress of a replay", tables -> new Audit(tables).progress(access.scope(tables), actionId));
     }
 
     @Override
@@ -97,6 +103,7 @@ public final class JdbcDeadLetters implements DeadLetters {
     @Override
     public Page<AuditEntry> audit(@Nullable String after, int size) {
         Access.requireSize("page size", size, 1);
-        return access.attempt("read the audit trail", tables -> new Audit(tables).page(after, size));
+        return access.attempt(
+                "read the audit trail", tables -> new Audit(tables).page(access.scope(tables), after, size));
     }
 }

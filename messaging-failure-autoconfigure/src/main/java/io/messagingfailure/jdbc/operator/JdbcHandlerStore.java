@@ -32,13 +32,16 @@ public final class JdbcHandlerStore implements HandlerStore {
             from {inbox}
             """;
 
+    /** Longer than any {@code release-after}, with room for a lane to add to it. */
+    private static final long OVERDUE_MILLIS = 1L << 60;
+
     private record Head(WaitingMessage message, RowState state, long deadLetterId, long winnerSeq) {}
 
     private final Access access;
 
     /** @param tables asked on every call, so the database need not be there yet */
-    public JdbcHandlerStore(Supplier<Tables> tables, HandlerRunners local, Clock clock) {
-        this.access = new Access(tables, local, clock);
+    public JdbcHandlerStore(Supplier<Tables> tables, HandlerRunners local, String application, Clock clock) {
+        this.access = new Access(tables, local, application, clock);
     }
 
     @Override
@@ -152,7 +155,26 @@ public final class JdbcHandlerStore implements HandlerStore {
 
     @Override
     public void release(HandlerInfo handler, String actor) {
+        Audit.requireActor(actor);
+        access.attempt("release handler '" + handler.name() + "'", tables -> makeReleaseOverdue(tables, handler));
         request(handler, AuditEntry.Action.RELEASE, actor, "releases = releases + 1");
+    }
+
+    /**
+     * A lane follows only the requests made after it started, so the next owner learns of a release from the position.
+     * Each position has a transaction of its own, which cannot deadlock with a lane's.
+     */
+    private static int makeReleaseOverdue(Tables tables, HandlerInfo handler) {
+        int marked = 0;
+        for (PositionRow position : PositionRow.of(tables, handler)) {
+            if (position.streak() > 0) {
+                marked += tables.inTransaction(() -> tables.update(
+                        "update {position} set suspended_millis = ? where partition_id = ? and guard_streak > 0",
+                        OVERDUE_MILLIS,
+                        position.id()));
+            }
+        }
+        return marked;
     }
 
     private void request(
@@ -164,6 +186,7 @@ public final class JdbcHandlerStore implements HandlerStore {
                 new Audit(tables)
                         .record(
                                 action,
+                                handler.group(),
                                 "handler=" + handler.name(),
                                 actor,
                                 access.clock().millis());

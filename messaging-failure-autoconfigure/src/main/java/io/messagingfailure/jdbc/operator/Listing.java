@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads dead letters, by the page or singly. */
-record Listing(Tables tables, Readers readers) {
+record Listing(Tables tables, Scope scope, Readers readers) {
 
     private static final String SUMMARY = """
             id, handler, group_id, topic, partition_no, record_offset, size, failed_at, exception_type,
@@ -37,7 +37,7 @@ record Listing(Tables tables, Readers readers) {
     /** The index gives each kind in order, so a page is the best of each kind's first rows. A key has its own index. */
     Page<DeadLetterSummary> page(DeadLetterFilter filter, @Nullable String after, int size) {
         String rest = after == null ? "" : rest(after);
-        List<Kind> kinds = Condition.kinds(tables, filter).stream()
+        List<Kind> kinds = Condition.kinds(tables, scope, filter).stream()
                 .sorted(Comparator.comparingLong(Kind::lastSeen).reversed())
                 .toList();
         List<DeadLetterSummary> best = List.of();
@@ -79,7 +79,7 @@ record Listing(Tables tables, Readers readers) {
     }
 
     DeadLetterDetail show(long id) {
-        List<HistoryEntry> history = new History(tables).of(id);
+        List<HistoryEntry> history = new History(tables, scope).of(id);
         List<DeadLetterDetail> found = tables.query(
                 """
                 select d.*, (select count(*) from {inbox} i

@@ -32,10 +32,14 @@ final class Overviews {
     /** Inbox rows count for whoever reads their topic now, and dead letters for the handler that failed. */
     static Overview take(Access access, Tables tables) {
         Readers readers = access.readers(tables);
+        Scope scope = access.scope(tables);
         Map<String, Share> shares = new TreeMap<>();
         Function<String, Share> shareOf = name -> shares.computeIfAbsent(name, absent -> new Share());
         access.local().all().forEach(runner -> shareOf.apply(runner.info().name()).status = runner.status());
         for (Waiting waiting : waiting(tables)) {
+            if (!scope.sees(waiting.group())) {
+                continue;
+            }
             Optional<HandlerInfo> reader = readers.of(waiting.group(), waiting.topic());
             Share share = shareOf.apply(reader.map(HandlerInfo::name).orElse(waiting.handler()));
             share.inbox += waiting.count();
@@ -44,7 +48,7 @@ final class Overviews {
         }
         Census census;
         try {
-            census = Census.take(tables, DeadLetterFilter.ANY);
+            census = Census.take(tables, scope, DeadLetterFilter.ANY);
         } catch (RuntimeException e) {
             return new Overview(
                     null, Tables.explain("count the dead letters", e).getMessage(), entries(shares, false));

@@ -47,9 +47,19 @@ record PartitionRows(Tables tables, long id, String group) {
         return tables.update("delete from {dead_letter} " + where(state, winners));
     }
 
-    /** Deletes the rows with the stubs that hold their keys, and counts queued ones as cancelled. */
+    void recordDiscard(String state, List<Long> winners, long actionId, long now) {
+        tables.update("""
+                insert into {history} (dead_letter_id, partition_id, at, action, action_id)
+                select id, partition_id, %s, 'DISCARDED', %s from {dead_letter} %s
+                """.formatted(now, actionId, where(state, winners)));
+    }
+
+    /** Deletes the rows with what they have in the inbox, and counts those being replayed as cancelled. */
     int discard(String state, List<Long> winners) {
-        List<Map.Entry<Long, Long>> cancelled = state.equals("QUEUED")
+        if (state.equals("TAKEN")) {
+            takeFromLane(winners);
+        }
+        List<Map.Entry<Long, Long>> cancelled = !state.equals("DEAD")
                 ? tables.query(
                         "select action_id, count(*) from {dead_letter} " + where(state, winners)
                                 + " group by action_id order by action_id",
@@ -60,6 +70,15 @@ record PartitionRows(Tables tables, long id, String group) {
                 "delete from {inbox} where partition_id = ? and state = 'HELD' and seq " + Access.in(winners), id);
         cancelled.forEach(replay -> new Audit(tables).addCancelled(replay.getKey(), replay.getValue()));
         return deleted;
+    }
+
+    /** A lane that still owns the partition has these inbox rows in its index, so it is fenced and must claim again. */
+    private void takeFromLane(List<Long> winners) {
+        tables.update("update {position} set owner = null, version = version + 1 where partition_id = ?", id);
+        List<Long> ids = tables.queryLongs("select id from {dead_letter} " + where("TAKEN", winners));
+        if (!ids.isEmpty()) {
+            tables.update("delete from {inbox} where partition_id = ? and dead_letter_id " + Access.in(ids), id);
+        }
     }
 
     /** Tells the group's lanes to look again. It takes the handlers' rows in order, as others may at the same time. */

@@ -18,13 +18,13 @@ record Readers(List<HandlerInfo> all) {
     /** How long an announcement holds. */
     static final Duration LIFETIME = ofSeconds(30);
 
-    static Readers load(Tables tables, List<HandlerInfo> local, long now) {
+    static Readers load(Tables tables, List<HandlerInfo> local, long announcedSince) {
         List<HandlerInfo> all = new ArrayList<>(local);
         tables
                 .query(
                         "select handler, group_id, topics, topic_pattern from {handler} where seen_at >= ? order by handler",
                         Readers::info,
-                        now - LIFETIME.toMillis())
+                        announcedSince)
                 .stream()
                 .filter(other -> local.stream()
                         .noneMatch(own ->
@@ -34,14 +34,15 @@ record Readers(List<HandlerInfo> all) {
     }
 
     /** Records that a handler exists, and what it reads. */
-    static void announce(Tables tables, HandlerInfo handler, long now) {
+    static void announce(Tables tables, HandlerInfo handler, String application, long now) {
         long id = tables.handlerId(handler.group(), handler.name());
         Pattern pattern = handler.topicPattern();
         tables.inTransaction(() -> tables.update(
-                "update {handler} set topics = ?, topic_pattern = ?, seen_at = ? where handler_id = ?",
+                "update {handler} set topics = ?, topic_pattern = ?, seen_at = ?, application = ? where handler_id = ?",
                 String.join(",", handler.topics()),
                 pattern == null ? null : pattern.pattern(),
                 now,
+                application,
                 id));
     }
 

@@ -40,10 +40,11 @@ public final class Retention implements Chore {
     public Retention(
             Supplier<Tables> tables,
             HandlerRunners local,
+            String application,
             Clock clock,
             Function<String, Optional<Duration>> ofHandler,
             @Nullable Duration ofOrphans) {
-        this.access = new Access(tables, local, clock);
+        this.access = new Access(tables, local, application, clock);
         this.ofHandler = ofHandler;
         this.ofOrphans = Optional.ofNullable(ofOrphans);
     }
@@ -68,7 +69,11 @@ public final class Retention implements Chore {
     }
 
     private boolean purge(Tables tables) {
-        Readers readers = access.readers(tables);
+        // An application that is merely down keeps its topics, so a handler counts for as long as the retention.
+        Duration absence =
+                ofOrphans.filter(age -> age.compareTo(Readers.LIFETIME) > 0).orElse(Readers.LIFETIME);
+        Readers readers =
+                Readers.load(tables, access.localHandlers(), access.clock().millis() - absence.toMillis());
         boolean more = false;
         for (Kind kind : Kind.all(tables)) {
             Optional<Long> cutoff = cutoff(readers, kind.group(), kind.topic());
@@ -115,8 +120,10 @@ public final class Retention implements Chore {
     }
 
     private static boolean purgeHistory(Tables tables, PositionRow position, long cutoff) {
-        List<Long> ids = tables.queryLongs(
-                "select id from {history} where partition_id = ? and at < ? limit ?", position.id(), cutoff, CHUNK);
+        List<Long> ids = tables.queryLongs("""
+                select h.id from {history} h where h.partition_id = ? and h.at < ?
+                and not exists (select 1 from {dead_letter} d where d.id = h.dead_letter_id) limit ?
+                """, position.id(), cutoff, CHUNK);
         if (!ids.isEmpty()) {
             new PartitionRows(tables, position.id(), position.group())
                     .locked(() -> tables.update("delete from {history} where id " + Access.in(ids)));

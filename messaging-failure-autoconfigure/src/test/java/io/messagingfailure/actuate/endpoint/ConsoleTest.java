@@ -93,6 +93,21 @@ class ConsoleTest {
     }
 
     @Test
+    void aDiscardTakesNoMoreThanItConfirmed() {
+        site.fail("a");
+        browser.signIn(site, "operator");
+        browser.click("bulk", "Discard all");
+        browser.sees("#ask", "Discard 1 dead letter?");
+        site.fail("stored late");
+        site.app.jdbc.update("update messaging_dead_letter set failed_at = failed_at - 60000");
+
+        browser.click("ask", "Discard 1");
+
+        browser.sees("#activity", "Discarded 1 dead letter");
+        assertThat(site.deadLetters()).isOne();
+    }
+
+    @Test
     void anEditKeepsBigNumbersAndBinary() {
         byte[] binary = {0, (byte) 0xff, '\r', '\n'};
         List<String> ids = site.fail(List.of(

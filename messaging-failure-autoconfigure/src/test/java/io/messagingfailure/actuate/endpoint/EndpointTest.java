@@ -171,6 +171,17 @@ class EndpointTest {
     }
 
     @Test
+    void theHistoryOfADiscardedDeadLetterNamesTheActor() {
+        String id = site.fail("a").get(0);
+
+        site.post("/" + id + "/discard", "{}").json();
+
+        JsonNode history = site.get("/" + id + "/history").json();
+        assertThat(history.findValuesAsString("event")).containsExactly("DISCARDED");
+        assertThat(history.findValuesAsString("actor")).containsExactly("anonymous");
+    }
+
+    @Test
     void anEditThatFailsAgainShowsItsOriginalAndItsHistory() {
         String id = site.fail("invalid").get(0);
 
@@ -245,6 +256,7 @@ class EndpointTest {
         ?handler=orders              | 400 | takes none
         /99999999999999999999        | 400 | An id must be a whole number
         /7                           | 404 | no dead letter 7
+        /7/history                   | 404 | no dead letter 7
         /seven                       | 404 | An {id} is a whole number
         /replays/777777              | 404 | no replay
         /handlers/nobody             | 404 | no handler 'nobody'
@@ -273,6 +285,7 @@ class EndpointTest {
         /discard         | {"ids":"ID,"}                         | 400 | An id must be
         /discard         | {"ids":"ID,7"}                        | 404 | 7
         /replay          | {"all":true,"limit":0}                | 400 | 'limit'
+        /ID/discard?dryRun=true | {"dryRun":false}               | 400 | in the query and another in the body
         /ID/discard      | {"all":true}                          | 400 | Unknown parameter 'all'
         /ID/edit         | {}                                    | 400 | exactly one
         /ID/edit         | {"value":"x","tombstone":true}        | 400 | exactly one

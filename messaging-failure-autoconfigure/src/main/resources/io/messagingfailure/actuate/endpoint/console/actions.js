@@ -72,7 +72,7 @@ function confirmDiscard(scope) {
     async run() {
       warning.after(el('progress', {'aria-label': 'Discarding'}));
       try {
-        const result = await post('/discard', selection);
+        const result = await post('/discard', {...selection, limit: count});
         actionDone();
         report(`Discarded ${plural(result.count, 'dead letter')}`);
       } finally {

@@ -1,0 +1,82 @@
+package io.messagingfailure.jdbc;
+
+import static io.messagingfailure.deadletter.DeadLetterFilter.ANY;
+import static io.messagingfailure.deadletter.OperationException.Reason.NOT_FOUND;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.messagingfailure.deadletter.AuditEntry;
+import io.messagingfailure.deadletter.DeadLetterSummary;
+import io.messagingfailure.deadletter.DeadLetters;
+import io.messagingfailure.deadletter.Selection;
+import io.messagingfailure.engine.control.Overview;
+import io.messagingfailure.engine.port.Position;
+import io.messagingfailure.engine.runtime.HandlerInfo;
+import io.messagingfailure.jdbc.operator.Announcement;
+import io.messagingfailure.jdbc.operator.JdbcHandlerStore;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Another group on the same database and topic, whose handler has the same name. */
+class OperatorScopeContractTest extends OperatorContract {
+
+    private static final HandlerInfo OTHER = new HandlerInfo("importer", "billing", List.of("orders"), null);
+
+    @Test
+    void anApplicationNeitherSeesNorChangesTheRowsOfAnother() {
+        long own = bury(failed(1)).get(0);
+        List<Long> theirs = bury("billing", false, failed(2), failed(3), failed(4));
+        Position position = claim(storage.positions("billing"), ORDERS, "me");
+        storeOf(storage, "billing")
+                .settle(new Changes(successor(position, "me"))
+                        .insert(waiting(5))
+                        .build());
+        announce("billing-app", ofHours(1));
+        DeadLetters billing = lettersOf(storage, OTHER);
+        billing.discard(Selection.of(theirs.get(1)), "bob");
+        long replay = billing.replay(Selection.of(theirs.get(2)), "bob").actionId();
+        long id = theirs.get(0);
+
+        assertThat(letters.count(ANY).total()).isOne();
+        assertThat(letters.list(ANY, null, 9).items())
+                .extracting(DeadLetterSummary::id)
+                .containsExactly(own);
+        assertThat(new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", CLOCK)
+                        .overview()
+                        .handlers()
+                        .get("importer"))
+                .extracting(Overview.Entry::deadLetters, Overview.Entry::inbox)
+                .containsExactly(1L, 0L);
+        assertThat(letters.audit(null, 9).items()).isEmpty();
+        assertRefused(NOT_FOUND, "no replay", () -> letters.progress(replay));
+        assertRefused(NOT_FOUND, "no dead letter", () -> letters.show(id));
+        assertRefused(NOT_FOUND, "no dead letter", () -> letters.history(theirs.get(1)));
+        assertRefused(NOT_FOUND, "no dead letter", () -> letters.editAndReplay(id, null, "ann"));
+        assertRefused(NOT_FOUND, "no dead letter", () -> letters.replay(Selection.of(id), "ann"));
+        assertRefused(NOT_FOUND, "no dead letter", () -> letters.discard(Selection.of(id), "ann"));
+        assertThat(letters.discard(Selection.all(), "ann").count()).isOne();
+
+        DeadLetters console = lettersOf(storage);
+        assertThat(console.count(ANY).total()).isEqualTo(2);
+        assertThat(console.audit(null, 9).items()).extracting(AuditEntry::actor).containsExactly("ann", "bob", "bob");
+    }
+
+    @Test
+    void aFormerGroupIsVisibleAsOrphansOnceNobodyAnnouncesIt() {
+        long id = bury("billing", false, failed(1)).get(0);
+        assertThat(letters.show(id).summary().orphan()).isTrue();
+
+        announce("shop-app", Duration.ZERO);
+        assertThat(letters.count(ANY).total()).isZero();
+
+        announce("shop-app", ofMinutes(1));
+        assertThat(letters.show(id).summary().orphan()).isTrue();
+    }
+
+    private void announce(String name, Duration ago) {
+        new Announcement(storage::tables, application(OTHER), name, Clock.offset(CLOCK, ago.negated())).runChunk();
+    }
+}
