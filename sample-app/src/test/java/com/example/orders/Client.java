@@ -27,10 +27,10 @@ record Client(String address) {
     }
 
     HttpResponse<String> post(String path, String json) throws IOException, InterruptedException {
-return post(path, "application/json", json);
-}
+        return post(path, "application/json", json);
+    }
 
-HttpResponse<String> post(String path, String type, String body) throws IOException, InterruptedException {
+    HttpResponse<String> post(String path, String type, String body) throws IOException, InterruptedException {
         return send(HttpRequest.newBuilder(URI.create(address + path))
                 .header("Content-Type", type)
                 .POST(HttpRequest.BodyPublishers.ofString(body)));

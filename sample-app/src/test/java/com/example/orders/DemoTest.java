@@ -126,16 +126,16 @@ class DemoTest {
     }
 
     @Test
-void aFormCannotStartTheExercise() throws Exception {
-for (String path : List.of("/demo/flood", "/demo/fix")) {
-for (String type : List.of("text/plain", "application/x-www-form-urlencoded")) {
-assertThat(client.post(path, type, "").statusCode()).isEqualTo(415);
-}
-}
-}
+    void aFormCannotStartTheExercise() throws Exception {
+        for (String path : List.of("/demo/flood", "/demo/fix")) {
+            for (String type : List.of("text/plain", "application/x-www-form-urlencoded")) {
+                assertThat(client.post(path, type, "").statusCode()).isEqualTo(415);
+            }
+        }
+    }
 
-@Test
-void theExerciseCanBeDoneTwice() throws Exception {
+    @Test
+    void theExerciseCanBeDoneTwice() throws Exception {
         for (int round = 0; round < 2; round++) {
             assertThat(client.post("/actuator/deadletters/discard", "{\"all\":true}")
                             .statusCode())

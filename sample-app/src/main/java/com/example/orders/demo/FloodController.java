@@ -1,6 +1,5 @@
 package com.example.orders.demo;
 
-import org.springframework.http.MediaType;
 import com.example.orders.importer.Order;
 import com.example.orders.web.OrderSender;
 import java.util.UUID;
@@ -9,6 +8,7 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.logging.LoggingSystem;
 import org.springframework.context.annotation.Profile;
+import org.springframework.http.MediaType;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
