@@ -2,8 +2,10 @@ package io.messagingfailure.jdbc.operator;
 
 import io.messagingfailure.jdbc.Tables;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -43,7 +45,19 @@ record PartitionRows(Tables tables, long id, String group) {
                 "update {dead_letter} set state = 'QUEUED', action_id = ? " + where("DEAD", winners), actionId);
     }
 
-    int delete(String state, List<Long> winners) {
+    /**
+     * Deletes those that hold no key and of which every row failed before the cutoff. The checks are separate
+     * statements, since a join of the table with itself can take quadratic time when its statistics are old.
+     */
+    int purge(List<Long> winners, long cutoff) {
+        Set<Long> expired = new HashSet<>(tables.queryLongs("select winner_seq from {dead_letter} "
+                + where("DEAD", winners) + " group by winner_seq having max(failed_at) < " + cutoff));
+        tables.queryLongs("select seq from {inbox} where partition_id = ? and seq " + Access.in(winners), id)
+                .forEach(expired::remove);
+        return expired.isEmpty() ? 0 : delete("DEAD", List.copyOf(expired));
+    }
+
+    private int delete(String state, List<Long> winners) {
         return tables.update("delete from {dead_letter} " + where(state, winners));
     }
 

@@ -21,12 +21,12 @@ public final class Retention implements Chore {
 
     private static final int CHUNK = 1_000;
 
-    /** Neither being replayed, nor holding a key, nor coalesced with one that failed after the cutoff. */
-    private static final String EXPIRED = """
-            d.state = 'DEAD' and d.failed_at < %1$s
+    /** Old enough, and neither being replayed nor holding a key. The function leaves the planner one index to choose. */
+    private static final String CANDIDATES = """
+            select d.partition_id, d.winner_seq from {dead_letter} d
+            where d.kind_id = %s and d.failed_at < %s and trim(d.state) = 'DEAD'
             and not exists (select 1 from {inbox} i where i.partition_id = d.partition_id and i.seq = d.winner_seq)
-            and not exists (select 1 from {dead_letter} o where o.state = 'DEAD' and o.partition_id = d.partition_id
-                and o.winner_seq = d.winner_seq and o.failed_at >= %1$s)
+            order by d.kind_id, d.failed_at limit %s
             """;
 
     private final Access access;
@@ -99,24 +99,17 @@ public final class Retention implements Chore {
     }
 
     private static boolean purgeDeadLetters(Tables tables, Kind kind, long cutoff) {
-        String expired = EXPIRED.formatted(cutoff);
         List<Map.Entry<Long, Long>> found = tables.query(
-                "select d.partition_id, d.winner_seq from {dead_letter} d where d.kind_id = %s and %s limit %s"
-                        .formatted(kind.id(), expired, CHUNK),
-                row -> Map.entry(row.getLong(1), row.getLong(2)));
-        found.stream()
+                CANDIDATES.formatted(kind.id(), cutoff, CHUNK), row -> Map.entry(row.getLong(1), row.getLong(2)));
+        Map<Long, List<Long>> byPartition = found.stream()
                 .collect(Collectors.groupingBy(
-                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toSet())))
-                .forEach((partitionId, winners) -> {
-                    PartitionRows rows = new PartitionRows(tables, partitionId, kind.group());
-                    rows.locked(() -> {
-                        List<Long> still = tables.queryLongs(
-                                "select d.winner_seq from {dead_letter} d where d.partition_id = %s and d.winner_seq %s and %s"
-                                        .formatted(partitionId, Access.in(winners), expired));
-                        return still.isEmpty() ? 0 : rows.delete("DEAD", still);
-                    });
-                });
-        return found.size() == CHUNK;
+                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+        int purged = 0;
+        for (Map.Entry<Long, List<Long>> winners : byPartition.entrySet()) {
+            PartitionRows rows = new PartitionRows(tables, winners.getKey(), kind.group());
+            purged += rows.locked(() -> rows.purge(winners.getValue(), cutoff));
+        }
+        return found.size() == CHUNK && purged > 0;
     }
 
     private static boolean purgeHistory(Tables tables, PositionRow position, long cutoff) {
