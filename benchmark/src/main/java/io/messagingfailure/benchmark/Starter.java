@@ -54,12 +54,13 @@ final class Starter {
         return result;
     }
 
-    /** From the request to the last commit. */
+    /** From the request to the last commit, on a table that autovacuum has caught up with. */
     Progress.Result replay(Topic topic) {
         OrderHandler handler = handler(Trouble.NAMED, 1);
         Progress.Result result;
         try (var context = startAfresh(topic, handler)) {
             awaitRows(sink, "messaging_dead_letter", topic.records());
+            sink.jdbc.execute("vacuum analyze messaging_dead_letter");
             sink.clear();
             handler.trouble = Trouble.NONE;
             handler.progress.restart();

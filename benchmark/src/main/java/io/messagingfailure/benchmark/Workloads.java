@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.benchmark.OrderHandler.Trouble;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -109,6 +110,7 @@ final class Workloads {
             starter.run(fifth(), starter.handler(Trouble.NAMED, 100));
             starter.run(tenth(), starter.handler(Trouble.OPAQUE, 1_000), "messaging.inbox.mode=always", "id=value.id");
         }
+        starter.replay(tenth());
     }
 
     private void headline(String suffix, Supplier<Topic> topic, Duration delay) {
@@ -169,7 +171,7 @@ final class Workloads {
     private static long liveHeap() {
         System.gc();
         return ManagementFactory.getMemoryPoolMXBeans().stream()
-                .filter(pool -> pool.getType() == java.lang.management.MemoryType.HEAP)
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
                 .mapToLong(
                         pool -> pool.getName().contains("Old") ? pool.getUsage().getUsed() : 0)
                 .sum();

@@ -19,6 +19,10 @@ public final class Failures {
     private static final int MAX_MESSAGE_IN_TRACE = 1_000;
     private static final String ENGINE = Failures.class.getPackageName() + ".";
 
+    /** Frames from these only carry a call from the lane to the application. */
+    private static final List<String> DISPATCH =
+            List.of("jdk.internal.reflect.", "java.lang.reflect.", "io.messagingfailure.kafka.");
+
     /** Frames from these are not the application's. */
     private static final List<String> LIBRARIES = List.of(
             "java.",
@@ -134,7 +138,11 @@ public final class Failures {
         for (int i = 1; i < frames.size(); i++) {
             if (frames.get(i).getClassName().startsWith(ENGINE)
                     && !frames.get(i - 1).getClassName().startsWith(ENGINE)) {
-                return frames.subList(0, i);
+                int end = i;
+                while (end > 1 && DISPATCH.stream().anyMatch(frames.get(end - 1).getClassName()::startsWith)) {
+                    end--;
+                }
+                return frames.subList(0, end);
             }
         }
         return frames;

@@ -32,7 +32,8 @@ final class DeadLetterTable {
     record Earlier(long id, long partitionId, long actionId, int replays, int attempts, Failure failure) {}
 
     private static final Target BY_ID = Target.of("{dead_letter}", "id", BIGINT);
-    private static final Target QUEUED = BY_ID.and("state = 'QUEUED'");
+    /** The function keeps the planner off the index of states: its statistics predate the replay, and say that none is queued. */
+    private static final Target QUEUED = BY_ID.and("trim(state) = 'QUEUED'");
 
     private static final Columns<Entry> OUTCOME = new Columns<Entry>()
             .with("state", TEXT, entry -> "DEAD")

@@ -44,6 +44,24 @@ class FailuresTest {
     }
 
     @Test
+    void theTraceEndsWhereTheLaneCalledTheApplication() {
+        Exception failure = new IllegalStateException();
+        failure.setStackTrace(new StackTraceElement[] {
+            frame("shop.Orders"),
+            frame("java.lang.reflect.Method"),
+            frame("io.messagingfailure.kafka.handler.HandlerMethod"),
+            frame(Caller.class.getName()),
+            frame("java.lang.Thread")
+        });
+
+        assertThat(Failures.describe(failure, Instant.EPOCH).stackTrace().lines())
+                .hasSize(2)
+                .last()
+                .asString()
+                .contains("shop.Orders.run");
+    }
+
+    @Test
     void aCycleOfCausesEnds() {
         Exception first = new IllegalStateException();
         first.initCause(new IllegalArgumentException(first));

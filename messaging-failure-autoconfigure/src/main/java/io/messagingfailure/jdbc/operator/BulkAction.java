@@ -4,7 +4,9 @@ import io.messagingfailure.deadletter.ActionResult;
 import io.messagingfailure.deadletter.AuditEntry;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.jdbc.Tables;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -65,13 +67,7 @@ final class BulkAction {
             }
         }
         Long actionId = selection.isDryRun() ? null : record(shares, actor);
-        for (Share share : shares) {
-            if (replay || actionId == null) {
-                workThrough(share, actionId);
-            } else {
-                discard(share, actionId);
-            }
-        }
+        workThrough(shares, actionId);
         return new ActionResult(
                 actionId,
                 selection.isDryRun(),
@@ -129,31 +125,6 @@ final class BulkAction {
                 : null;
     }
 
-    private void discard(Share share, long actionId) {
-        PartitionRows rows = new PartitionRows(tables, share.partitionId(), share.group());
-        long next = share.first();
-        while (room > 0 && next <= share.last()) {
-            long first = next;
-            next = rows.locked(() -> discardChunk(rows, share, first, actionId));
-            access.changed(share.group());
-        }
-    }
-
-    /** Returns where the next chunk starts. */
-    private long discardChunk(PartitionRows rows, Share share, long first, long actionId) {
-        List<Long> winners = rows.winners(share.state(), condition, first, share.last(), Math.min(room, CHUNK));
-        if (winners.isEmpty()) {
-            return share.last() + 1;
-        }
-        rows.recordDiscard(share.state(), winners, actionId, access.clock().millis());
-        int deleted = rows.discard(share.state(), winners);
-        new Audit(tables).addAffected(actionId, deleted);
-        rows.raiseRevision();
-        room -= winners.size();
-        count += deleted;
-        return winners.get(winners.size() - 1) + 1;
-    }
-
     private long record(List<Share> shares, String actor) {
         String group = scope.auditGroup(shares.stream().map(Share::group).collect(Collectors.toSet()));
         AuditEntry.Action action = replay ? AuditEntry.Action.REPLAY : AuditEntry.Action.DISCARD;
@@ -166,16 +137,23 @@ final class BulkAction {
                         access.clock().millis()));
     }
 
-    private void workThrough(Share share, @Nullable Long actionId) {
-        PartitionRows rows = new PartitionRows(tables, share.partitionId(), share.group());
-        long next = share.first();
-        while (room > 0 && next <= share.last()) {
-            long first = next;
+    /** The shares take turns, so that a lane handles one partition's chunk while the next partition is locked. */
+    private void workThrough(List<Share> shares, @Nullable Long actionId) {
+        Deque<Map.Entry<Share, Long>> turns = new ArrayDeque<>();
+        shares.forEach(share -> turns.add(Map.entry(share, share.first())));
+        while (room > 0 && !turns.isEmpty()) {
+            Share share = turns.getFirst().getKey();
+            long first = turns.removeFirst().getValue();
+            PartitionRows rows = new PartitionRows(tables, share.partitionId(), share.group());
+            long next;
             if (actionId == null) {
                 next = chunk(rows, share, first, null);
             } else {
                 next = rows.locked(() -> chunk(rows, share, first, actionId));
                 access.changed(share.group());
+            }
+            if (next <= share.last()) {
+                turns.addLast(Map.entry(share, next));
             }
         }
     }
@@ -190,6 +168,10 @@ final class BulkAction {
         if (actionId == null) {
             count += rows.count(share.state(), winners);
         } else {
+            if (!replay) {
+                rows.recordDiscard(
+                        share.state(), winners, actionId, access.clock().millis());
+            }
             int changed = replay ? rows.queue(winners, actionId) : rows.discard(share.state(), winners);
             new Audit(tables).addAffected(actionId, changed);
             rows.raiseRevision();
