@@ -7,23 +7,16 @@ import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.RowState;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lane's index of its inbox rows: their order by key, and which are due. It is exact because only a partition's
+ * The lane's index of its inbox rows: their order by key. It is exact because only a partition's
  * owner writes them, so the path with no failures asks the database nothing. Rows that failed for good are in it only
  * to hold their key.
  */
@@ -51,10 +44,13 @@ final class Inbox {
         /** When the outage guard last probed with it, or 0. */
         long probedAt;
 
-        private @Nullable Entry previous;
-        private @Nullable Entry next;
+        @Nullable
+        Entry previous;
 
-        private Entry(Partition partition, long seq, @Nullable Long key) {
+        @Nullable
+        Entry next;
+
+        Entry(Partition partition, long seq, @Nullable Long key) {
             this.partition = partition;
             this.seq = seq;
             this.key = key;
@@ -71,20 +67,12 @@ final class Inbox {
 
     private static final int FREE_HOLDS = 100_000;
     private static final long[] NO_SEQS = {};
-    private static final Partition FIRST = new Partition("", 0);
-    private static final Comparator<Entry> BY_SEQ =
-            Comparator.<Entry>comparingLong(entry -> entry.seq).thenComparing(entry -> entry.partition);
-
     private final Map<Long, Entry> lastOfKey = new HashMap<>();
     private final Set<Entry> keyless = new HashSet<>();
     private final Map<Partition, Integer> entriesByPartition = new HashMap<>();
 
-    // Each first row of a key that is neither taken nor a hold is in exactly one of these two.
-    private final NavigableSet<Entry> due = new TreeSet<>(BY_SEQ);
-    private final NavigableSet<Entry> later =
-            new TreeSet<>(Comparator.<Entry>comparingLong(entry -> entry.dueAt).thenComparing(BY_SEQ));
+    final Heads heads = new Heads();
 
-    private long now;
     private int pending;
     private int replays;
     private int holds;
@@ -139,7 +127,7 @@ final class Inbox {
     }
 
     void update(Entry entry, InboxEntry row, List<InboxEntry> superseded, boolean taken) {
-        unschedule(entry);
+        heads.remove(entry);
         entry.taken = taken;
         count(entry, -1);
         fill(entry, row, superseded);
@@ -157,7 +145,7 @@ final class Inbox {
             entry.bytes += superseded.get(i).size();
         }
         count(entry, 1);
-        schedule(entry);
+        heads.offer(entry);
     }
 
     private void link(Entry entry, Long key) {
@@ -175,13 +163,13 @@ final class Inbox {
         if (after == null) {
             lastOfKey.put(key, entry);
         } else {
-            unschedule(after);
+            heads.remove(after);
             after.previous = entry;
         }
     }
 
     void remove(Entry entry) {
-        unschedule(entry);
+        heads.remove(entry);
         count(entry, -1);
         entriesByPartition.computeIfPresent(entry.partition, (partition, count) -> count == 1 ? null : count - 1);
         if (entry.previous != null) {
@@ -189,7 +177,7 @@ final class Inbox {
         }
         if (entry.next != null) {
             entry.next.previous = entry.previous;
-            schedule(entry.next);
+            heads.offer(entry.next);
         } else if (entry.key == null) {
             keyless.remove(entry);
         } else if (entry.previous != null) {
@@ -217,14 +205,14 @@ final class Inbox {
     }
 
     void take(Entry entry) {
-        unschedule(entry);
+        heads.remove(entry);
         entry.taken = true;
     }
 
     void putBack(Entry entry) {
         entry.taken = false;
         entry.lost = false;
-        schedule(entry);
+        heads.offer(entry);
     }
 
     /** Whether the row before the message in its key's order is one that this batch will not settle. */
@@ -254,62 +242,9 @@ final class Inbox {
         return entry;
     }
 
-    void advanceTo(long time) {
-        now = Math.max(now, time);
-        while (!later.isEmpty() && later.first().dueAt <= now) {
-            due.add(requireNonNull(later.pollFirst()));
-        }
-    }
-
-    boolean hasDue() {
-        return !due.isEmpty();
-    }
-
-    long nextDueAt() {
-        return later.isEmpty() ? Long.MAX_VALUE : later.first().dueAt;
-    }
-
-    /** Every row that may run as far as key order goes, due or not. */
-    Stream<Entry> heads() {
-        return Stream.concat(due.stream(), later.stream());
-    }
-
     /** The sequence number of the newest row that waits behind {@code head}, or its own. */
     long newestBehind(Entry head) {
         return head.key == null ? head.seq : requireNonNull(lastOfKey.get(head.key)).seq;
-    }
-
-    /**
-     * Chooses due rows in sequence order: first rows of keys on one side of {@code mark}, and what follows them. A row
-     * that runs alone neither follows nor is followed.
-     */
-    List<Entry> chooseDue(long mark, boolean newer, int maxRows, long maxBytes) {
-        if (due.isEmpty()) {
-            return List.of();
-        }
-        Entry bound = new Entry(FIRST, mark + 1, null);
-        Iterator<Entry> heads = (newer ? due.tailSet(bound) : due.headSet(bound)).iterator();
-        Queue<Entry> candidates = new PriorityQueue<>(BY_SEQ);
-        if (heads.hasNext()) {
-            candidates.add(heads.next());
-        }
-        List<Entry> chosen = new ArrayList<>();
-        long bytes = 0;
-        for (Entry entry = candidates.poll(); entry != null && chosen.size() < maxRows; entry = candidates.poll()) {
-            bytes += entry.bytes;
-            if (bytes > maxBytes && !chosen.isEmpty()) {
-                break;
-            }
-            chosen.add(entry);
-            if (entry.previous == null && heads.hasNext()) {
-                candidates.add(heads.next());
-            }
-            Entry next = entry.next;
-            if (next != null && !next.holds && next.dueAt <= now && !entry.runsAlone() && !next.runsAlone()) {
-                candidates.add(next);
-            }
-        }
-        return chosen;
     }
 
     private void count(Entry entry, int sign) {
@@ -319,18 +254,6 @@ final class Inbox {
             replays += sign * entry.rows();
         } else {
             pending += sign * entry.rows();
-        }
-    }
-
-    private void schedule(Entry entry) {
-        if (entry.previous == null && !entry.taken && !entry.holds) {
-            (entry.dueAt <= now ? due : later).add(entry);
-        }
-    }
-
-    private void unschedule(Entry entry) {
-        if (entry.previous == null && !entry.taken && !due.remove(entry)) {
-            later.remove(entry);
         }
     }
 }

@@ -100,7 +100,7 @@ public final class Lane {
         long now = context.now();
         boolean held = followControl();
         boolean waits = now < waiting.handlerUntil();
-        inbox.advanceTo(now);
+        inbox.heads.advanceTo(now);
         if (guard.tick(now, batch != null, held || waits) || now >= fenceAt) {
             fenceAt = now + FENCE_MILLIS;
             settler.storePositions();

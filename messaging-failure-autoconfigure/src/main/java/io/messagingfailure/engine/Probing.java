@@ -72,7 +72,7 @@ final class Probing {
         if (!midRound && now >= nextRoundAt) {
             midRound = true;
             scheduleRound(now);
-            Optional<Inbox.Entry> oldest = inbox.heads().min(LEAST_RECENTLY_TRIED);
+            Optional<Inbox.Entry> oldest = inbox.heads.all().min(LEAST_RECENTLY_TRIED);
             if (oldest.isPresent()) {
                 return probe(oldest.get(), now);
             }
@@ -84,12 +84,13 @@ final class Probing {
     private @Nullable Batch probeNewest(long now) {
         midRound = false;
         intake.park(roomForProbes());
-        if (inbox.heads().findAny().isEmpty()) {
+        if (inbox.heads.all().findAny().isEmpty()) {
             guard.clearStreak();
             settler.storePositions();
             return null;
         }
-        return inbox.heads()
+        return inbox.heads
+                .all()
                 .filter(entry -> !entry.attempts.failed() && entry.probedAt == 0)
                 .max(Comparator.comparingLong(entry -> entry.seq))
                 .map(entry -> probe(entry, now))
@@ -110,10 +111,13 @@ final class Probing {
 
     /** Works towards the newest row, which is the likeliest to be healthy, from the head of its key. */
     private @Nullable Batch release() {
-        Inbox.Entry head =
-                inbox.heads().max(Comparator.comparingLong(inbox::newestBehind)).orElse(null);
+        Inbox.Entry head = inbox.heads
+                .all()
+                .max(Comparator.comparingLong(inbox::newestBehind))
+                .orElse(null);
         if (head != null && head.key == null) {
-            head = inbox.heads()
+            head = inbox.heads
+                    .all()
                     .filter(entry -> entry.key == null)
                     .min(Comparator.comparingLong(entry -> entry.seq))
                     .orElseThrow();

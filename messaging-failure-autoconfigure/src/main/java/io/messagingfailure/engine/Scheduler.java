@@ -81,7 +81,7 @@ final class Scheduler {
 
     /** When there will be work, unless a record or a request comes first. */
     long nextAt() {
-        return Math.min(inbox.nextDueAt(), batchDueAt);
+        return Math.min(inbox.heads.nextDueAt(), batchDueAt);
     }
 
     @Nullable
@@ -123,7 +123,8 @@ final class Scheduler {
 
     private @Nullable Batch due(boolean newer) {
         LaneSettings settings = context.settings();
-        List<Inbox.Entry> entries = inbox.chooseDue(guard.mark(), newer, settings.batchSize(), settings.batchBytes());
+        List<Inbox.Entry> entries =
+                inbox.heads.chooseDue(guard.mark(), newer, settings.batchSize(), settings.batchBytes());
         return entries.isEmpty() ? null : intake.load(entries, Batch.Purpose.WORK);
     }
 
@@ -145,7 +146,8 @@ final class Scheduler {
     private @Nullable Batch replays(long now) {
         turnsSinceReplay = 0;
         if (now < replaysNotBefore
-                || (inbox.replays() >= REPLAY_WINDOW && inbox.heads().findAny().isPresent())) {
+                || (inbox.replays() >= REPLAY_WINDOW
+                        && inbox.heads.all().findAny().isPresent())) {
             return null;
         }
         LaneSettings settings = context.settings();
