@@ -224,6 +224,10 @@
     <!-- Tests on real Kotlin. Its compiler has to start on every build, so they run only with -Pkotlin. -->
     <profile>
       <id>kotlin</id>
+      <properties>
+        <!-- A daemon would outlive the build. -->
+        <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>org.jetbrains.kotlin</groupId>
