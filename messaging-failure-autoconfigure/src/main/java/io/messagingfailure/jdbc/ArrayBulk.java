@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One PostgreSQL statement for all rows, with an array for each column. Keys are matched with {@code any} and not by a
@@ -16,22 +17,25 @@ record ArrayBulk(Sql sql) implements Bulk {
     @Override
     public <T> void insert(String table, Columns<T> columns, List<T> rows) {
         if (!rows.isEmpty()) {
-            sql.update(insertion(table, columns), columns.arrays(rows).toArray());
+            List<@Nullable Object> arguments = new ArrayList<>();
+            String statement = insertion(table, columns, rows, arguments);
+            sql.update(statement, arguments.toArray());
         }
     }
 
     @Override
     public <T> List<Long> insertForIds(String table, Columns<T> columns, List<T> rows) {
-        return rows.isEmpty()
-                ? List.of()
-                : sql.queryLongs(
-                        insertion(table, columns) + " returning id",
-                        columns.arrays(rows).toArray());
+        if (rows.isEmpty()) {
+            return List.of();
+        }
+        List<@Nullable Object> arguments = new ArrayList<>();
+        String statement = insertion(table, columns, rows, arguments) + " returning id";
+        return sql.queryLongs(statement, arguments.toArray());
     }
 
-    private static String insertion(String table, Columns<?> columns) {
-        return "insert into %s (%s) select * from unnest(%s)"
-                .formatted(table, columns.names(), columns.arrayParameters());
+    private static <T> String insertion(
+            String table, Columns<T> columns, List<T> rows, List<@Nullable Object> arguments) {
+        return "insert into %s (%s) select %s".formatted(table, columns.names(), columns.selectList(rows, arguments));
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.messagingfailure.jdbc;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -47,6 +48,9 @@ final class Columns<T> {
     }
 
     private record Column<V>(String name, Type type, Value<V> value) {}
+
+    /** Fewer rows gain little, and would have the server prepare a statement for every mix of columns. */
+    private static final int MANY_ROWS = 32;
 
     private final List<Column<T>> columns;
 
@@ -102,6 +106,32 @@ final class Columns<T> {
         columns.forEach(column -> values.add(column.value().of(row)));
         Collections.addAll(values, more);
         return values;
+    }
+
+    /**
+     * A PostgreSQL select list that yields the rows, and adds its parameters to {@code arguments}. A column that is the
+     * same in many rows, as most are, is sent once.
+     */
+    String selectList(List<T> rows, List<@Nullable Object> arguments) {
+        List<String> parts = new ArrayList<>();
+        boolean unnests = false;
+        for (Column<T> column : columns) {
+            Object first = column.value().of(rows.get(0));
+            boolean constant = rows.size() >= MANY_ROWS
+                    && column.type() != Type.BYTEA
+                    && rows.stream()
+                            .allMatch(
+                                    row -> Objects.equals(first, column.value().of(row)));
+            // One array at least must give the number of rows.
+            boolean once = constant && (unnests || parts.size() < columns.size() - 1);
+            parts.add(
+                    once
+                            ? "?::" + column.type().name()
+                            : "unnest(" + column.type().arrayParameter() + ")");
+            arguments.add(once ? first : column.type().array(rows, column.value()));
+            unnests |= !once;
+        }
+        return String.join(", ", parts);
     }
 
     /** One array for each column. */

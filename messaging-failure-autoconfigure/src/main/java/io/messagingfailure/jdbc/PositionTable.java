@@ -41,13 +41,18 @@ record PositionTable(Database database, String group) implements Positions {
     /** {@link Dialect#advance} with one statement for each position. */
     static boolean advanceEach(Sql sql, String group, List<Position> positions) {
         for (Position position : positions) {
-            long id = Hashes.partitionId(group, position.partition());
-            List<@Nullable Object> values = COLUMNS.values(position, id, position.owner(), position.version() - 1);
-            if (sql.update(ADVANCE, values.toArray()) != 1) {
+            if (sql.update(ADVANCE, advanceArguments(group, position)) != 1) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** The new values, and then the id, the owner and the version that the row must have. */
+    static @Nullable Object[] advanceArguments(String group, Position position) {
+        long id = Hashes.partitionId(group, position.partition());
+        return COLUMNS.values(position, id, position.owner(), position.version() - 1)
+                .toArray();
     }
 
     @Override

@@ -29,6 +29,12 @@ record PostgresDialect(Sql sql) implements Dialect {
                     "partition_id, " + PositionTable.COLUMNS.names(),
                     PositionTable.COLUMNS.assignmentsFrom("n"));
 
+    /** Most batches are of one partition, and this costs a fraction of the general statement. */
+    private static final String ADVANCE_ONE = """
+            update {position} set %s where partition_id = ? and owner = ? and version = ?
+            returning length(set_config('idle_in_transaction_session_timeout', '%d', true))
+            """.formatted(PositionTable.COLUMNS.assignments(), SHORT_IDLE.toMillis());
+
     @Override
     public String script() {
         return "schema-postgresql.sql";
@@ -54,6 +60,10 @@ record PostgresDialect(Sql sql) implements Dialect {
 
     @Override
     public boolean advance(String group, List<Position> positions) {
+        if (positions.size() == 1) {
+            return !sql.queryLongs(ADVANCE_ONE, PositionTable.advanceArguments(group, positions.get(0)))
+                    .isEmpty();
+        }
         List<Object> arguments = new ArrayList<>();
         arguments.add(positions.stream()
                 .mapToLong(position -> Hashes.partitionId(group, position.partition()))
