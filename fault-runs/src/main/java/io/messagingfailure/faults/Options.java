@@ -10,7 +10,7 @@ record Options(String command, int records, int faults, String protocol, String 
 
     static final String USAGE = """
             Usage: fault-runs/run faults|crash-loop|limits [OPTION]...
-              --database=postgresql|mariadb
+              --database=postgresql|mariadb|mysql-driver
               --seed=NUMBER
             For faults only:
               --records=20000
@@ -42,7 +42,7 @@ record Options(String command, int records, int faults, String protocol, String 
                 (int) number(given, "--records", 20_000, 100, 100_000_000),
                 (int) number(given, "--faults", 5, 1, 100_000),
                 choice(given, "--protocol", "classic", "consumer"),
-                choice(given, "--database", "postgresql", "mariadb"),
+                choice(given, "--database", "postgresql", "mariadb", "mysql-driver"),
                 choice(given, "--inbox", "on-failure", "always"),
                 number(given, "--seed", new Random().nextInt(1_000_000), 0, Integer.MAX_VALUE));
     }

@@ -31,7 +31,7 @@ final class Scenario implements AutoCloseable {
     private final List<Application> applications = new ArrayList<>();
 
     Scenario(Servers servers, String name, Workload workload, int partitions) throws IOException {
-        LocalDatabase database = servers.database().createDatabase();
+        LocalDatabase database = servers.createDatabase();
         this.workload = workload;
         topic = new Topic(servers, name, workload, partitions);
         directory = servers.directory().resolve(name);
