@@ -1,5 +1,6 @@
 package io.messagingfailure.benchmark;
 
+import org.jspecify.annotations.Nullable;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 
@@ -21,17 +22,19 @@ final class Progress {
     private volatile long startedAt;
     private long statementsBefore;
     private long roundTripsBefore;
+ private @Nullable Profile profile;
 
     /**
      * What one run took.
      *
      * @param statements those that the driver sent, for 500 records
      * @param roundTrips for 500 records
+     * @param profile empty unless it was asked for
      */
-    record Result(double value, double statements, double roundTrips) {
+    record Result(double value, double statements, double roundTrips, String profile) {
 
         static Result of(double value) {
-            return new Result(value, Double.NaN, Double.NaN);
+            return new Result(value, Double.NaN, Double.NaN, "");
         }
     }
 
@@ -50,6 +53,7 @@ final class Progress {
     }
 
     void restart() {
+ profile = Profile.enabled ? new Profile() : null;
         statementsBefore = Wire.statements.get();
         roundTripsBefore = Wire.roundTrips.get();
         startedAt = System.nanoTime();
@@ -71,7 +75,7 @@ final class Progress {
         return new Result(
                 topic.records() * 1e9 / (System.nanoTime() - startedAt),
                 (Wire.statements.get() - statementsBefore) / batches,
-                (Wire.roundTrips.get() - roundTripsBefore) / batches);
+                (Wire.roundTrips.get() - roundTripsBefore) / batches, profile == null ? "" : profile.table(batches));
     }
 
     static void await(BooleanSupplier condition) {

@@ -49,7 +49,8 @@ final class Servers implements AutoCloseable {
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         Runtime.getRuntime().addShutdownHook(new Thread(broker::destroyForcibly));
-        BufferedReader output = broker.inputReader(UTF_8);
+        Profile.watch("broker", broker.pid());
+ BufferedReader output = broker.inputReader(UTF_8);
         String ready = output.lines()
                 .filter(line -> line.startsWith("Kafka is ready"))
                 .findFirst()
@@ -71,7 +72,12 @@ final class Servers implements AutoCloseable {
     }
 
     Sink newSink() {
-        return new Sink(postgres.createDatabase());
+        Sink sink = new Sink(postgres.createDatabase());
+        long backend = sink.ids("select pg_backend_pid()").get(0);
+        ProcessHandle.of(backend)
+                .flatMap(ProcessHandle::parent)
+                .ifPresent(server -> Profile.watch("PostgreSQL", server.pid()));
+        return sink;
     }
 
     /** Creates a topic whose keys are drawn from {@code keys}, and leaves it empty. */

@@ -1,5 +1,6 @@
 package io.messagingfailure.benchmark;
 
+import javax.sql.DataSource;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -8,6 +9,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.core.RowCallbackHandler;
 
 /** A database with the table that both sides write. The table has no index, so it hides no duplicate and no overhead. */
@@ -17,8 +19,8 @@ final class Sink {
     final JdbcTemplate jdbc = new JdbcTemplate(pool);
 
     Sink(LocalDatabase database) {
-        pool.setJdbcUrl(database.url() + Wire.URL_OPTIONS);
-        pool.setUsername(database.user());
+        DataSource driver = new DriverManagerDataSource(database.url() + Wire.URL_OPTIONS, database.user(), "");
+        pool.setDataSource(Profile.enabled ? StatementTimes.timed(driver) : driver);
         pool.setMaximumPoolSize(6);
         jdbc.execute("create table orders (arrival bigserial, id int, customer text, amount bigint, note text)");
         jdbc.execute(
