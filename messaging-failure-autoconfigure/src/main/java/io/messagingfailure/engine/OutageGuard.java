@@ -46,13 +46,17 @@ final class OutageGuard {
         return suspendsAt(state.streak());
     }
 
-    /** Whether the message's verdict lengthens the streak. */
+    /**
+     * Whether the message's verdict lengthens the streak. One that has only ever failed transiently has a second turn
+     * when it fails in another way, as a long wait for a partial outage may run into a bad deploy.
+     */
     boolean joins(Message message) {
-        return Verdict.isDoubtful(message.verdict)
+        return message.verdict instanceof Verdict.Failed failed
+                && !failed.trusted()
                 && threshold > 0
                 && !isSuspended()
                 && !message.isReplay()
-                && !message.attempts.counted()
+                && (!message.attempts.counted() || (message.attempts.retries() == 0 && !failed.underTransientRule()))
                 && message.seq > state.mark();
     }
 

@@ -1,6 +1,7 @@
 package io.messagingfailure.engine;
 
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -102,6 +103,24 @@ class OutageGuardTest {
 
         world.outage = Outage.NONE;
         assertAllAppliedAfter(ofMinutes(5));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"UNCLASSIFIED", "NOTHING_DECODES"})
+    void aBadDeployDoesNotDrainWhatWaitsForATransientFailureToEnd(Outage outage) {
+        world.outage = Outage.HALF_REFUSED;
+        for (int i = 0; i < 300; i++) {
+            world.send(1, Kind.HEALTHY);
+            world.runFor(ofMillis(100));
+        }
+        assertThat(world.inbox()).hasSizeGreaterThan(100);
+
+        world.outage = outage;
+        world.runFor(ofMinutes(10));
+        world.outage = Outage.NONE;
+        world.settle(ofMinutes(10));
+
+        assertThat(world.deadLetters()).hasSizeLessThanOrEqualTo((world.setup.threshold - 1) * lanes);
     }
 
     @ParameterizedTest

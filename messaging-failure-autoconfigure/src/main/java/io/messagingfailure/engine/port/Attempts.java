@@ -9,7 +9,7 @@ package io.messagingfailure.engine.port;
  * @param strikes the weight of the calls that started with it and never returned
  * @param failed whether it has failed, even if the outage guard excused that
  * @param alone whether it must run in a call of its own
- * @param counted whether it has had its one turn in the outage guard's streak
+ * @param counted whether it has had its turn in the outage guard's streak
  */
 public record Attempts(
         int failures, int retries, int transientRetries, int strikes, boolean failed, boolean alone, boolean counted) {
