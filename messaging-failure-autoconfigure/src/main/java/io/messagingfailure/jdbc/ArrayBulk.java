@@ -9,7 +9,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One PostgreSQL statement for all rows, with an array for each column. Keys are matched with {@code any} and not by a
+ * One PostgreSQL statement for all rows, with an array for each column. Keys have a {@link KeyMatch} and not a
  * join alone, whose plan can be quadratic on a table that was empty when it was last analyzed.
  */
 record ArrayBulk(Sql sql) implements Bulk {
@@ -44,52 +44,56 @@ record ArrayBulk(Sql sql) implements Bulk {
             return;
         }
         Columns<T> keyed = columns.with("row_key", target.keyType(), key::apply);
+        KeyMatch match = KeyMatch.of(sql, target, rows.stream().map(key).toList());
         List<Object> arguments = new ArrayList<>(keyed.arrays(rows));
-        Collections.addAll(arguments, arguments(target, rows.stream().map(key).toList()));
-        sql.update(
-                "update %s set %s from unnest(%s) as n(%s)%s and %s = n.row_key"
-                        .formatted(
-                                target.table(),
-                                columns.assignmentsFrom("n"),
-                                keyed.arrayParameters(),
-                                keyed.names(),
-                                where(target),
-                                target.key()),
-                arguments.toArray());
+        Collections.addAll(arguments, match.arguments());
+        match.sql()
+                .update(
+                        "update %s set %s from unnest(%s) as n(%s)%s and %s = n.row_key"
+                                .formatted(
+                                        target.table(),
+                                        columns.assignmentsFrom("n"),
+                                        keyed.arrayParameters(),
+                                        keyed.names(),
+                                        match.where(),
+                                        target.key()),
+                        arguments.toArray());
     }
 
     @Override
     public int assign(Target target, String assignment, List<Long> keys) {
-        return keys.isEmpty()
-                ? 0
-                : sql.update(
-                        "update " + target.table() + " set " + assignment + where(target), arguments(target, keys));
+        return change("update " + target.table() + " set " + assignment, target, keys);
     }
 
     @Override
     public void delete(Target target, List<?> keys) {
-        if (!keys.isEmpty()) {
-            sql.update("delete from " + target.table() + where(target), arguments(target, keys));
-        }
+        change("delete from " + target.table(), target, keys);
     }
 
     @Override
     public Set<Long> deleteExisting(Target target, List<Long> keys) {
-        String statement = "delete from " + target.table() + where(target) + " returning " + target.key();
-        return keys.isEmpty() ? Set.of() : new HashSet<>(sql.queryLongs(statement, arguments(target, keys)));
+        return new HashSet<>(query(
+                "delete from " + target.table(), target, keys, "returning " + target.key(), row -> row.getLong(1)));
     }
 
     @Override
     public <T> List<T> select(String columns, Target target, List<?> keys, String suffix, Sql.Reader<T> reader) {
-        String statement = "select " + columns + " from " + target.table() + where(target) + " " + suffix;
-        return keys.isEmpty() ? List.of() : sql.query(statement, reader, arguments(target, keys));
+        return query("select " + columns + " from " + target.table(), target, keys, suffix, reader);
     }
 
-    private static String where(Target target) {
-        return target.where("= any(" + target.keyType().arrayParameter() + ")");
+    private int change(String start, Target target, List<?> keys) {
+        if (keys.isEmpty()) {
+            return 0;
+        }
+        KeyMatch match = KeyMatch.of(sql, target, keys);
+        return match.sql().update(start + match.where(), match.arguments());
     }
 
-    private static Object[] arguments(Target target, List<?> keys) {
-        return target.argumentsAnd(target.keyType().array(List.<Object>copyOf(keys), key -> key));
+    private <T> List<T> query(String start, Target target, List<?> keys, String suffix, Sql.Reader<T> reader) {
+        if (keys.isEmpty()) {
+            return List.of();
+        }
+        KeyMatch match = KeyMatch.of(sql, target, keys);
+        return match.sql().query(start + match.where() + " " + suffix, reader, match.arguments());
     }
 }

@@ -2,7 +2,9 @@ package io.messagingfailure.jdbc;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -47,7 +49,12 @@ final class Columns<T> {
         Object of(V row);
     }
 
-    private record Column<V>(String name, Type type, Value<V> value) {}
+    /** @param part the part of the row that the value is taken from, or null if it is not of a part */
+    private record Column<V>(
+            String name,
+            Type type,
+            Value<V> value,
+            @Nullable Value<V> part) {}
 
     /** Fewer rows gain little, and would have the server prepare a statement for every mix of columns. */
     private static final int MANY_ROWS = 32;
@@ -63,19 +70,25 @@ final class Columns<T> {
     }
 
     Columns<T> with(String name, Type type, Value<T> value) {
+        return with(new Column<>(name, type, value, null));
+    }
+
+    private Columns<T> with(Column<T> column) {
         List<Column<T>> longer = new ArrayList<>(columns);
-        longer.add(new Column<>(name, type, value));
+        longer.add(column);
         return new Columns<>(longer);
     }
 
     /** Adds the columns of a part of the row, which are all null where the row lacks that part. */
     <P> Columns<T> with(Columns<P> others, Function<T, @Nullable P> part) {
         Columns<T> result = this;
+        Value<T> ofRow = part::apply;
         for (Column<P> column : others.columns) {
-            result = result.with(column.name(), column.type(), row -> {
-                P value = part.apply(row);
-                return value == null ? null : column.value().of(value);
-            });
+            Value<T> value = row -> {
+                P found = part.apply(row);
+                return found == null ? null : column.value().of(found);
+            };
+            result = result.with(new Column<>(column.name(), column.type(), value, ofRow));
         }
         return result;
     }
@@ -115,13 +128,13 @@ final class Columns<T> {
     String selectList(List<T> rows, List<@Nullable Object> arguments) {
         List<String> parts = new ArrayList<>();
         boolean unnests = false;
+        Map<Value<T>, Boolean> constantParts = new HashMap<>();
         for (Column<T> column : columns) {
             Object first = column.value().of(rows.get(0));
             boolean constant = rows.size() >= MANY_ROWS
-                    && column.type() != Type.BYTEA
-                    && rows.stream()
-                            .allMatch(
-                                    row -> Objects.equals(first, column.value().of(row)));
+                    && ((column.part() != null
+                                    && constantParts.computeIfAbsent(column.part(), part -> isConstant(rows, part)))
+                            || isConstant(rows, column.value()));
             // One array at least must give the number of rows.
             boolean once = constant && (unnests || parts.size() < columns.size() - 1);
             parts.add(
@@ -132,6 +145,16 @@ final class Columns<T> {
             unnests |= !once;
         }
         return String.join(", ", parts);
+    }
+
+    private static <T> boolean isConstant(List<T> rows, Value<T> value) {
+        Object first = value.of(rows.get(0));
+        for (T row : rows) {
+            if (!Objects.deepEquals(first, value.of(row))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** One array for each column. */

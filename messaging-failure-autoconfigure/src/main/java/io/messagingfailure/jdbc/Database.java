@@ -39,6 +39,13 @@ record Database(DataSource dataSource, PlatformTransactionManager manager, Sql s
                 this, dialect.ownIsolation(), transaction -> transaction.limit(Dialect.SHORT_IDLE, lockWait));
     }
 
+    /** Begins a transaction of the store's own whose first statement is {@link Dialect#advance}. */
+    BoundTransaction beginSettlement() {
+        return dialect.advanceLimitsIdleTime()
+                ? BoundTransaction.begin(this, dialect.ownIsolation(), transaction -> {})
+                : beginOwn(null);
+    }
+
     /** Runs {@code work} in a transaction of its own. */
     <T> T inTransaction(Supplier<T> work) {
         return beginOwn(null).complete(work);

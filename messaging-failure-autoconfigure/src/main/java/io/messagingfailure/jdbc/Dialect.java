@@ -51,6 +51,11 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
     /** Limits the transaction's idle time and lock waits where the server can, and returns what undoes that. */
     Runnable limit(Duration idle, @Nullable Duration lockWait);
 
+    /** Whether {@link #advance} alone limits the transaction's idle time, and leaves nothing to undo. */
+    default boolean advanceLimitsIdleTime() {
+        return false;
+    }
+
     /** Marks the start of the transaction, and returns a test, for one use, of whether it is still the same one. */
     BooleanSupplier watch();
 

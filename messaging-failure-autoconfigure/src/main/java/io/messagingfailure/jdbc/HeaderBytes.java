@@ -12,9 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** Headers as one column: each name and value in turn, after its length in four bytes, which is -1 for null. */
 final class HeaderBytes {
 
+    private static final byte[] NONE = {};
+
     private HeaderBytes() {}
 
     static byte[] encode(List<Header> headers) {
+        if (headers.isEmpty()) {
+            return NONE;
+        }
         List<byte @Nullable []> fields = new ArrayList<>();
         for (Header header : headers) {
             fields.add(header.name().getBytes(UTF_8));

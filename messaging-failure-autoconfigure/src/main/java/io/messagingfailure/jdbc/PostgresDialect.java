@@ -52,6 +52,11 @@ record PostgresDialect(Sql sql) implements Dialect {
         return () -> {};
     }
 
+    @Override
+    public boolean advanceLimitsIdleTime() {
+        return true;
+    }
+
     /** Needs no mark: after an error PostgreSQL refuses every statement, the store's next one included. */
     @Override
     public BooleanSupplier watch() {

@@ -10,6 +10,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.PreparedStatementSetter;
 
 /**
  * Runs statements, in the thread's transaction if it has one. A statement names a table as {@code {inbox}}, which
@@ -23,12 +24,29 @@ final class Sql {
         T read(ResultSet row) throws SQLException;
     }
 
+    /** Adjusts a statement before it runs. */
+    @FunctionalInterface
+    interface SetUp {
+        void apply(PreparedStatement prepared) throws SQLException;
+    }
+
     private final JdbcTemplate jdbc;
     private final String qualifiedPrefix;
+    private final SetUp setUp;
 
     Sql(DataSource dataSource, String qualifiedPrefix) {
-        this.jdbc = new JdbcTemplate(dataSource);
+        this(new JdbcTemplate(dataSource), qualifiedPrefix, prepared -> {});
+    }
+
+    private Sql(JdbcTemplate jdbc, String qualifiedPrefix, SetUp setUp) {
+        this.jdbc = jdbc;
         this.qualifiedPrefix = qualifiedPrefix;
+        this.setUp = setUp;
+    }
+
+    /** The same, but it passes the statement of each update and query to {@code first}. */
+    Sql with(SetUp first) {
+        return new Sql(jdbc, qualifiedPrefix, first);
     }
 
     void execute(String statement) {
@@ -36,11 +54,11 @@ final class Sql {
     }
 
     int update(String statement, @Nullable Object... arguments) {
-        return jdbc.update(expand(statement), prepared -> bind(prepared, arguments));
+        return jdbc.update(expand(statement), setter(arguments));
     }
 
     <T> List<T> query(String statement, Reader<T> reader, @Nullable Object... arguments) {
-        return jdbc.query(expand(statement), prepared -> bind(prepared, arguments), (row, number) -> reader.read(row));
+        return jdbc.query(expand(statement), setter(arguments), (row, number) -> reader.read(row));
     }
 
     List<Long> queryLongs(String statement, @Nullable Object... arguments) {
@@ -79,6 +97,13 @@ final class Sql {
 
     static String placeholders(int count) {
         return String.join(", ", Collections.nCopies(count, "?"));
+    }
+
+    private PreparedStatementSetter setter(@Nullable Object[] arguments) {
+        return prepared -> {
+            setUp.apply(prepared);
+            bind(prepared, arguments);
+        };
     }
 
     private String expand(String statement) {
