@@ -1,5 +1,6 @@
 package io.messagingfailure.engine;
 
+import io.messagingfailure.engine.port.MessageId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,7 +24,7 @@ final class Batch {
     final Isolation isolation = new Isolation();
 
     /** The ids, among those of its messages, that are known to have been handled. */
-    final Set<String> seenIds = new HashSet<>();
+    final Set<MessageId> seenIds = new HashSet<>();
 
     /** Not yet settled, in an order that respects that of each key. */
     List<Message> open;

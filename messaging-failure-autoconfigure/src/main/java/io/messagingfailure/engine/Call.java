@@ -2,6 +2,7 @@ package io.messagingfailure.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.messagingfailure.engine.port.MessageId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -27,7 +28,7 @@ record Call(List<Message> messages, List<Message> duplicates) {
         List<Message> duplicates = new ArrayList<>();
         Set<Long> held = new HashSet<>();
         Set<Long> passedOver = new HashSet<>();
-        Set<String> ids = new HashSet<>();
+        Set<MessageId> ids = new HashSet<>();
         int streak = guard.streak();
         boolean full = false;
         for (Message message : batch.open) {
@@ -71,7 +72,7 @@ record Call(List<Message> messages, List<Message> duplicates) {
             all.addAll(duplicates);
             all.sort(Comparator.comparingLong(message -> message.seq));
         }
-        Set<String> ids = new HashSet<>();
+        Set<MessageId> ids = new HashSet<>();
         for (Message message : all) {
             if (acknowledged.contains(message)) {
                 if (hasKeyIn(held, message)) {

@@ -30,10 +30,18 @@ final class Caller {
     private final Judge judge;
     private final Settler settler;
     private final Watchdog watchdog;
+    private final Lookahead lookahead;
     private final BooleanSupplier stopping;
     private final Set<String> explained = new HashSet<>();
 
-    Caller(LaneContext context, Judge judge, Settler settler, Watchdog watchdog, BooleanSupplier stopping) {
+    Caller(
+            LaneContext context,
+            Judge judge,
+            Settler settler,
+            Watchdog watchdog,
+            Lookahead lookahead,
+            BooleanSupplier stopping) {
+        this.lookahead = lookahead;
         this.context = context;
         this.judge = judge;
         this.settler = settler;
@@ -155,6 +163,7 @@ final class Caller {
                 items.add(item);
                 message.itemUsed = !item.immutable();
             }
+            lookahead.calling(call.messages());
             watchdog.start(transaction);
             try {
                 context.handler().handle(items);

@@ -1,6 +1,7 @@
 package io.messagingfailure.engine;
 
 import io.messagingfailure.engine.port.Decoded;
+import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,7 +24,7 @@ final class Coalescing {
             return;
         }
         Map<Key, List<Message>> byKey = new HashMap<>();
-        Set<String> ids = new HashSet<>(batch.seenIds);
+        Set<MessageId> ids = new HashSet<>(batch.seenIds);
         Set<Long> waiting = new HashSet<>();
         List<Message> copies = new ArrayList<>();
         for (Message message : batch.open) {
@@ -54,7 +55,7 @@ final class Coalescing {
             }
         }
         // The original has its winner's fate, so its copy has nothing left to do and must not run beside the winner.
-        Set<String> supersededIds = new HashSet<>();
+        Set<MessageId> supersededIds = new HashSet<>();
         losers.forEach(loser -> Deduplication.addIds(loser, supersededIds));
         copies.stream()
                 .filter(copy -> Deduplication.isSeen(copy, supersededIds))

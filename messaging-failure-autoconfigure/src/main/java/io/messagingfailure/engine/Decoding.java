@@ -48,9 +48,12 @@ final class Decoding {
                 if (message.verdict != null || (message.item != null && !message.itemUsed) || inbox.blocks(message)) {
                     continue;
                 }
-                Decoded decoded = context.handler().decode(message.envelope);
+                Decoded decoded = message.decodedAhead != null
+                        ? message.decodedAhead
+                        : context.handler().decode(message.envelope);
+                message.decodedAhead = null;
                 if (decoded instanceof Decoded.Item item) {
-                    if (message.item == null && item.messageId() != null) {
+                    if (message.item == null && item.messageId() != null && !message.idIsNew) {
                         firstTime.add(message);
                         decodeIdsOfSuperseded(message);
                     }

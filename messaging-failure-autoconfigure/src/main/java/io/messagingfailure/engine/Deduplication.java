@@ -1,5 +1,6 @@
 package io.messagingfailure.engine;
 
+import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Store;
 import java.util.HashSet;
 import java.util.List;
@@ -11,21 +12,21 @@ final class Deduplication {
     private Deduplication() {}
 
     /** Adds to {@code seen} those of the messages' ids that the store remembers. */
-    static void lookUp(List<Message> messages, Store store, Set<String> seen) {
-        Set<String> ids = new HashSet<>();
+    static void lookUp(List<Message> messages, Store store, Set<MessageId> seen) {
+        Set<MessageId> ids = new HashSet<>();
         messages.forEach(message -> addIds(message, ids));
         if (!ids.isEmpty()) {
             seen.addAll(store.seen(ids));
         }
     }
 
-    static boolean isSeen(Message message, Set<String> ids) {
+    static boolean isSeen(Message message, Set<MessageId> ids) {
         return !ids.isEmpty() && !message.isReplay() && ids.contains(message.messageId());
     }
 
     /** Adds the message's id, and those of the messages that it superseded. */
-    static void addIds(Message message, Set<String> ids) {
-        String id = message.messageId();
+    static void addIds(Message message, Set<MessageId> ids) {
+        MessageId id = message.messageId();
         if (id != null) {
             ids.add(id);
         }

@@ -7,6 +7,7 @@ import io.messagingfailure.engine.port.GuardState;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.LaneListener;
+import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.RowId;
@@ -37,7 +38,7 @@ final class Draft {
     /** The partitions whose rows change, each with its newest offset that leaves Kafka's care, or -1. */
     private final Map<Partition, long[]> touched = new HashMap<>();
 
-    final Set<String> messageIds = new LinkedHashSet<>();
+    final Set<MessageId> messageIds = new LinkedHashSet<>();
     final Map<LaneListener.Count, int[]> counts = new EnumMap<>(LaneListener.Count.class);
     final GuardState guard;
 

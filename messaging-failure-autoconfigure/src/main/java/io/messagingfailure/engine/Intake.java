@@ -27,13 +27,21 @@ final class Intake {
     private final Inbox inbox;
     private final Quarantine quarantine;
     private final Settler settler;
+    private final Lookahead lookahead;
 
-    Intake(LaneContext context, Claims claims, Inbox inbox, Quarantine quarantine, Settler settler) {
+    Intake(
+            LaneContext context,
+            Claims claims,
+            Inbox inbox,
+            Quarantine quarantine,
+            Settler settler,
+            Lookahead lookahead) {
         this.context = context;
         this.claims = claims;
         this.inbox = inbox;
         this.quarantine = quarantine;
         this.settler = settler;
+        this.lookahead = lookahead;
     }
 
     /** How many records the next batch from Kafka may have, so that the inbox stays within its limit. */
@@ -44,6 +52,8 @@ final class Intake {
     @Nullable
     Batch fresh() {
         List<Message> messages = take(room());
+        lookahead.handOver(messages);
+
         return messages.isEmpty() ? null : start(messages, context.settings().inboxAlways());
     }
 

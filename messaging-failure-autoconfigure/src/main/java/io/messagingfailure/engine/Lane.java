@@ -53,11 +53,12 @@ public final class Lane {
         waiting = new Waiting(context);
         writer = new DeadLetterWriter(context, watchdog);
         settler = new Settler(context, claims, inbox, guard, quarantine, writer);
-        intake = new Intake(context, claims, inbox, quarantine, settler);
+        Lookahead lookahead = new Lookahead(context, quarantine);
+        intake = new Intake(context, claims, inbox, quarantine, settler, lookahead);
         scheduler = new Scheduler(context, inbox, guard, intake);
         probing = new Probing(context, inbox, guard, intake, settler);
         ownership = new Ownership(context, claims, inbox, guard, quarantine, writer, scheduler);
-        pipeline = new Pipeline(context, inbox, guard, quarantine, settler, watchdog, () -> stopping);
+        pipeline = new Pipeline(context, inbox, guard, quarantine, settler, watchdog, lookahead, () -> stopping);
     }
 
     /**

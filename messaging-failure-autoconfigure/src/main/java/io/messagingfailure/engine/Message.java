@@ -6,6 +6,7 @@ import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Decoded;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.KeyHash;
+import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.RowId;
 import java.util.ArrayList;
@@ -45,6 +46,12 @@ final class Message {
     boolean regrouped;
 
     Decoded.@Nullable Item item;
+
+    /** What the {@link Lookahead} made of it, until {@link Decoding} takes that. */
+    Decoded.@Nullable Item decodedAhead;
+
+    /** Whether the {@link Lookahead} has found that no message with its id was handled. */
+    boolean idIsNew;
 
     /** Whether a call may have changed {@link #item}. */
     boolean itemUsed;
@@ -101,6 +108,12 @@ final class Message {
         return message;
     }
 
+    /** Messages are equal only to themselves. This hash costs less than the one that the JVM would make for each. */
+    @Override
+    public int hashCode() {
+        return Long.hashCode(seq);
+    }
+
     RowId id() {
         return new RowId(partition, seq);
     }
@@ -149,7 +162,7 @@ final class Message {
     }
 
     @Nullable
-    String messageId() {
+    MessageId messageId() {
         return item == null ? null : item.messageId();
     }
 }

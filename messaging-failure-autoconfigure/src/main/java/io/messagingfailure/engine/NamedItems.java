@@ -64,31 +64,48 @@ record NamedItems(Set<Message> poison, Throwable cause, Map<Message, Throwable> 
 
         private static final int AMBIGUOUS = -1;
 
+        /** Searching the call for this many items is faster than indexing it. */
+        private static final int SEARCHES = 16;
+
         private final ApplyItemException named;
         private final List<Message> call;
-        private final IdentityHashMap<Object, Integer> indexes;
+
+        /** The argument and the value of each message in turn. */
+        private final @Nullable Object[] references;
+
+        private final IdentityHashMap<Object, Integer> indexes = new IdentityHashMap<>();
+        private int searches;
 
         Resolver(ApplyItemException named, List<Message> call) {
             this.named = named;
             this.call = call;
-            this.indexes = new IdentityHashMap<>(call.size());
+            this.references = new Object[2 * call.size()];
             for (int i = 0; i < call.size(); i++) {
                 Decoded.Item item = requireNonNull(call.get(i).item);
-                register(item.argument(), i);
-                register(item.value(), i);
+                references[2 * i] = item.argument();
+                references[2 * i + 1] = item.value();
             }
         }
 
-        private void register(@Nullable Object reference, int index) {
-            if (reference != null) {
-                indexes.merge(reference, index, (first, second) -> first.equals(second) ? first : AMBIGUOUS);
+        /** Null for an object that is not in the call. */
+        @SuppressWarnings("ReferenceEquality")
+        private @Nullable Integer indexOf(@Nullable Object item) {
+            if (searches <= SEARCHES) {
+                boolean indexAll = searches++ == SEARCHES;
+                for (int i = 0; i < references.length; i++) {
+                    Object reference = references[i];
+                    if (reference != null && (indexAll || reference == item)) {
+                        indexes.merge(reference, i / 2, (first, second) -> first.equals(second) ? first : AMBIGUOUS);
+                    }
+                }
             }
+            return indexes.get(item);
         }
 
         Set<Message> all(List<Object> items) {
             Set<Message> messages = new LinkedHashSet<>();
             for (Object item : items) {
-                if (item instanceof Collection<?> elements && !indexes.containsKey(item)) {
+                if (item instanceof Collection<?> elements && indexOf(item) == null) {
                     elements.forEach(element -> messages.add(one(element)));
                 } else {
                     messages.add(one(item));
@@ -98,8 +115,7 @@ record NamedItems(Set<Message> poison, Throwable cause, Map<Message, Throwable> 
         }
 
         private Message one(@Nullable Object item) {
-            Integer index =
-                    item instanceof ApplyItemException.Index given ? (Integer) given.value() : indexes.get(item);
+            Integer index = item instanceof ApplyItemException.Index given ? (Integer) given.value() : indexOf(item);
             if (index != null && index == AMBIGUOUS && !(item instanceof ApplyItemException.Index)) {
                 throw new InvalidItemsException(
                         "names an object that stands for several items of the batch; name it by index", named);

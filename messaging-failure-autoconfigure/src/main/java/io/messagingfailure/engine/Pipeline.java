@@ -26,6 +26,7 @@ final class Pipeline {
             Quarantine quarantine,
             Settler settler,
             Watchdog watchdog,
+            Lookahead lookahead,
             BooleanSupplier stopping) {
         this.context = context;
         this.inbox = inbox;
@@ -36,7 +37,7 @@ final class Pipeline {
         this.watchdog = watchdog;
         this.judge = new Judge(context);
         this.decoding = new Decoding(context, judge, inbox, guard, watchdog, stopping);
-        this.caller = new Caller(context, judge, settler, watchdog, stopping);
+        this.caller = new Caller(context, judge, settler, watchdog, lookahead, stopping);
     }
 
     /** @throws Bypassed if a failure is bypassed */

@@ -94,6 +94,10 @@ final class Quarantine {
         return true;
     }
 
+    boolean remembersCrashes() {
+        return !owed.isEmpty();
+    }
+
     boolean needsCare(List<Message> messages) {
         for (Message message : messages) {
             if (message.attempts.strikes() > 0 || (!quarantined.isEmpty() && quarantined.contains(message.partition))) {

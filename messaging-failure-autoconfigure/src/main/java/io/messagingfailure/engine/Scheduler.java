@@ -27,7 +27,7 @@ final class Scheduler {
     private static final int REPLAY_WINDOW = 5_000;
 
     /** While Kafka has a backlog, rows that fall due gather for this long, so that they share a call. */
-    private static final long GATHER_MILLIS = 50;
+    private static final long GATHER_MILLIS = 200;
 
     private static final int REPLAY_BACKOFF_STEP = 3;
     private static final long NEVER = Long.MAX_VALUE;

@@ -16,6 +16,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -32,11 +33,12 @@ final class DeadLetterTable {
     record Earlier(long id, long partitionId, long actionId, int replays, int attempts, Failure failure) {}
 
     private static final Target BY_ID = Target.of("{dead_letter}", "id", BIGINT);
+    private static final Target REPLAYS = Target.of("{replay}", "dead_letter_id", BIGINT);
+
     /** The function keeps the planner off the index of states: its statistics predate the replay, and say that none is queued. */
-    private static final Target QUEUED = BY_ID.and("trim(state) = 'QUEUED'");
+    private static final Target QUEUED = REPLAYS.and("trim(state) = 'QUEUED'");
 
     private static final Columns<Entry> OUTCOME = new Columns<Entry>()
-            .with("state", TEXT, entry -> "DEAD")
             .with("winner_seq", BIGINT, Entry::winnerSeq)
             .with("replays", INTEGER, Entry::replays)
             .with("handler", TEXT, entry -> entry.letter().handler())
@@ -59,9 +61,10 @@ final class DeadLetterTable {
             .with("root_cause_type", TEXT, earlier -> earlier.failure().rootCauseType())
             .with("frame", TEXT, earlier -> earlier.failure().frame());
 
-    private static final String EARLIER_COLUMNS =
-            "id, partition_id, action_id, replays, attempts, failed_at, exception_type, exception_message,"
-                    + " root_cause_type, frame, '' as stack_trace";
+    private static final String EARLIER_COLUMNS = """
+            id, partition_id, (select action_id from {replay} where dead_letter_id = id) as action_id, replays, attempts,
+            failed_at, exception_type, exception_message, root_cause_type, frame, '' as stack_trace
+            """;
 
     private final Database database;
     private final PartitionIds partitionIds;
@@ -101,6 +104,7 @@ final class DeadLetterTable {
         write(
                 entries,
                 chunk -> database.bulk().update(BY_ID, entry -> entry.letter().id(), RETURNED, chunk));
+        database.bulk().delete(REPLAYS, sorted(earlier.stream().map(Earlier::id).toList()));
         earlier.stream()
                 .collect(Collectors.groupingBy(Earlier::actionId, TreeMap::new, Collectors.counting()))
                 .forEach((actionId, count) -> database.sql()
@@ -128,8 +132,11 @@ final class DeadLetterTable {
                 null,
                 row.getLong("id"));
         String columns = "id, seq, winner_seq, " + RecordColumns.ENVELOPE.names();
-        return new Winners(database.sql(), "{dead_letter}", "QUEUED", columns, reader)
-                .read(partitionIds.of(partition), Long.MIN_VALUE, maxRows, maxBytes);
+        List<Long> ids = new Winners(database.sql(), "{replay}", "QUEUED", "dead_letter_id")
+                .choose(partitionIds.of(partition), Long.MIN_VALUE, maxRows, maxBytes);
+        return database.bulk().select(columns, BY_ID, ids, "", reader).stream()
+                .sorted(Comparator.comparingLong(InboxRow::seq))
+                .toList();
     }
 
     /** Marks replays as taken, and tells whether all were still queued. */
@@ -142,8 +149,17 @@ final class DeadLetterTable {
         List<Long> taken = new ArrayList<>();
         List<Long> queued = new ArrayList<>();
         replays.forEach(replay -> (replay.taken() ? taken : queued).add(replay.deadLetterId()));
-        database.bulk().delete(BY_ID, sorted(taken));
-        return database.bulk().deleteExisting(QUEUED, sorted(queued)).size() == queued.size();
+        if (database.bulk().deleteExisting(QUEUED, sorted(queued)).size() != queued.size()) {
+            return false;
+        }
+        database.bulk().delete(REPLAYS, sorted(taken));
+        database.bulk()
+                .delete(
+                        BY_ID,
+                        sorted(replays.stream()
+                                .map(Settlement.ReplayDone::deadLetterId)
+                                .toList()));
+        return true;
     }
 
     private static List<Long> sorted(List<Long> ids) {

@@ -8,7 +8,6 @@ import io.messagingfailure.engine.port.Partition;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.Arrays;
 
 /** The keys that stand for names in the tables: SHA-256 over each part's length and UTF-8 bytes. They never change. */
 final class Hashes {
@@ -36,10 +35,6 @@ final class Hashes {
                 failure.exceptionType(),
                 failure.rootCauseType(),
                 failure.frame());
-    }
-
-    static byte[] messageId(String group, String id) {
-        return Arrays.copyOf(sha256(group, id), 16);
     }
 
     private static long firstLong(String... parts) {

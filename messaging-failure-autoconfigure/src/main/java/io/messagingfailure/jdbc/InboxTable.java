@@ -15,6 +15,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -130,8 +131,12 @@ final class InboxTable {
     }
 
     List<InboxRow> failed(Partition partition, long afterSeq, int maxRows, long maxBytes) {
-        return new Winners(database.sql(), "{inbox}", "FAILED", ROW.names(), InboxTable::row)
-                .read(partitionIds.of(partition), afterSeq, maxRows, maxBytes);
+        List<Long> seqs = new Winners(database.sql(), "{inbox}", "FAILED", "seq")
+                .choose(partitionIds.of(partition), afterSeq, maxRows, maxBytes);
+        Target failed = rowsOf(partition).and("state = 'FAILED'");
+        return database.bulk().select(ROW.names(), failed, seqs, "", InboxTable::row).stream()
+                .sorted(Comparator.comparingLong(InboxRow::seq))
+                .toList();
     }
 
     private Target rowsOf(Partition partition) {

@@ -96,7 +96,7 @@ public final class JdbcStorage {
     /** Deletes up to {@code limit} expired message ids that no other instance is deleting, and returns how many. */
     public int forgetMessageIds(int limit) {
         return SqlErrors.attempt(
-                "delete expired message ids", () -> new MessageIdTable(database).forget(clock.millis(), limit));
+                "delete expired message ids", () -> MessageIdTable.forget(database, clock.millis(), limit));
     }
 
     /** The tables for the operator's side, which explains their failures itself. */

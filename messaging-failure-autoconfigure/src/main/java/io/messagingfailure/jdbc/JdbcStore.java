@@ -5,6 +5,7 @@ import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.RowId;
 import io.messagingfailure.engine.port.Settlement;
@@ -53,7 +54,7 @@ final class JdbcStore implements Store {
         this.positions = new PositionTable(database, group);
         this.inbox = new InboxTable(database, partitionIds, handler);
         this.deadLetters = new DeadLetterTable(database, partitionIds);
-        this.messageIdTable = new MessageIdTable(database);
+        this.messageIdTable = new MessageIdTable(database, group);
         this.move = new Move(inbox, deadLetters, group, handler);
         this.outbox = publishes ? new OutboxTable(database, clock) : null;
     }
@@ -65,7 +66,7 @@ final class JdbcStore implements Store {
 
     @Override
     public Commit settle(Settlement settlement) {
-        Commit commit = settling(() -> database.beginOwn(null)).commit(settlement);
+        Commit commit = settling(database::beginSettlement).commit(settlement);
         if (commit instanceof Commit.Refused refused) {
             throw SqlErrors.explain("commit", refused.cause());
         }
@@ -87,8 +88,7 @@ final class JdbcStore implements Store {
         if (!deadLetters.take(settlement.replaysTaken()) || !deadLetters.finish(settlement.replaysDone())) {
             return false;
         }
-        messageIdTable.remember(group, settlement.messageIds(), clock.millis() + dedupRetention.toMillis());
-        return true;
+        return messageIdTable.remember(settlement.messageIds(), clock.millis() + dedupRetention.toMillis());
     }
 
     @Override
@@ -154,7 +154,7 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public Set<String> seen(Collection<String> messageIds) {
-        return SqlErrors.attempt("look up message ids", () -> messageIdTable.seen(group, messageIds));
+    public Set<MessageId> seen(Collection<MessageId> messageIds) {
+        return SqlErrors.attempt("look up message ids", () -> messageIdTable.seen(messageIds));
     }
 }

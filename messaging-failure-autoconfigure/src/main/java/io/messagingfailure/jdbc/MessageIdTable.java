@@ -2,47 +2,61 @@ package io.messagingfailure.jdbc;
 
 import static io.messagingfailure.jdbc.Columns.Type.BIGINT;
 import static io.messagingfailure.jdbc.Columns.Type.BYTEA;
-import static java.util.Objects.requireNonNull;
 
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.messagingfailure.engine.port.MessageId;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
-/** The ids of handled messages. An expired id counts as seen until it is deleted. */
-record MessageIdTable(Database database) {
+/** The ids of the messages that one consumer group has handled. An expired id counts as seen until it is deleted. */
+final class MessageIdTable {
 
     private static final Target BY_ID = Target.of("{message_id}", "id", BYTEA);
 
-    /** Needs a transaction. It inserts in key order, so that two lanes with the same ids do not deadlock. */
-    void remember(String group, List<String> ids, long expiresAt) {
-        List<byte[]> keys = ids.stream()
-                .map(id -> Hashes.messageId(group, id))
-                .sorted(Arrays::compareUnsigned)
-                .toList();
+    private final Database database;
+    private final MessageId groupId;
+
+    MessageIdTable(Database database, String group) {
+        this.database = database;
+        this.groupId = MessageId.of(group);
+    }
+
+    /**
+     * Needs a transaction. It inserts in key order, so that two lanes with the same ids do not deadlock.
+     *
+     * @return false if another lane was first with one of them
+     */
+    boolean remember(List<MessageId> ids, long expiresAt) {
         Columns<byte[]> columns =
                 new Columns<byte[]>().with("id", BYTEA, key -> key).with("expires_at", BIGINT, key -> expiresAt);
-        database.bulk().insert(BY_ID.table(), columns, keys);
-    }
-
-    Set<String> seen(String group, Collection<String> ids) {
-        Map<ByteBuffer, String> byKey = new HashMap<>();
-        List<byte[]> keys = new ArrayList<>();
-        for (String id : ids) {
-            byte[] key = Hashes.messageId(group, id);
-            byKey.put(ByteBuffer.wrap(key), id);
-            keys.add(key);
+        try {
+            database.bulk().insert(BY_ID.table(), columns, keys(ids));
+            return true;
+        } catch (RuntimeException e) {
+            if (SqlErrors.isDuplicate(e)) {
+                return false;
+            }
+            throw e;
         }
-        return new HashSet<>(database.bulk()
-                .select("id", BY_ID, keys, "", row -> requireNonNull(byKey.get(ByteBuffer.wrap(row.getBytes(1))))));
     }
 
-    int forget(long now, int limit) {
+    Set<MessageId> seen(Collection<MessageId> ids) {
+        return new HashSet<>(
+                database.bulk().select("id", BY_ID, keys(ids), "", row -> mix(MessageId.of(row.getBytes(1)))));
+    }
+
+    private List<byte[]> keys(Collection<MessageId> ids) {
+        return ids.stream().map(this::mix).sorted().map(MessageId::bytes).toList();
+    }
+
+    /** Makes the group's key of an id, and the id of such a key. */
+    private MessageId mix(MessageId id) {
+        return new MessageId(id.high() ^ groupId.high(), id.low() ^ groupId.low());
+    }
+
+    /** Deletes expired ids of any group. */
+    static int forget(Database database, long now, int limit) {
         return database.inTransaction(() -> {
             List<byte[]> expired = database.sql().query("""
                             select id from {message_id} where expires_at <= ?

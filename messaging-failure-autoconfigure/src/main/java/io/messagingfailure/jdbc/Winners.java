@@ -1,68 +1,68 @@
 package io.messagingfailure.jdbc;
 
-import io.messagingfailure.engine.port.InboxRow;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
- * Reads the first winners of a partition, each with the rows that it superseded. A row whose winner is not in the same
- * state is left out, since it must not go on alone.
+ * Chooses the first winners of a partition, each with the rows that it superseded. A row whose winner is not in the
+ * same state is left out, since it must not go on alone.
  *
- * @param state the state of the rows, which is a literal in the statements so that a partial index serves them
+ * @param key the column by which the caller reads the rows
  */
-record Winners(Sql sql, String table, String state, String columns, Sql.Reader<InboxRow> reader) {
+record Winners(Sql sql, String table, String state, String key) {
 
-    private record Group(long winnerSeq, long bytes, boolean hasWinner) {}
+    private record Row(long key, long seq, long winnerSeq, long size) {}
 
-    List<InboxRow> read(long partitionId, long afterSeq, int maxRows, long maxBytes) {
-        NavigableSet<Long> chosen = choose(partitionId, afterSeq, Math.max(1, maxRows), maxBytes);
-        if (chosen.isEmpty()) {
-            return List.of();
-        }
-        String query = "select %s from %s where state = '%s' and partition_id = ? and winner_seq between ? and ?"
-                .formatted(columns, table, state);
-        return sql.query(query, reader, partitionId, chosen.first(), chosen.last()).stream()
-                .filter(row -> chosen.contains(row.winnerSeq()))
-                .sorted(Comparator.comparingLong(InboxRow::seq))
-                .toList();
-    }
-
-    private NavigableSet<Long> choose(long partitionId, long afterSeq, int maxRows, long maxBytes) {
-        NavigableSet<Long> chosen = new TreeSet<>();
+    /** The keys of the chosen rows. */
+    List<Long> choose(long partitionId, long afterSeq, int maxWinners, long maxBytes) {
+        List<Long> keys = new ArrayList<>();
+        int winners = 0;
         long bytes = 0;
-        List<Group> page = groups(partitionId, afterSeq, maxRows);
-        while (true) {
-            for (Group group : page.stream().filter(Group::hasWinner).toList()) {
-                bytes += group.bytes();
-                if (bytes > maxBytes && !chosen.isEmpty()) {
-                    return chosen;
-                }
-                chosen.add(group.winnerSeq());
-                if (chosen.size() == maxRows) {
-                    return chosen;
+        int pageSize = Math.max(1, maxWinners) + 1;
+        for (long after = afterSeq; ; ) {
+            List<Row> page = select(partitionId, "> ? order by winner_seq limit " + pageSize, after);
+            boolean more = page.size() == pageSize;
+            for (List<Row> group : wholeGroups(partitionId, page, more)) {
+                after = group.get(0).winnerSeq();
+                if (group.stream().anyMatch(row -> row.seq() == row.winnerSeq())) {
+                    bytes += group.stream().mapToLong(Row::size).sum();
+                    if (bytes > maxBytes && winners > 0) {
+                        return keys;
+                    }
+                    group.forEach(row -> keys.add(row.key()));
+                    if (++winners >= maxWinners) {
+                        return keys;
+                    }
                 }
             }
-            if (page.size() < maxRows) {
-                return chosen;
+            if (!more) {
+                return keys;
             }
-            page = groups(partitionId, page.get(page.size() - 1).winnerSeq(), maxRows);
         }
     }
 
-    /** With a {@code having} clause PostgreSQL would expect few groups, and read all rows to return the first. */
-    private List<Group> groups(long partitionId, long afterSeq, int limit) {
-        String query = """
-                select winner_seq, sum(size), max(case when seq = winner_seq then 1 else 0 end) from %s
-                where state = '%s' and partition_id = ? and winner_seq > ?
-                group by winner_seq order by winner_seq limit ?
-                """.formatted(table, state);
+    /** A full page may end inside a group, which is then left for the next page unless it is the only one. */
+    private Collection<List<Row>> wholeGroups(long partitionId, List<Row> page, boolean full) {
+        NavigableMap<Long, List<Row>> groups =
+                page.stream().collect(Collectors.groupingBy(Row::winnerSeq, TreeMap::new, Collectors.toList()));
+        if (!full) {
+            return groups.values();
+        }
+        return groups.size() == 1
+                ? List.of(select(partitionId, "= ?", groups.lastKey()))
+                : groups.headMap(groups.lastKey()).values();
+    }
+
+    private List<Row> select(long partitionId, String comparison, long winnerSeq) {
         return sql.query(
-                query,
-                row -> new Group(row.getLong(1), row.getLong(2), row.getInt(3) == 1),
+                "select %s, seq, winner_seq, size from %s where state = '%s' and partition_id = ? and winner_seq %s"
+                        .formatted(key, table, state, comparison),
+                row -> new Row(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4)),
                 partitionId,
-                afterSeq,
-                limit);
+                winnerSeq);
     }
 }

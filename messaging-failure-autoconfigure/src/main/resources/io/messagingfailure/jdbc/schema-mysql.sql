@@ -58,16 +58,13 @@ create table if not exists messaging_inbox (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
--- The state is DEAD, QUEUED (a replay was asked for) or TAKEN (the replay has an inbox row).
 -- A kind_id is a hash of group_id, topic, handler, exception_type, root_cause_type and frame.
--- The action_id is the audit row of its last replay.
 create table if not exists messaging_dead_letter (
     id bigint not null auto_increment primary key,
     partition_id bigint not null,
     seq bigint not null,
     winner_seq bigint not null,
     kind_id bigint not null,
-    action_id bigint,
     failed_at bigint not null,
     key_hash bigint,
     record_offset bigint not null,
@@ -77,7 +74,6 @@ create table if not exists messaging_dead_letter (
     attempts integer not null,
     replays integer not null,
     append_time boolean not null,
-    state varchar(8) not null,
     group_id text not null,
     topic varchar(255) not null,
     handler varchar(255) not null,
@@ -89,9 +85,23 @@ create table if not exists messaging_dead_letter (
     headers longblob not null,
     exception_message text,
     stack_trace mediumtext not null,
-    index by_state (state, partition_id, winner_seq),
+    index by_order (partition_id, winner_seq),
     index by_kind (kind_id, failed_at),
     index by_key (key_hash, failed_at)
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- The dead letters that are being replayed: QUEUED (an operator has asked) or TAKEN (the replay has an inbox row).
+-- The action_id is the audit row of the request.
+create table if not exists messaging_replay (
+    dead_letter_id bigint not null primary key,
+    partition_id bigint not null,
+    seq bigint not null,
+    winner_seq bigint not null,
+    action_id bigint not null,
+    size integer not null,
+    state varchar(8) not null,
+    index by_state (state, partition_id, winner_seq)
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
@@ -174,7 +184,7 @@ create table if not exists messaging_handler (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
--- For deduplication. An id is the first 16 bytes of a SHA-256 over the group and the message id.
+-- For deduplication. An id is the first 16 bytes of the SHA-256 of the message id, xor those of the group.
 create table if not exists messaging_message_id (
     id binary(16) not null primary key,
     expires_at bigint not null,

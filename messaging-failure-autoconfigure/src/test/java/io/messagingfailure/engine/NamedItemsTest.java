@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NamedItemsTest extends EngineTest {
 
@@ -48,6 +49,19 @@ class NamedItemsTest extends EngineTest {
 
         assertThat(callSizes()).containsExactly(4, 3, 2);
         assertThat(world().deadLetters()).containsExactly(sent.get(0), sent.get(2));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 15, 16, 17, 18, 200})
+    void anyNumberOfItemsCanBeNamed(int count) {
+        send(3, Kind.HEALTHY);
+        List<Sent> named = send(count, Kind.NAMED);
+        handleWith(batch -> ApplyItemException.deadLetterAndAckOthers(of(Kind.NAMED, batch)));
+
+        settle();
+
+        assertThat(callSizes()).containsExactly(3 + count);
+        assertThat(world().deadLetters()).isEqualTo(named);
     }
 
     @Test

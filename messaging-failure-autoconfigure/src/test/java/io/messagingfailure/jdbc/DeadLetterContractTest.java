@@ -162,7 +162,7 @@ class DeadLetterContractTest extends StoreContract {
         long id = deadLetter(failed(waiting(original), 7, failure("0"))).get(0).id();
 
         for (int i = 1; i <= 50; i++) {
-            handlerSql.update("update messaging_dead_letter set state = 'QUEUED'");
+            queue(handlerSql, "1 = 1");
             InboxRow replay = failed(store.queuedReplays(ORDERS, 1, 1).get(0), 7, failure("" + i));
             settle(next().insert(replay).take(id));
             assertThat(store.queuedReplays(ORDERS, 1, 1)).isEmpty();
@@ -171,8 +171,9 @@ class DeadLetterContractTest extends StoreContract {
         }
 
         assertThat(outside.queryForList(
-                        "select concat(state, replays, exception_message) from messaging_dead_letter", String.class))
-                .containsExactly("DEAD5050");
+                        "select concat(replays, exception_message) from messaging_dead_letter", String.class))
+                .containsExactly("5050");
+        assertThat(count("messaging_replay")).isZero();
         assertThat(outside.queryForList(
                         "select exception_message from messaging_history where dead_letter_id = ? order by id",
                         String.class,
@@ -219,12 +220,12 @@ class DeadLetterContractTest extends StoreContract {
     @Test
     void aSupersededDeadLetterIsReplayedOnlyWithItsWinner() {
         deadLetter(failed(waiting(1), 3, FAILURE), failed(2), failed(3));
-        outside.update("update messaging_dead_letter set state = 'QUEUED' where seq < 3");
+        queue(outside, "seq < 3");
         assertThat(store.queuedReplays(ORDERS, 9, 999))
                 .extracting(InboxRow::seq)
                 .containsExactly(2L);
 
-        outside.update("update messaging_dead_letter set state = case when seq = 2 then 'DEAD' else 'QUEUED' end");
+        queue(outside, "seq <> 2");
         assertThat(store.queuedReplays(ORDERS, 1, 1))
                 .allMatch(
                         row -> row.state() == RowState.WAITING && row.attempts().equals(Attempts.NONE))

@@ -3,8 +3,8 @@ package io.messagingfailure.jdbc;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.Control;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
@@ -13,7 +13,6 @@ import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.RowId;
 import io.messagingfailure.engine.port.Settlement;
 import io.messagingfailure.engine.port.Store;
-import io.messagingfailure.engine.port.StoreException;
 import java.time.Clock;
 import java.util.List;
 import java.util.Random;
@@ -130,11 +129,11 @@ class InboxContractTest extends StoreContract {
     void messageIdsAreRememberedExactlyAndPerGroup() {
         settle(next().remember("aB", "\0"));
 
-        assertThat(store.seen(List.of("aB", "Ab", "aB ", "\0", ""))).containsExactlyInAnyOrder("aB", "\0");
-        assertThat(storeOf(storage, "other").seen(List.of("aB"))).isEmpty();
+        assertThat(store.seen(ids("aB", "Ab", "aB ", "\0", ""))).containsExactlyInAnyOrderElementsOf(ids("aB", "\0"));
+        assertThat(storeOf(storage, "other").seen(ids("aB"))).isEmpty();
         Settlement again = next().remember("new", "aB").build();
-        assertThatThrownBy(() -> store.settle(again)).isInstanceOf(StoreException.class);
-        assertThat(store.seen(List.of("new"))).isEmpty();
+        assertThat(store.settle(again)).isEqualTo(Commit.FENCED);
+        assertThat(store.seen(ids("new"))).isEmpty();
     }
 
     @Test
@@ -158,7 +157,7 @@ class InboxContractTest extends StoreContract {
         List<Future<Integer>> totals = threads.invokeAll(List.of(purge, purge));
 
         assertThat(totals.get(0).get() + totals.get(1).get()).isEqualTo(1_000);
-        assertThat(store.seen(List.of("id1", "kept"))).containsExactly("kept");
+        assertThat(store.seen(ids("id1", "kept"))).containsExactlyElementsOf(ids("kept"));
     }
 
     @Test

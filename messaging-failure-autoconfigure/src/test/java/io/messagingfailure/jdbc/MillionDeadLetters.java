@@ -37,10 +37,10 @@ public final class MillionDeadLetters {
     /** Each row has 200 bytes of payload, a key, and a stack trace of 4,000 characters. */
     private static final String LOAD = """
             insert into messaging_dead_letter (partition_id, seq, winner_seq, kind_id, failed_at, key_hash, record_offset,
-                record_timestamp, partition_no, size, attempts, replays, append_time, state, group_id, topic, handler,
+                record_timestamp, partition_no, size, attempts, replays, append_time, group_id, topic, handler,
                 exception_type, root_cause_type, frame, record_key, record_value, headers, exception_message, stack_trace)
             select (?::bigint[])[n % 4 + 1], n, n, ?, ? + n * 100, (?::bigint[])[n % 10000 + 1], n, 0, n % 4, 210, 4, 0,
-                false, 'DEAD', 'shop', ?, ?, ?, ?, ?, convert_to('key' || n % 10000, 'UTF8'),
+                false, 'shop', ?, ?, ?, ?, ?, convert_to('key' || n % 10000, 'UTF8'),
                 convert_to(left(repeat(md5(n::text), 7), 200), 'UTF8'), ?, 'Order ' || n || ' is invalid',
                 (select trace from trace)
             from generate_series(?::bigint, ?::bigint) n

@@ -150,7 +150,7 @@ class OperatorActionContractTest extends OperatorContract {
                 .count());
         assertThat(counts.get(0) + counts.get(1)).isEqualTo(3_300);
 
-        outside.update("update messaging_dead_letter set state = 'DEAD'");
+        outside.update("delete from messaging_replay");
         twiceAtOnce(instance -> purge(instance, Duration.ofDays(7), null));
         assertThat(remaining()).isEmpty();
     }
@@ -172,7 +172,7 @@ class OperatorActionContractTest extends OperatorContract {
         new JdbcDeadLetters(storage::tables, application(IMPORTER), "shop-app", Clock.offset(CLOCK, MONTH.negated()))
                 .editAndReplay(ids.get(2), null, "ann");
         letters.editAndReplay(ids.get(1), null, "ann");
-        outside.update("update messaging_dead_letter set state = 'DEAD' where seq = 2");
+        outside.update("delete from messaging_replay where seq = 2");
 
         purge(storage, null, null);
         assertThat(remaining()).hasSize(11);

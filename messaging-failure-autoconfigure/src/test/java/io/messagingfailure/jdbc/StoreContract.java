@@ -15,6 +15,7 @@ import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.Positions;
@@ -27,6 +28,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -164,8 +166,21 @@ abstract class StoreContract {
         return store.moveToDeadLetters(List.of(rows), letter -> letter, false);
     }
 
+    static List<MessageId> ids(String... texts) {
+        return Arrays.stream(texts).map(MessageId::of).toList();
+    }
+
     void queueAll() {
-        outside.update("update messaging_dead_letter set state = 'QUEUED'");
+        queue(outside, "1 = 1");
+    }
+
+    /** Makes the dead letters that meet the condition the only ones that are being replayed. */
+    static void queue(JdbcTemplate jdbc, String condition) {
+        jdbc.update("delete from messaging_replay");
+        jdbc.update("""
+                insert into messaging_replay (dead_letter_id, partition_id, seq, winner_seq, action_id, size, state)
+                select id, partition_id, seq, winner_seq, 0, size, 'QUEUED' from messaging_dead_letter where %s
+                """.formatted(condition));
     }
 
     long count(String table) {
@@ -268,7 +283,7 @@ abstract class StoreContract {
         }
 
         Changes remember(String... ids) {
-            Collections.addAll(settlement.messageIds(), ids);
+            settlement.messageIds().addAll(ids(ids));
             return this;
         }
 

@@ -41,8 +41,11 @@ final class Faults {
     void without(Runnable action) {
         boolean was = on;
         on = false;
-        action.run();
-        on = was;
+        try {
+            action.run();
+        } finally {
+            on = was;
+        }
     }
 
     void strike(Node node, Point point) {

@@ -2,6 +2,7 @@ package io.messagingfailure.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.messagingfailure.engine.port.MessageId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -150,6 +151,6 @@ public enum Promise {
                                 && (applied.contains(later)
                                         || later.kind == Kind.STALE
                                         || (later.messageId != null
-                                                && world.tables.messageIds.contains(later.messageId))));
+                                                && world.tables.messageIds.contains(MessageId.of(later.messageId)))));
     }
 }

@@ -45,6 +45,12 @@ final class Scenario {
         kinds.add(Kind.NAMED);
         world.offsetGaps = random.nextBoolean();
         world.ownDeserializer = random.nextBoolean();
+        world.killsInDecoding = random.nextInt(3) == 0;
+        world.otherThread = job -> {
+            if (world.random.nextInt(4) > 0) {
+                job.run();
+            }
+        };
         world.kafka.eager = random.nextBoolean();
         world.faults.crash = pick(0.0, 0.003, 0.02);
         world.faults.freeze = pick(0.0, 0.003, 0.02);

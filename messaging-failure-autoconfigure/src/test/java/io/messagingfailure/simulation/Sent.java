@@ -10,6 +10,7 @@ public final class Sent {
     public final Kind kind;
     public final Envelope envelope;
     public String messageId;
+    public int decodings;
     public String coalesceKey;
     public String group;
 

@@ -5,11 +5,13 @@ import io.messagingfailure.ItemFailure;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.port.Decoded;
 import io.messagingfailure.engine.port.Handler;
+import io.messagingfailure.engine.port.MessageId;
 import java.net.ConnectException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** A decoder and a handler that behave as each message's {@link Kind} and the world's outage say. */
@@ -84,6 +86,7 @@ public final class SimHandler implements Handler {
     @Override
     public Decoded decode(Envelope envelope) {
         Sent sent = world.sent.get(Sent.idOf(envelope));
+        sent.decodings++;
         Kind kind = sent.behaviour(world.clock.millis());
         if (world.outage == Outage.NOTHING_DECODES
                 || world.outage == Outage.DESERIALIZER_DOWN
@@ -94,7 +97,20 @@ public final class SimHandler implements Handler {
         if (kind == Kind.TOMBSTONE) {
             return new Decoded.Tombstone(new Unclassified());
         }
-        return new Decoded.Item(new Work(sent), null, false, sent.messageId, sent.coalesceKey, sent.group);
+        if (kind == Kind.KILLER && world.killsInDecoding) {
+            throw node.kill();
+        }
+        MessageId id = sent.messageId == null ? null : MessageId.of(sent.messageId);
+        return new Decoded.Item(new Work(sent), null, false, id, sent.coalesceKey, sent.group);
+    }
+
+    @Override
+    public Executor decodingExecutor() {
+        return job -> world.otherThread.execute(() -> {
+            if (!node.dead) {
+                store.onAnotherConnection(job);
+            }
+        });
     }
 
     @Override

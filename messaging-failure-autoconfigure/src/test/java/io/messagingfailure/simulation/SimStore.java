@@ -8,6 +8,7 @@ import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.Positions;
@@ -103,6 +104,17 @@ final class SimStore implements Store, Positions {
         return tables;
     }
 
+    /** Runs work of the lane's other thread, which has no part in the lane's transaction. */
+    void onAnotherConnection(Runnable work) {
+        Tx own = current;
+        current = null;
+        try {
+            world.faults.without(work);
+        } finally {
+            current = own;
+        }
+    }
+
     @Override
     public Transaction begin() {
         reach();
@@ -122,7 +134,7 @@ final class SimStore implements Store, Positions {
             return Commit.FENCED;
         }
         if (settlement.messageIds().stream().anyMatch(tables.messageIds::contains)) {
-            throw new StoreException("Another lane has handled the same id", null);
+            return Commit.FENCED;
         }
         boolean unknown =
                 settlement.updated().stream().allMatch(row -> row.attempts().strikes() <= 2)
@@ -318,7 +330,8 @@ final class SimStore implements Store, Positions {
     }
 
     @Override
-    public Set<String> seen(Collection<String> messageIds) {
+    public Set<MessageId> seen(Collection<MessageId> messageIds) {
+        world.idsLookedUp += messageIds.size();
         return messageIds.stream().filter(reach().messageIds::contains).collect(Collectors.toSet());
     }
 

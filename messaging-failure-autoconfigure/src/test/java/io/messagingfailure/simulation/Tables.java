@@ -2,6 +2,7 @@ package io.messagingfailure.simulation;
 
 import io.messagingfailure.engine.port.Control;
 import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Positions;
 import java.util.ArrayList;
@@ -38,7 +39,7 @@ public final class Tables {
     final Map<Partition, Positions.Row> positions = new TreeMap<>();
     final Map<Partition, NavigableMap<Long, InboxRow>> inbox = new TreeMap<>();
     final NavigableMap<Long, Letter> letters = new TreeMap<>();
-    final Set<String> messageIds = new HashSet<>();
+    final Set<MessageId> messageIds = new HashSet<>();
 
     /** What the handler wrote, in commit order. */
     final List<Sent> effects = new ArrayList<>();

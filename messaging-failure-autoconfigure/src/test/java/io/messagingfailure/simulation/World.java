@@ -25,6 +25,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -53,6 +54,10 @@ public final class World {
 
     public SimHandler.Outage outage = SimHandler.Outage.NONE;
     public SimHandler.Script script;
+    /** Runs the work that a lane hands to its other thread. */
+    public Executor otherThread = Runnable::run;
+
+    public boolean killsInDecoding;
     public boolean ownDeserializer;
     public boolean alwaysReplayOthers;
     public boolean databaseDown;
@@ -60,6 +65,7 @@ public final class World {
     public int starts;
     public int transactions;
     public int rowsWritten;
+    public int idsLookedUp;
 
     final SimKafka kafka;
     final Faults faults = new Faults(this);

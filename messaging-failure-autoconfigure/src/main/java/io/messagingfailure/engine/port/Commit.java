@@ -9,7 +9,10 @@ public sealed interface Commit {
     /** Everything is stored. */
     record Done() implements Commit {}
 
-    /** Rolled back: a position has another owner or version, or a replay was withdrawn. Nobody is to blame. */
+    /**
+     * Rolled back: a position has another owner or version, a replay was withdrawn, or another lane has handled a
+     * message with the same id. Nobody is to blame.
+     */
     record Fenced() implements Commit {}
 
     /**

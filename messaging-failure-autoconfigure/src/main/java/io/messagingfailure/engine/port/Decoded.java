@@ -21,7 +21,7 @@ public sealed interface Decoded {
             Object argument,
             @Nullable Object value,
             boolean immutable,
-            @Nullable String messageId,
+            @Nullable MessageId messageId,
             @Nullable Object coalesceKey,
             @Nullable String group)
             implements Decoded {}

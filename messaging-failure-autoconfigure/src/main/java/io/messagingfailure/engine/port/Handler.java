@@ -2,12 +2,19 @@ package io.messagingfailure.engine.port;
 
 import io.messagingfailure.deadletter.Envelope;
 import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** The user's code, as one lane calls it. */
 public interface Handler {
 
     /** Decodes a record afresh. It never throws, and nothing that it returns can change {@code envelope}. */
     Decoded decode(Envelope envelope);
+
+    /** Where {@link #decode} may also run, beside the lane's thread; null if it must not. */
+    default @Nullable Executor decodingExecutor() {
+        return null;
+    }
 
     /** Calls the handler with at least one item, and throws exactly what the handler threw. */
     void handle(List<Decoded.Item> items) throws Throwable;

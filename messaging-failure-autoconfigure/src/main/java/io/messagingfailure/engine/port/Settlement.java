@@ -13,7 +13,7 @@ import java.util.List;
  * @param replaysTaken queued dead letters that now have an inbox row; one that is no longer queued fences the
  *     settlement
  * @param replaysDone dead letters to delete, because their replay ended well
- * @param messageIds ids to remember for deduplication; one that is there already fails with {@link StoreException}
+ * @param messageIds ids to remember for deduplication; one that is there already fences the settlement
  * @param positions the new rows, in partition order and never none; each must find its owner and the version before
  *     its own, or the settlement is fenced
  */
@@ -23,7 +23,7 @@ public record Settlement(
         List<InboxRow> updated,
         List<Long> replaysTaken,
         List<ReplayDone> replaysDone,
-        List<String> messageIds,
+        List<MessageId> messageIds,
         List<Position> positions) {
 
     /**

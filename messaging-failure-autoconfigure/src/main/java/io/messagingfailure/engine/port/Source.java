@@ -35,6 +35,11 @@ public interface Source {
     /** Removes records of claimed partitions in arrival order, up to either limit but at least one if there is any. */
     List<Envelope> take(int maxRecords, long maxBytes);
 
+    /** The first of the records that {@link #take} would give now, perhaps none. They stay where they are. */
+    default List<Envelope> peek(int maxRecords, long maxBytes) {
+        return List.of();
+    }
+
     /** Says that the partition's position has been committed, so that Kafka's offset may follow. */
     void settled(Partition partition, long offset);
 }

@@ -56,5 +56,5 @@ public interface Store {
     void releaseHolds(Partition partition);
 
     /** Returns those of the message ids that an earlier settlement of this group remembered. */
-    Set<String> seen(Collection<String> messageIds);
+    Set<MessageId> seen(Collection<MessageId> messageIds);
 }

@@ -65,8 +65,8 @@ record Audit(Tables tables) {
         List<ReplayProgress> found = tables.query(
                 """
                 select affected, failed_again, cancelled,
-                    (select count(*) from {dead_letter} where state = 'QUEUED' and action_id = a.id) as queued,
-                    (select count(*) from {dead_letter} where state = 'TAKEN' and action_id = a.id) as taken
+                    (select count(*) from {replay} where state = 'QUEUED' and action_id = a.id) as queued,
+                    (select count(*) from {replay} where state = 'TAKEN' and action_id = a.id) as taken
                 from {audit} a where a.id = %s and a.action in ('REPLAY', 'EDIT') and %s
                 """.formatted(actionId, visible.sql()),
                 row -> {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -27,10 +28,6 @@ final class BulkAction {
             "A discarded dead letter is gone for good. If it holds a key, later messages of that key go on without it.";
 
     private static final int CHUNK = 2_000;
-
-    /** The selected dead letters of one partition that are in one state. */
-    private record Share(
-            long partitionId, String group, String topic, String state, long count, long first, long last) {}
 
     private final Access access;
     private final Tables tables;
@@ -58,7 +55,7 @@ final class BulkAction {
         Readers readers = access.readers(tables);
         Map<String, Long> skipped = new TreeMap<>();
         List<Share> shares = new ArrayList<>();
-        for (Share share : shares()) {
+        for (Share share : Share.all(tables, condition)) {
             String obstacle = obstacle(share, readers);
             if (obstacle == null) {
                 shares.add(share);
@@ -91,24 +88,6 @@ final class BulkAction {
                         + (missing.size() > 1 ? ", nor are there " + (missing.size() - 1) + " more of the ids" : ""));
             }
         }
-    }
-
-    /** Queued ones come first, since a discard races the lane for them. */
-    private List<Share> shares() {
-        return tables.query(
-                """
-                select partition_id, min(group_id), min(topic), state, count(*), min(winner_seq), max(winner_seq)
-                from {dead_letter} where %s group by partition_id, state order by state desc, min(topic), min(partition_no)
-                """.formatted(condition.sql()),
-                row -> new Share(
-                        row.getLong(1),
-                        row.getString(2),
-                        row.getString(3),
-                        row.getString(4),
-                        row.getLong(5),
-                        row.getLong(6),
-                        row.getLong(7)),
-                condition.arguments());
     }
 
     private @Nullable String obstacle(Share share, Readers readers) {
@@ -160,9 +139,15 @@ final class BulkAction {
 
     /** Returns where the next chunk starts. */
     private long chunk(PartitionRows rows, Share share, long first, @Nullable Long actionId) {
-        List<Long> winners = rows.winners(share.state(), condition, first, share.last(), Math.min(room, CHUNK));
+        NavigableMap<Long, String> states = rows.winners(condition, first, share.last(), CHUNK);
+        List<Long> winners = states.entrySet().stream()
+                .filter(winner -> winner.getValue().equals(share.state()))
+                .map(Map.Entry::getKey)
+                .limit(room)
+                .toList();
+        long next = (states.isEmpty() ? share.last() : states.lastKey()) + 1;
         if (winners.isEmpty()) {
-            return share.last() + 1;
+            return next;
         }
         room -= winners.size();
         if (actionId == null) {
@@ -177,6 +162,6 @@ final class BulkAction {
             rows.raiseRevision();
             count += changed;
         }
-        return winners.get(winners.size() - 1) + 1;
+        return next;
     }
 }

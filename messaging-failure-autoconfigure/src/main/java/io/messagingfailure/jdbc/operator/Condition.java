@@ -8,6 +8,12 @@ import java.util.List;
 /** A condition in SQL. Only numbers are written into it; keys and names are arguments. */
 record Condition(String sql, List<Object> values) {
 
+    /**
+     * The state of a row of the dead letters: DEAD, or that of its replay. It is no join, whose plan can be quadratic
+     * while the statistics say that nothing is being replayed.
+     */
+    static final String STATE = "coalesce((select state from {replay} where dead_letter_id = id), 'DEAD')";
+
     static Condition ofIds(List<Long> ids) {
         return new Condition("id " + Access.in(ids), List.of());
     }

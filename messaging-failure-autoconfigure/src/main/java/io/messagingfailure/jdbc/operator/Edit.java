@@ -58,7 +58,8 @@ record Edit(Access access, Tables tables, long id) {
     private Row read() {
         return tables
                 .query(
-                        "select partition_id, group_id, topic, seq, winner_seq, state from {dead_letter} where id = ?",
+                        "select partition_id, group_id, topic, seq, winner_seq, %s from {dead_letter} where id = ?"
+                                .formatted(Condition.STATE),
                         row -> new Row(
                                 row.getLong(1),
                                 row.getString(2),

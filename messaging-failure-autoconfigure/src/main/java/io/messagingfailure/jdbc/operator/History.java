@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Tells what happened to a dead letter. A replay writes no history row: the dead letter refers to the action, and if
+ * Tells what happened to a dead letter. A replay writes no history row: its own row refers to the action, and if
  * the replay fails, the row that keeps the earlier failure takes that reference over.
  */
 record History(Tables tables, Scope scope) {
@@ -31,8 +31,8 @@ record History(Tables tables, Scope scope) {
                         where h.dead_letter_id = ? order by h.id
                         """, History::entries, id).forEach(some -> add(entries, some));
         entries.addAll(tables.query("""
-                select d.action_id, a.at, a.actor from {dead_letter} d join {audit} a on a.id = d.action_id
-                where d.id = ? and d.state <> 'DEAD'
+                select r.action_id, a.at, a.actor from {replay} r join {audit} a on a.id = r.action_id
+                where r.dead_letter_id = ?
                 """, History::replayed, id));
         return List.copyOf(entries);
     }

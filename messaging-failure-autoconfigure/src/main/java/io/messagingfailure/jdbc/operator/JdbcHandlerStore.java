@@ -120,10 +120,10 @@ public final class JdbcHandlerStore implements HandlerStore {
         if (head.state() != RowState.HELD) {
             return head.deadLetterId() == 0 ? null : head.deadLetterId();
         }
-        List<Long> ids = tables.queryLongs("""
-                select id from {dead_letter}
-                where state in ('DEAD', 'QUEUED') and partition_id = ? and winner_seq = ? and seq = winner_seq
-                """, partitionId, head.winnerSeq());
+        List<Long> ids = tables.queryLongs(
+                "select id from {dead_letter} where partition_id = ? and winner_seq = ? and seq = winner_seq",
+                partitionId,
+                head.winnerSeq());
         return ids.isEmpty() ? null : ids.get(0);
     }
 

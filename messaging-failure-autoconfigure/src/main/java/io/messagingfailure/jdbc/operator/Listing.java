@@ -25,8 +25,8 @@ record Listing(Tables tables, Scope scope, Readers readers) {
 
     private static final String SUMMARY = """
             id, handler, group_id, topic, partition_no, record_offset, size, failed_at, exception_type,
-            root_cause_type, frame, attempts, replays, state, seq, winner_seq
-            """;
+            root_cause_type, frame, attempts, replays, %s as state, seq, winner_seq
+            """.formatted(Condition.STATE);
 
     private static final Comparator<DeadLetterSummary> LATEST_FIRST = Comparator.comparing(DeadLetterSummary::failedAt)
             .thenComparingLong(DeadLetterSummary::id)
@@ -82,10 +82,10 @@ record Listing(Tables tables, Scope scope, Readers readers) {
         List<HistoryEntry> history = new History(tables, scope).of(id);
         List<DeadLetterDetail> found = tables.query(
                 """
-                select d.*, (select count(*) from {inbox} i
+                select d.*, %s as state, (select count(*) from {inbox} i
                     where i.partition_id = d.partition_id and i.seq = d.winner_seq and i.state = 'HELD') as stubs
                 from {dead_letter} d where d.id = ?
-                """,
+                """.formatted(Condition.STATE),
                 row -> {
                     Envelope envelope = Tables.envelope(row);
                     return new DeadLetterDetail(

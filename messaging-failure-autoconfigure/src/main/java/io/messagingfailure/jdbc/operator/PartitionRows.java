@@ -5,7 +5,9 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
@@ -23,16 +25,19 @@ record PartitionRows(Tables tables, long id, String group) {
         });
     }
 
-    /** The first winners, from {@code first} to {@code last}, of which a row has the state and meets the condition. */
-    List<Long> winners(String state, Condition condition, long first, long last, long limit) {
+    /**
+     * The first winners, from {@code first} to {@code last}, of which a row meets the condition, each with its state.
+     * Asked for one state, the planner would expect few rows, and sort them all for every chunk.
+     */
+    NavigableMap<Long, String> winners(Condition condition, long first, long last, int limit) {
         String query = """
-                select winner_seq from {dead_letter}
-                where state = '%s' and partition_id = %s and winner_seq between %s and %s and %s
-                order by winner_seq limit %s
-                """.formatted(state, id, first, last, condition.sql(), limit);
-        return tables.queryLongs(query, condition.arguments()).stream()
-                .distinct()
-                .toList();
+                select winner_seq, %s from {dead_letter}
+                where partition_id = %s and winner_seq between %s and %s and %s order by winner_seq limit %s
+                """.formatted(Condition.STATE, id, first, last, condition.sql(), limit);
+        NavigableMap<Long, String> states = new TreeMap<>();
+        tables.query(query, row -> Map.entry(row.getLong(1), row.getString(2)), condition.arguments())
+                .forEach(row -> states.put(row.getKey(), row.getValue()));
+        return states;
     }
 
     long count(String state, List<Long> winners) {
@@ -41,8 +46,10 @@ record PartitionRows(Tables tables, long id, String group) {
     }
 
     int queue(List<Long> winners, long actionId) {
-        return tables.update(
-                "update {dead_letter} set state = 'QUEUED', action_id = ? " + where("DEAD", winners), actionId);
+        return tables.update("""
+                insert into {replay} (dead_letter_id, partition_id, seq, winner_seq, action_id, size, state)
+                select id, partition_id, seq, winner_seq, %s, size, 'QUEUED' from {dead_letter} %s
+                """.formatted(actionId, where("DEAD", winners)));
     }
 
     /**
@@ -73,17 +80,22 @@ record PartitionRows(Tables tables, long id, String group) {
         if (state.equals("TAKEN")) {
             takeFromLane(winners);
         }
-        List<Map.Entry<Long, Long>> cancelled = !state.equals("DEAD")
-                ? tables.query(
-                        "select action_id, count(*) from {dead_letter} " + where(state, winners)
-                                + " group by action_id order by action_id",
-                        row -> Map.entry(row.getLong(1), row.getLong(2)))
-                : List.of();
         int deleted = delete(state, winners);
         tables.update(
                 "delete from {inbox} where partition_id = ? and state = 'HELD' and seq " + Access.in(winners), id);
-        cancelled.forEach(replay -> new Audit(tables).addCancelled(replay.getKey(), replay.getValue()));
+        if (!state.equals("DEAD")) {
+            cancelReplays(state, winners);
+        }
         return deleted;
+    }
+
+    private void cancelReplays(String state, List<Long> winners) {
+        String replays = "from {replay} where state = '%s' and %s".formatted(state, of(winners));
+        List<Map.Entry<Long, Long>> cancelled = tables.query(
+                "select action_id, count(*) " + replays + " group by action_id order by action_id",
+                row -> Map.entry(row.getLong(1), row.getLong(2)));
+        tables.update("delete " + replays);
+        cancelled.forEach(replay -> new Audit(tables).addCancelled(replay.getKey(), replay.getValue()));
     }
 
     /** A lane that still owns the partition has these inbox rows in its index, so it is fenced and must claim again. */
@@ -103,9 +115,13 @@ record PartitionRows(Tables tables, long id, String group) {
         }
     }
 
-    /** The range keeps the statement on a short stretch of the index, whatever the planner makes of the list. */
     private String where(String state, List<Long> winners) {
-        return "where state = '%s' and partition_id = %s and winner_seq between %s and %s and winner_seq %s"
-                .formatted(state, id, Collections.min(winners), Collections.max(winners), Access.in(winners));
+        return "where %s = '%s' and %s".formatted(Condition.STATE, state, of(winners));
+    }
+
+    /** The range keeps the statement on a short stretch of the index, whatever the planner makes of the list. */
+    private String of(List<Long> winners) {
+        return "partition_id = %s and winner_seq between %s and %s and winner_seq %s"
+                .formatted(id, Collections.min(winners), Collections.max(winners), Access.in(winners));
     }
 }

@@ -21,10 +21,10 @@ public final class Retention implements Chore {
 
     private static final int CHUNK = 1_000;
 
-    /** Old enough, and neither being replayed nor holding a key. The function leaves the planner one index to choose. */
+    /** Old enough, and neither being replayed nor holding a key. */
     private static final String CANDIDATES = """
             select d.partition_id, d.winner_seq from {dead_letter} d
-            where d.kind_id = %s and d.failed_at < %s and trim(d.state) = 'DEAD'
+            where d.kind_id = %s and d.failed_at < %s and %s = 'DEAD'
             and not exists (select 1 from {inbox} i where i.partition_id = d.partition_id and i.seq = d.winner_seq)
             order by d.kind_id, d.failed_at limit %s
             """;
@@ -100,7 +100,8 @@ public final class Retention implements Chore {
 
     private static boolean purgeDeadLetters(Tables tables, Kind kind, long cutoff) {
         List<Map.Entry<Long, Long>> found = tables.query(
-                CANDIDATES.formatted(kind.id(), cutoff, CHUNK), row -> Map.entry(row.getLong(1), row.getLong(2)));
+                CANDIDATES.formatted(kind.id(), cutoff, Condition.STATE, CHUNK),
+                row -> Map.entry(row.getLong(1), row.getLong(2)));
         Map<Long, List<Long>> byPartition = found.stream()
                 .collect(Collectors.groupingBy(
                         Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));

@@ -239,20 +239,27 @@ public final class Buffer {
         return records.size();
     }
 
-    synchronized List<Envelope> take(int limit, long byteLimit) {
-        boolean wasFull = isFull();
-        List<Envelope> taken = new ArrayList<>(Math.min(limit, records.size()));
-        long takenBytes = 0;
-        while (taken.size() < limit && !records.isEmpty()) {
-            int size = records.getFirst().size();
-            if (takenBytes + size > byteLimit && !taken.isEmpty()) {
+    synchronized List<Envelope> peek(int limit, long byteLimit) {
+        List<Envelope> first = new ArrayList<>(Math.min(limit, records.size()));
+        long firstBytes = 0;
+        for (Envelope record : records) {
+            firstBytes += record.size();
+            if (first.size() >= limit || (firstBytes > byteLimit && !first.isEmpty())) {
                 break;
             }
-            takenBytes += size;
-            taken.add(records.removeFirst());
+            first.add(record);
         }
-        bytes -= takenBytes;
-        if (wasFull) {
+        return first;
+    }
+
+    synchronized List<Envelope> take(int limit, long byteLimit) {
+
+        List<Envelope> taken = peek(limit, byteLimit);
+        for (int i = 0; i < taken.size(); i++) {
+            bytes -= records.removeFirst().size();
+        }
+        // A consumer that is woken for every batch competes with the lane and its decoder for a processor.
+        if (records.size() <= maxRecords / 2) {
             notifyAll();
         }
         return taken;

@@ -164,6 +164,11 @@ public final class ClaimingSource implements Source {
     }
 
     @Override
+    public List<Envelope> peek(int maxRecords, long maxBytes) {
+        return buffer.peek(maxRecords, maxBytes);
+    }
+
+    @Override
     public void settled(Partition partition, long offset) {
         buffer.settled(requireNonNull(held.get(partition)), offset);
     }

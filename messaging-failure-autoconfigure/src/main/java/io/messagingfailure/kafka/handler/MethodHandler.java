@@ -10,6 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -23,6 +28,8 @@ import tools.jackson.databind.json.JsonMapper;
 /** Decodes records for a handler method and calls it. Each lane has its own. */
 public final class MethodHandler implements Handler, AutoCloseable {
 
+    private static final long DECODER_IDLE_SECONDS = 10;
+
     private final HandlerMethod method;
     private final boolean skipTombstones;
     private final boolean takesRecords;
@@ -35,6 +42,9 @@ public final class MethodHandler implements Handler, AutoCloseable {
 
     /** Null if nothing looks at the decoded key. */
     private final @Nullable PartReader keys;
+
+    /** Null if the application's own deserializer reads a part, since that need not be safe for two threads. */
+    private final @Nullable ExecutorService decoder;
 
     private MethodHandler(HandlerMethod method, PartReaders readers, Selectors selectors, boolean skipTombstones) {
         Signature signature = method.signature();
@@ -59,6 +69,23 @@ public final class MethodHandler implements Handler, AutoCloseable {
             values.close();
             throw e;
         }
+        this.decoder = values instanceof DeserializerReader || keys instanceof DeserializerReader ? null : decoder();
+    }
+
+    /** One thread, which exists only while there is a backlog. Newer work replaces what it has not begun. */
+    private static ExecutorService decoder() {
+        return new ThreadPoolExecutor(
+                0,
+                1,
+                DECODER_IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new ArrayBlockingQueue<>(1),
+                task -> {
+                    Thread thread = new Thread(task, Thread.currentThread().getName() + "-decoder");
+                    thread.setDaemon(true);
+                    return thread;
+                },
+                new ThreadPoolExecutor.DiscardOldestPolicy());
     }
 
     /**
@@ -152,14 +179,23 @@ public final class MethodHandler implements Handler, AutoCloseable {
     }
 
     @Override
+    public @Nullable Executor decodingExecutor() {
+        return decoder;
+    }
+
+    @Override
     public void handle(List<Decoded.Item> items) throws Throwable {
         KafkaOutput.register();
         method.invoke(method.signature().argument(items));
     }
 
-    /** Closes the deserializers that were made for this lane. */
+    /** Closes the deserializers and the thread that were made for this lane. */
     @Override
     public void close() {
+        if (decoder != null) {
+            // An interrupt in a look-up of ids would close an H2 file for every other user too.
+            decoder.shutdown();
+        }
         values.close();
         if (keys != null) {
             keys.close();

@@ -3,6 +3,7 @@ package io.messagingfailure.kafka.handler;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.messagingfailure.engine.port.MessageId;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -46,10 +47,10 @@ final class SelectedValues {
         return id.isEmpty() ? null : id;
     }
 
-    /** Gives printable ASCII, which differs if any of the three does. A topic's name has no slash and no colon. */
-    static String messageId(String topic, @Nullable String group, String id) {
+    /** Differs if any of the three does. A topic's name has no slash and no colon. */
+    static MessageId messageId(String topic, @Nullable String group, String id) {
         String scope = group == null ? topic : topic + '/' + escape(group).replace(":", "%3a");
-        return scope + ':' + escape(id);
+        return MessageId.of(scope + ':' + escape(id));
     }
 
     /** Gives the text as it is. Bytes that are not UTF-8 are escaped, so that they do not fall into one group. */

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.port.Decoded;
+import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.kafka.handler.Fixture.Order;
 import io.messagingfailure.kafka.handler.Fixture.Sink;
 import java.util.Arrays;
@@ -61,7 +62,7 @@ class SelectorsTest {
         Supplier<Decoded.Item> decode =
                 () -> item(handler, text("k", JSON, header("tenant", "first"), header("tenant", "last")));
 
-        assertThat(decode.get().messageId()).startsWith("orders/").endsWith(":" + expected);
+        assertThat(decode.get().messageId()).isEqualTo(MessageId.of("orders/" + expected + ":" + expected));
         assertThat(decode.get().group()).isEqualTo(expected);
         assertThat(decode.get().coalesceKey())
                 .isEqualTo(decode.get().coalesceKey())
@@ -127,7 +128,7 @@ class SelectorsTest {
                 .map(hex -> item(handler, raw(HexFormat.of().parseHex(hex), new byte[0])))
                 .toList();
 
-        assertThat(items).map(Decoded.Item::messageId).doesNotHaveDuplicates().allMatch(id -> id.matches("[!-~]+"));
+        assertThat(items).map(Decoded.Item::messageId).doesNotHaveDuplicates();
         assertThat(items).map(Decoded.Item::coalesceKey).doesNotHaveDuplicates();
         assertThat(items).map(Decoded.Item::group).doesNotHaveDuplicates();
     }
