@@ -15,7 +15,8 @@ public final class Benchmark {
     private Benchmark() {}
 
     public static void main(String[] args) throws IOException {
-        Map<String, String> options = new HashMap<>(Map.of("records", "1000000", "rounds", "5", "only", ".*", "profile", "false"));
+        Map<String, String> options =
+                new HashMap<>(Map.of("records", "1000000", "rounds", "5", "only", ".*", "profile", "false"));
         for (String arg : args) {
             String[] parts = arg.split("=", 2);
             if (parts.length != 2 || options.replace(parts[0], parts[1]) == null) {
@@ -24,7 +25,7 @@ public final class Benchmark {
             }
         }
         Profile.enabled = Boolean.parseBoolean(options.get("profile"));
- Report report = new Report();
+        Report report = new Report();
         try (Servers servers = new Servers()) {
             Workloads workloads = new Workloads(servers, Integer.parseInt(options.get("records")));
             System.out.println("Warming up, with " + options);
@@ -36,7 +37,7 @@ public final class Benchmark {
                         System.out.println("Round " + round + ", " + workload.name() + ": "
                                 + Report.number(result.value()) + " " + workload.unit());
                         System.out.print(result.profile());
- report.add(workload, result);
+                        report.add(workload, result);
                     }
                 }
                 Files.writeString(Path.of("target", "report.md"), report.tables());
@@ -44,6 +45,7 @@ public final class Benchmark {
             }
         }
         System.out.println(
-                "\nEvery run passed its audit. Statements and round trips are for 500 records.\n\n" + report.tables());
+                "\nEvery run passed its audit. Statements and round trips are for 500 records, or an idle second.\n\n"
+                        + report.tables());
     }
 }

@@ -8,7 +8,7 @@ import org.apache.kafka.clients.producer.Producer;
 final class Latency {
 
     private static final int WARM_UP = 2_000;
-    private static final int MEASURED = 5_000;
+    private static final int MEASURED = 10_000;
 
     final Topic topic;
     final Progress progress;

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -41,10 +42,27 @@ final class Peer {
         this.sink = sink;
     }
 
-    /** With {@code syncCommits}, it is the listener as it comes. */
-    Progress.Result plain(Topic topic, boolean syncCommits, Progress progress, Runnable meanwhile) {
+    Progress.Result plain(Topic topic, Progress progress, Runnable meanwhile) {
+        return plain(topic, progress, meanwhile, properties -> {});
+    }
+
+    /** The listener as it comes. */
+    Progress.Result plainWithSyncCommits(Topic topic) {
+        return plain(topic, new Progress(), () -> {}, properties -> properties.setSyncCommits(true));
+    }
+
+    void plainInSmallBatches(Topic topic) {
+        plain(
+                topic,
+                new Progress(),
+                () -> {},
+                properties -> properties.getKafkaConsumerProperties().setProperty("max.poll.records", "10"));
+    }
+
+    private Progress.Result plain(
+            Topic topic, Progress progress, Runnable meanwhile, Consumer<ContainerProperties> change) {
         var container = container(topic, 0, progress);
-        container.getContainerProperties().setSyncCommits(syncCommits);
+        change.accept(container.getContainerProperties());
         Progress.Result result = run(container, meanwhile, () -> progress.await(topic, 0, () -> true));
         sink.audit(topic, 0, List.of());
         return result;
@@ -95,7 +113,6 @@ final class Peer {
         var container = container(topic, poisonOneIn, progress);
         container.setCommonErrorHandler(errors);
         container.getContainerProperties().setPollTimeoutWhilePaused(Duration.ZERO);
-        container.getContainerProperties().setSyncCommits(false);
         long poison = Progress.picked(topic, poisonOneIn);
         return run(container, () -> {}, () -> progress.await(topic, poison, () -> recovered.get() >= poison));
     }
@@ -118,6 +135,7 @@ final class Peer {
     private KafkaMessageListenerContainer<String, Order> container(Topic topic, int poisonOneIn, Progress progress) {
         ContainerProperties properties = new ContainerProperties(topic.name());
         properties.setGroupId(servers.uniqueName("peer"));
+        properties.setSyncCommits(false);
         properties.setMessageListener((BatchMessageListener<String, Order>) records -> {
             progress.calling();
             List<Order> good = new ArrayList<>(records.size());

@@ -1,14 +1,14 @@
 package io.messagingfailure.benchmark;
 
-import java.util.concurrent.ConcurrentHashMap;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadInfo;
-import java.lang.management.ThreadMXBean;
 
 /** Where a run's time goes: the processor time of each thread and server, and the time spent in each statement. */
 final class Profile {
@@ -16,13 +16,15 @@ final class Profile {
     /** Set before the first connection is made. Timing statements slows a run a little. */
     static volatile boolean enabled;
 
+    static final StatementTimes statements = new StatementTimes();
+
     private static final double LEAST_MILLIS = 0.02;
     private static final Map<Long, String> servers = new ConcurrentHashMap<>();
 
     private final Map<String, Long> before = cpuNanos();
 
     Profile() {
-        StatementTimes.reset();
+        statements.reset();
     }
 
     /** Counts a process and its children under {@code name}. */
@@ -34,13 +36,14 @@ final class Profile {
     String table(double batches) {
         Map<String, Long> cpu = new HashMap<>();
         cpuNanos()
-                .forEach((id, nanos) -> cpu.merge(
-                        id.substring(0, id.indexOf('#')), nanos - before.getOrDefault(id, 0L), Long::sum));
+                .forEach((id, nanos) ->
+                        cpu.merge(id.substring(0, id.indexOf('#')), nanos - before.getOrDefault(id, 0L), Long::sum));
         StringBuilder text = new StringBuilder();
         cpu.entrySet().stream()
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
                 .forEach(entry -> text.append(line(entry.getValue() / batches, "processor: " + entry.getKey())));
-        StatementTimes.totals()
+        statements
+                .totals()
                 .forEach(total -> text.append(line(
                         total.nanos() / batches, Report.number(total.calls() / batches) + " x " + total.statement())));
         return text.toString();

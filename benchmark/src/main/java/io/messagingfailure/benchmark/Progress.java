@@ -1,6 +1,5 @@
 package io.messagingfailure.benchmark;
 
-import org.jspecify.annotations.Nullable;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 
@@ -11,6 +10,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Follows one run from its first call to its last commit. */
 final class Progress {
@@ -22,7 +22,7 @@ final class Progress {
     private volatile long startedAt;
     private long statementsBefore;
     private long roundTripsBefore;
- private @Nullable Profile profile;
+    private @Nullable Profile profile;
 
     /**
      * What one run took.
@@ -53,7 +53,7 @@ final class Progress {
     }
 
     void restart() {
- profile = Profile.enabled ? new Profile() : null;
+        profile = Profile.enabled ? new Profile() : null;
         statementsBefore = Wire.statements.get();
         roundTripsBefore = Wire.roundTrips.get();
         startedAt = System.nanoTime();
@@ -75,7 +75,8 @@ final class Progress {
         return new Result(
                 topic.records() * 1e9 / (System.nanoTime() - startedAt),
                 (Wire.statements.get() - statementsBefore) / batches,
-                (Wire.roundTrips.get() - roundTripsBefore) / batches, profile == null ? "" : profile.table(batches));
+                (Wire.roundTrips.get() - roundTripsBefore) / batches,
+                profile == null ? "" : profile.table(batches));
     }
 
     static void await(BooleanSupplier condition) {

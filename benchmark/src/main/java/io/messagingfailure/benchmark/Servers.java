@@ -2,8 +2,8 @@ package io.messagingfailure.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.messagingfailure.local.InstalledPostgres;
 import io.messagingfailure.local.LocalKafka;
-import io.messagingfailure.local.LocalPostgres;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,7 +28,7 @@ final class Servers implements AutoCloseable {
 
     private final Path directory = Files.createTempDirectory("benchmark-kafka");
     private final Process broker;
-    private final LocalPostgres postgres = LocalPostgres.startWithFsync();
+    private final InstalledPostgres postgres = InstalledPostgres.start();
     private final Admin admin;
     private final String bootstrap;
     private int names;
@@ -50,7 +50,8 @@ final class Servers implements AutoCloseable {
                 .start();
         Runtime.getRuntime().addShutdownHook(new Thread(broker::destroyForcibly));
         Profile.watch("broker", broker.pid());
- BufferedReader output = broker.inputReader(UTF_8);
+        Profile.watch("PostgreSQL", postgres.pid());
+        BufferedReader output = broker.inputReader(UTF_8);
         String ready = output.lines()
                 .filter(line -> line.startsWith("Kafka is ready"))
                 .findFirst()
@@ -72,12 +73,7 @@ final class Servers implements AutoCloseable {
     }
 
     Sink newSink() {
-        Sink sink = new Sink(postgres.createDatabase());
-        long backend = sink.ids("select pg_backend_pid()").get(0);
-        ProcessHandle.of(backend)
-                .flatMap(ProcessHandle::parent)
-                .ifPresent(server -> Profile.watch("PostgreSQL", server.pid()));
-        return sink;
+        return new Sink(postgres.createDatabase());
     }
 
     /** Creates a topic whose keys are drawn from {@code keys}, and leaves it empty. */

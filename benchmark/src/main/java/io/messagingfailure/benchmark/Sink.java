@@ -1,6 +1,5 @@
 package io.messagingfailure.benchmark;
 
-import javax.sql.DataSource;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -8,9 +7,10 @@ import io.messagingfailure.local.LocalDatabase;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.core.RowCallbackHandler;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** A database with the table that both sides write. The table has no index, so it hides no duplicate and no overhead. */
 final class Sink {
@@ -20,7 +20,7 @@ final class Sink {
 
     Sink(LocalDatabase database) {
         DataSource driver = new DriverManagerDataSource(database.url() + Wire.URL_OPTIONS, database.user(), "");
-        pool.setDataSource(Profile.enabled ? StatementTimes.timed(driver) : driver);
+        pool.setDataSource(Profile.enabled ? Profile.statements.timed(driver) : driver);
         pool.setMaximumPoolSize(6);
         jdbc.execute("create table orders (arrival bigserial, id int, customer text, amount bigint, note text)");
         jdbc.execute(

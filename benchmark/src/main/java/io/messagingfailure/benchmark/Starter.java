@@ -8,6 +8,7 @@ import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.Selection;
 import java.time.Duration;
 import java.util.List;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -81,7 +82,7 @@ final class Starter {
         servers.rewind("full", topic);
         OrderHandler handler = new OrderHandler(database, new Progress(), Trouble.NONE, 0);
         Progress.Result result;
-        try (var unused = start(database, "full", topic.name() + ",waiting", handler)) {
+        try (var unused = start(database.pool, "full", topic.name() + ",waiting", handler)) {
             result = handler.progress.await(topic, 0, () -> true);
         }
         database.audit(topic, 0, List.of());
@@ -90,12 +91,12 @@ final class Starter {
 
     private Sink fill(Topic dead, Topic waiting) {
         Sink database = servers.newSink();
-        try (var unused =
-                start(database, "full", dead.name(), new OrderHandler(database, new Progress(), Trouble.NAMED, 1))) {
+        try (var unused = start(
+                database.pool, "full", dead.name(), new OrderHandler(database, new Progress(), Trouble.NAMED, 1))) {
             awaitRows(database, "messaging_dead_letter", dead.records());
         }
         try (var unused = start(
-                database,
+                database.pool,
                 "full",
                 waiting.name(),
                 new OrderHandler(database, new Progress(), Trouble.POSTPONED, 1),
@@ -108,13 +109,27 @@ final class Starter {
         return database;
     }
 
-    /** Statements a second while nothing arrives. */
+    /** What is read or written each second while nothing arrives, and all that goes over the wire for that. */
     Progress.Result idle(Topic empty, Duration duration) {
-        try (var unused = startAfresh(empty, handler(Trouble.NONE, 0))) {
+        sink.dropStore();
+        StatementTimes queries = new StatementTimes();
+        String group = servers.uniqueName("idle");
+        try (var unused = start(queries.timed(sink.pool), group, empty.name(), handler(Trouble.NONE, 0))) {
             Progress.sleep(ofSeconds(2));
-            long before = Wire.statements.get();
+            queries.reset();
+            long statements = Wire.statements.get();
+            long roundTrips = Wire.roundTrips.get();
             Progress.sleep(duration);
-            return Progress.Result.of((Wire.statements.get() - before) * 1_000.0 / duration.toMillis());
+            double seconds = duration.toMillis() / 1e3;
+            return new Progress.Result(
+                    queries.totals().stream()
+                                    .filter(total -> !total.statement().matches("commit|set .*"))
+                                    .mapToLong(StatementTimes.Total::calls)
+                                    .sum()
+                            / seconds,
+                    (Wire.statements.get() - statements) / seconds,
+                    (Wire.roundTrips.get() - roundTrips) / seconds,
+                    "");
         }
     }
 
@@ -128,11 +143,11 @@ final class Starter {
     private ConfigurableApplicationContext startAfresh(Topic topic, OrderHandler handler, String... properties) {
         sink.dropStore();
         sink.clear();
-        return start(sink, servers.uniqueName("starter"), topic.name(), handler, properties);
+        return start(sink.pool, servers.uniqueName("starter"), topic.name(), handler, properties);
     }
 
     private ConfigurableApplicationContext start(
-            Sink database, String group, String topics, OrderHandler handler, String... properties) {
+            DataSource pool, String group, String topics, OrderHandler handler, String... properties) {
         return new SpringApplicationBuilder(Application.class)
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
@@ -143,7 +158,7 @@ final class Starter {
                         "messaging.dead-letter.max-retries=0")
                 .properties(properties)
                 .initializers(context -> {
-                    context.getBeanFactory().registerSingleton("dataSource", database.pool);
+                    context.getBeanFactory().registerSingleton("dataSource", pool);
                     context.getBeanFactory().registerSingleton("orderHandler", handler);
                 })
                 .run();

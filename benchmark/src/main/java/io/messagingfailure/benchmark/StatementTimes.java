@@ -1,15 +1,15 @@
 package io.messagingfailure.benchmark;
 
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import javax.sql.DataSource;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
 
 /** Times the calls of the driver that send something, by the start of their SQL. */
@@ -18,32 +18,30 @@ final class StatementTimes {
     record Total(String statement, long calls, long nanos) {}
 
     private static final int SHOWN = 70;
-    private static final Map<String, Total> totals = new ConcurrentHashMap<>();
+    private final Map<String, Total> totals = new ConcurrentHashMap<>();
 
-    private StatementTimes() {}
-
-    static DataSource timed(DataSource target) {
+    DataSource timed(DataSource target) {
         return (DataSource) timed(target, "");
     }
 
-    static void reset() {
+    void reset() {
         totals.clear();
     }
 
     /** The longest first. */
-    static List<Total> totals() {
+    List<Total> totals() {
         return totals.values().stream()
                 .sorted(Comparator.comparingLong(Total::nanos).reversed())
                 .toList();
     }
 
-    private static Object timed(Object target, String prepared) {
+    private Object timed(Object target, String prepared) {
         ProxyFactory proxy = new ProxyFactory(target);
         proxy.addAdvice((MethodInterceptor) call -> time(call, prepared));
         return proxy.getProxy();
     }
 
-    private static @Nullable Object time(MethodInvocation call, String prepared) throws Throwable {
+    private @Nullable Object time(MethodInvocation call, String prepared) throws Throwable {
         String method = call.getMethod().getName();
         String sql = call.getArguments().length > 0 && call.getArguments()[0] instanceof String text ? text : prepared;
         boolean ends = method.equals("commit") || method.equals("rollback");
@@ -51,7 +49,9 @@ final class StatementTimes {
         Object result = call.proceed();
         if (ends || method.startsWith("execute")) {
             long nanos = System.nanoTime() - start;
-            String name = ends ? method : sql.substring(0, Math.min(sql.length(), SHOWN)).replace('\n', ' ');
+            String name = ends
+                    ? method
+                    : sql.substring(0, Math.min(sql.length(), SHOWN)).replace('\n', ' ');
             totals.merge(
                     name,
                     new Total(name, 1, nanos),

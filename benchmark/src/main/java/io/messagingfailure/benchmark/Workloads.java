@@ -6,10 +6,8 @@ import static java.time.Duration.ofSeconds;
 import io.messagingfailure.benchmark.OrderHandler.Trouble;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,6 +28,10 @@ final class Workloads {
     record Comparison(String title, String workload, String baseline, double target, boolean atMost) {}
 
     private static final double NONE = Double.NaN;
+    private static final String RATE = "records/s";
+    private static final String RETRIES = "messaging.dead-letter.max-retries=3";
+    private static final String ALWAYS = "messaging.inbox.mode=always";
+    private static final String DEDUPLICATION = "id=value.id";
 
     static final List<Comparison> COMPARISONS = List.of(
             new Comparison("No failures", "starter", "plain", 1.0, false),
@@ -44,7 +46,7 @@ final class Workloads {
             new Comparison("Full tables", "full-tables", "starter", 0.9, false),
             new Comparison("Ten times the records, time per record", "tenth", "starter", 1.2, true),
             new Comparison("Ten times the batch size, time per record", "starter", "big-batch", 1.2, true),
-            new Comparison("No failures, against asynchronous commits", "starter", "plain-async", NONE, false),
+            new Comparison("No failures, against synchronous commits", "starter", "plain-sync", NONE, false),
             new Comparison("1% named poison with a rollback", "named-first", "named", NONE, false),
             new Comparison("1% retried after 1 s, opaque", "retry-opaque", "starter", NONE, false),
             new Comparison("+1 ms: no failures", "starter+1ms", "plain+1ms", NONE, false),
@@ -55,6 +57,7 @@ final class Workloads {
 
     final List<Workload> all = new ArrayList<>();
 
+    private final List<Workload> overNetwork = new ArrayList<>();
     private final Servers servers;
     private final Sink sink;
     private final Peer peer;
@@ -68,28 +71,25 @@ final class Workloads {
         this.sink = servers.newSink();
         this.peer = new Peer(servers, sink);
         this.starter = new Starter(servers, sink);
-        headline("", this::whole, Duration.ZERO);
-        rate("plain-async", () -> peer.plain(whole(), false, new Progress(), () -> {}));
-        rate("named-first", () -> starter.run(fifth(), starter.handler(Trouble.NAMED_FIRST, 100)));
-        String retries = "messaging.dead-letter.max-retries=3";
-        rate(
-                "retry",
-                () -> starter.run(
-                        topic("wide", records, 100_000), starter.handler(Trouble.NAMED_FOR_A_SECOND, 100), retries));
-        rate(
-                "retry-opaque",
-                () -> starter.run(
-                        topic("wide-fifth", records / 5, 100_000),
-                        starter.handler(Trouble.OPAQUE_FOR_A_SECOND, 100),
-                        retries));
-        rate("always", () -> healthy(whole(), "messaging.inbox.mode=always"));
-        rate("dedup", () -> healthy(whole(), "id=value.id"));
-        rate("replay", () -> starter.replay(tenth()));
+        // What is compared runs close together, since the machine's speed drifts.
+        rate("plain-sync", () -> peer.plainWithSyncCommits(whole()));
+        rate("always", () -> healthy(whole(), ALWAYS));
+        rate("dedup", () -> healthy(whole(), DEDUPLICATION));
+        headline("opaque", () -> starter.run(whole(), starter.handler(Trouble.OPAQUE, 1_000)));
+        headline("plain", () -> peer.plain(whole(), new Progress(), () -> {}));
+        headline("starter", () -> healthy(whole()));
         rate("full-tables", () -> starter.withFullTables(whole(), 50_000));
+        rate("retry", () -> starter.run(wide(), starter.handler(Trouble.NAMED_FOR_A_SECOND, 100), RETRIES));
+        rate("replay", () -> starter.replay(tenth()));
         rate("tenth", () -> healthy(tenth()));
         rate("big-batch", () -> healthy(whole(), "spring.kafka.consumer.max-poll-records=5000"));
+        rate("retry-opaque", () -> starter.run(wide(), starter.handler(Trouble.OPAQUE_FOR_A_SECOND, 100), RETRIES));
+        headline("peer-topic", () -> peer.withDeadLetterTopic(whole(), 100));
+        headline("named", () -> starter.run(whole(), starter.handler(Trouble.NAMED, 100)));
+        headline("peer-jdbc", () -> peer.withJdbcRecoverer(whole(), 100));
+        rate("named-first", () -> starter.run(whole(), starter.handler(Trouble.NAMED_FIRST, 100)));
         latencies();
-        headline("+1ms", this::fifth, ofMillis(1));
+        all.addAll(overNetwork);
         for (int lanes : new int[] {1, 2, 4}) {
             rate("lanes-" + lanes, () -> waiting(lanes, Trouble.NONE));
             rate("lanes-" + lanes + "-named", () -> waiting(lanes, Trouble.NAMED));
@@ -97,32 +97,31 @@ final class Workloads {
         all.add(new Workload("heap-tenth", "MB", true, () -> heap(tenth(), 500)));
         all.add(new Workload("heap", "MB", true, () -> heap(whole(), 500)));
         all.add(new Workload("heap-big-batch", "MB", true, () -> heap(whole(), 5_000)));
-        all.add(new Workload("idle", "statements/s", true, () -> starter.idle(topic("empty", 0, 1), ofSeconds(30))));
+        all.add(new Workload("idle", "queries/s", true, () -> starter.idle(topic("empty", 0, 1), ofSeconds(60))));
     }
 
-    /** Has the JIT compile the paths of both sides. */
+    /** Has the JIT compile the paths of both sides and of the broker. Small batches warm what runs once for each. */
     void warmUp() {
+        peer.plainInSmallBatches(fifth());
+        healthy(fifth(), "spring.kafka.consumer.max-poll-records=10");
         for (int i = 0; i < 2; i++) {
-            peer.plain(fifth(), true, new Progress(), () -> {});
-            peer.withDeadLetterTopic(tenth(), 100);
-            peer.withJdbcRecoverer(tenth(), 100);
-            healthy(fifth());
+            peer.plain(fifth(), new Progress(), () -> {});
+            peer.withDeadLetterTopic(fifth(), 100);
+            peer.withJdbcRecoverer(fifth(), 100);
             starter.run(fifth(), starter.handler(Trouble.NAMED, 100));
-            starter.run(tenth(), starter.handler(Trouble.OPAQUE, 1_000), "messaging.inbox.mode=always", "id=value.id");
+            starter.run(fifth(), starter.handler(Trouble.OPAQUE, 1_000));
+            starter.run(tenth(), starter.handler(Trouble.NAMED_FOR_A_SECOND, 100), RETRIES);
+            healthy(fifth(), ALWAYS, DEDUPLICATION);
+            starter.replay(tenth());
+            healthy(fifth());
         }
-        starter.replay(tenth());
     }
 
-    private void headline(String suffix, Supplier<Topic> topic, Duration delay) {
-        Map<String, Supplier<Progress.Result>> runs = new LinkedHashMap<>();
-        runs.put("plain", () -> peer.plain(topic.get(), true, new Progress(), () -> {}));
-        runs.put("starter", () -> healthy(topic.get()));
-        runs.put("peer-topic", () -> peer.withDeadLetterTopic(topic.get(), 100));
-        runs.put("named", () -> starter.run(topic.get(), starter.handler(Trouble.NAMED, 100)));
-        runs.put("peer-jdbc", () -> peer.withJdbcRecoverer(topic.get(), 100));
-        runs.put("opaque", () -> starter.run(topic.get(), starter.handler(Trouble.OPAQUE, 1_000)));
-        runs.forEach((name, run) -> rate(name + suffix, () -> {
-            Wire.delayNanos = delay.toNanos();
+    /** A workload that also runs with a millisecond in each round trip to the database. */
+    private void headline(String name, Supplier<Progress.Result> run) {
+        rate(name, run);
+        overNetwork.add(new Workload(name + "+1ms", RATE, false, () -> {
+            Wire.delayNanos = ofMillis(1).toNanos();
             Progress.Result result = run.get();
             Wire.delayNanos = 0;
             return result;
@@ -132,7 +131,7 @@ final class Workloads {
     private void latencies() {
         all.add(new Workload("peer-latency", "ms", false, () -> {
             Latency latency = new Latency(servers);
-            peer.plain(latency.topic, true, latency.progress, latency::send);
+            peer.plain(latency.topic, latency.progress, latency::send);
             return latency.percentile99();
         }));
         all.add(new Workload("latency", "ms", false, () -> {
@@ -178,11 +177,15 @@ final class Workloads {
     }
 
     private void rate(String name, Supplier<Progress.Result> run) {
-        all.add(new Workload(name, "records/s", false, run));
+        all.add(new Workload(name, RATE, false, run));
     }
 
     private Topic whole() {
         return topic("whole", records, 10_000);
+    }
+
+    private Topic wide() {
+        return topic("wide", records, 100_000);
     }
 
     private Topic fifth() {
