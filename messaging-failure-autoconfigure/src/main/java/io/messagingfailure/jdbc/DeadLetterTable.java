@@ -23,7 +23,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** The dead letters of one consumer group, as a lane reads and writes them. Writes need a transaction. */
+/** The dead letters of one consumer group, as a lane reads and writes them. Every method needs a transaction. */
 final class DeadLetterTable {
 
     /** A dead letter with its place in its partition, and how many of its replays have failed. */
@@ -132,6 +132,7 @@ final class DeadLetterTable {
                 null,
                 row.getLong("id"));
         String columns = "id, seq, winner_seq, " + RecordColumns.ENVELOPE.names();
+        database.dialect().readInIndexOrder();
         List<Long> ids = new Winners(database.sql(), "{replay}", "QUEUED", "dead_letter_id")
                 .choose(partitionIds.of(partition), Long.MIN_VALUE, maxRows, maxBytes);
         return database.bulk().select(columns, BY_ID, ids, "", reader).stream()

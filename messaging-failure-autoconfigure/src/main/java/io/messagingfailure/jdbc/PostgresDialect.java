@@ -32,7 +32,7 @@ record PostgresDialect(Sql sql) implements Dialect {
     /** Most batches are of one partition, and this costs a fraction of the general statement. */
     private static final String ADVANCE_ONE = """
             update {position} set %s where partition_id = ? and owner = ? and version = ?
-            returning length(set_config('idle_in_transaction_session_timeout', '%d', true))
+            and (select set_config('idle_in_transaction_session_timeout', '%d', true)) is not null
             """.formatted(PositionTable.COLUMNS.assignments(), SHORT_IDLE.toMillis());
 
     @Override
@@ -57,6 +57,11 @@ record PostgresDialect(Sql sql) implements Dialect {
         return true;
     }
 
+    @Override
+    public void readInIndexOrder() {
+        sql.execute("set local enable_sort = off");
+    }
+
     /** Needs no mark: after an error PostgreSQL refuses every statement, the store's next one included. */
     @Override
     public BooleanSupplier watch() {
@@ -66,8 +71,7 @@ record PostgresDialect(Sql sql) implements Dialect {
     @Override
     public boolean advance(String group, List<Position> positions) {
         if (positions.size() == 1) {
-            return !sql.queryLongs(ADVANCE_ONE, PositionTable.advanceArguments(group, positions.get(0)))
-                    .isEmpty();
+            return sql.update(ADVANCE_ONE, PositionTable.advanceArguments(group, positions.get(0))) == 1;
         }
         List<Object> arguments = new ArrayList<>();
         arguments.add(positions.stream()

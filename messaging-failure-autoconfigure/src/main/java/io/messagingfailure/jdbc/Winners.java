@@ -47,14 +47,17 @@ record Winners(Sql sql, String table, String state, String key) {
 
     /** A full page may end inside a group, which is then left for the next page unless it is the only one. */
     private Collection<List<Row>> wholeGroups(long partitionId, List<Row> page, boolean full) {
-        NavigableMap<Long, List<Row>> groups =
-                page.stream().collect(Collectors.groupingBy(Row::winnerSeq, TreeMap::new, Collectors.toList()));
+        NavigableMap<Long, List<Row>> groups = byWinner(page);
         if (!full) {
             return groups.values();
         }
         return groups.size() == 1
-                ? List.of(select(partitionId, "= ?", groups.lastKey()))
+                ? byWinner(select(partitionId, "= ?", groups.lastKey())).values()
                 : groups.headMap(groups.lastKey()).values();
+    }
+
+    private static NavigableMap<Long, List<Row>> byWinner(List<Row> rows) {
+        return rows.stream().collect(Collectors.groupingBy(Row::winnerSeq, TreeMap::new, Collectors.toList()));
     }
 
     private List<Row> select(long partitionId, String comparison, long winnerSeq) {

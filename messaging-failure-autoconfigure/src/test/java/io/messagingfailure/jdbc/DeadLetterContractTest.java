@@ -28,6 +28,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class DeadLetterContractTest extends StoreContract {
@@ -231,6 +232,18 @@ class DeadLetterContractTest extends StoreContract {
                         row -> row.state() == RowState.WAITING && row.attempts().equals(Attempts.NONE))
                 .extracting(InboxRow::seq)
                 .containsExactly(1L, 3L);
+    }
+
+    @Test
+    void aReplayHasAllThatItSupersededHoweverFewWinnersAreAskedFor() {
+        deadLetter(LongStream.rangeClosed(1, 12)
+                .mapToObj(seq -> failed(waiting(seq), seq == 1 || seq == 12 ? seq : 11, FAILURE))
+                .toArray(InboxRow[]::new));
+        queueAll();
+
+        assertThat(store.queuedReplays(ORDERS, 1, 99_999)).hasSize(1);
+        assertThat(store.queuedReplays(ORDERS, 2, 99_999)).hasSize(11);
+        assertThat(store.queuedReplays(ORDERS, 3, 99_999)).hasSize(12);
     }
 
     @Test

@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariDataSource;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.Position;
+import io.messagingfailure.engine.port.RowId;
 import io.messagingfailure.engine.port.Settlement;
 import io.messagingfailure.engine.port.Store;
 import io.messagingfailure.engine.port.StoreException;
@@ -30,6 +31,7 @@ import io.messagingfailure.support.TestDatabase;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -75,6 +77,25 @@ class ServerSpecificsTest {
                 .isOne();
 
         assertThatThrownBy(() -> frozen.commit(settlement)).isInstanceOf(StoreException.class);
+    }
+
+    @Test
+    void postgresKeepsAPlanForARangeOfRowsButNoneForAList() {
+        try (HikariDataSource pool = TestDatabase.POSTGRESQL.create().pool(1)) {
+            Store store = storeOf(open(pool, DEFAULTS), "shop");
+            for (int i = 0; i < 20; i++) {
+                store.load(List.of(new RowId(ORDERS, 1), new RowId(ORDERS, 2)));
+                store.load(List.of(new RowId(ORDERS, 1), new RowId(ORDERS, 3)));
+            }
+
+            assertThat(new JdbcTemplate(pool)
+                            .queryForList("select statement from pg_prepared_statements", String.class))
+                    .filteredOn(statement -> statement.contains("messaging_inbox"))
+                    .singleElement()
+                    .asString()
+                    .contains("seq between")
+                    .doesNotContain("any(");
+        }
     }
 
     @ParameterizedTest(allowZeroInvocations = true)

@@ -27,7 +27,8 @@ final class BulkAction {
     private static final String DISCARD_NOTE =
             "A discarded dead letter is gone for good. If it holds a key, later messages of that key go on without it.";
 
-    private static final int CHUNK = 2_000;
+    /** The partition's lane cannot commit while a chunk is being written. */
+    private static final int CHUNK = 500;
 
     private final Access access;
     private final Tables tables;

@@ -64,8 +64,14 @@ record PartitionRows(Tables tables, long id, String group) {
         return expired.isEmpty() ? 0 : delete("DEAD", List.copyOf(expired));
     }
 
+    /** A delete that asked for the state itself would have InnoDB lock replays, in the opposite order to a lane. */
     private int delete(String state, List<Long> winners) {
-        return tables.update("delete from {dead_letter} " + where(state, winners));
+        List<Long> ids = ids(state, winners);
+        return ids.isEmpty() ? 0 : tables.update("delete from {dead_letter} where id " + Access.in(ids));
+    }
+
+    private List<Long> ids(String state, List<Long> winners) {
+        return tables.queryLongs("select id from {dead_letter} " + where(state, winners));
     }
 
     void recordDiscard(String state, List<Long> winners, long actionId, long now) {
@@ -101,7 +107,7 @@ record PartitionRows(Tables tables, long id, String group) {
     /** A lane that still owns the partition has these inbox rows in its index, so it is fenced and must claim again. */
     private void takeFromLane(List<Long> winners) {
         tables.update("update {position} set owner = null, version = version + 1 where partition_id = ?", id);
-        List<Long> ids = tables.queryLongs("select id from {dead_letter} " + where("TAKEN", winners));
+        List<Long> ids = ids("TAKEN", winners);
         if (!ids.isEmpty()) {
             tables.update("delete from {inbox} where partition_id = ? and dead_letter_id " + Access.in(ids), id);
         }

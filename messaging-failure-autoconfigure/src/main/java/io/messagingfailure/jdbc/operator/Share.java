@@ -22,7 +22,7 @@ record Share(long partitionId, String group, String topic, String state, long co
             from {dead_letter} where %1$s group by partition_id
             union all
             select partition_id, '', '', 0, state, count(*), min(winner_seq), max(winner_seq) from {replay}
-            where (select count(*) from {dead_letter} where id = dead_letter_id and %1$s) = 1
+            where (select case when %1$s then 1 else 0 end from {dead_letter} where id = dead_letter_id) = 1
             group by partition_id, state
             order by topic, partition_no
             """;
