@@ -82,11 +82,7 @@ class HungHandlerTest {
             s.script(delivery -> {
                 delivery.writeAll();
                 if (delivery.has("hangs")) {
-                    delivery.jdbc()
-                            .execute(
-                                    database == POSTGRESQL
-                                            ? "select pg_sleep(60)"
-                                            : "select sum(rand()) from system_range(1, 1000000000)");
+                    delivery.jdbc().execute(endlessQuery(database));
                 }
             });
             s.send("A", "hangs", "B");
@@ -106,11 +102,7 @@ class HungHandlerTest {
                     @Override
                     public void flush() {
                         if (delivery.has("hangs")) {
-                            delivery.jdbc()
-                                    .execute(
-                                            database == POSTGRESQL
-                                                    ? "select pg_sleep(60)"
-                                                    : "select sum(rand()) from system_range(1, 1000000000)");
+                            delivery.jdbc().execute(endlessQuery(database));
                         }
                     }
                 });
@@ -154,5 +146,9 @@ class HungHandlerTest {
             assertThat(s.applied()).containsExactly("A by 1", "B by 1");
             assertThat(s.deadValues()).isEmpty();
         }
+    }
+
+    private static String endlessQuery(TestDatabase database) {
+        return database == POSTGRESQL ? "select pg_sleep(60)" : "select sum(rand()) from system_range(1, 1000000000)";
     }
 }
