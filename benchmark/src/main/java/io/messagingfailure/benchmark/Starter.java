@@ -78,7 +78,7 @@ final class Starter {
             full = fill(topic, servers.filledTopic("waiting", waiting, waiting));
         }
         Sink database = full;
-        database.clear();
+        sink.clear();
         servers.rewind("full", topic);
         OrderHandler handler = new OrderHandler(database, new Progress(), Trouble.NONE, 0);
         Progress.Result result;
@@ -86,6 +86,7 @@ final class Starter {
             result = handler.progress.await(topic, 0, () -> true);
         }
         database.audit(topic, 0, List.of());
+        database.clear();
         return result;
     }
 
