@@ -31,6 +31,7 @@ public final class Lane {
     private final Watchdog watchdog;
     private final DeadLetterWriter writer;
     private final Settler settler;
+    private final Lookahead lookahead;
     private final Intake intake;
     private final Scheduler scheduler;
     private final Probing probing;
@@ -53,7 +54,7 @@ public final class Lane {
         waiting = new Waiting(context);
         writer = new DeadLetterWriter(context, watchdog);
         settler = new Settler(context, claims, inbox, guard, quarantine, writer);
-        Lookahead lookahead = new Lookahead(context, quarantine);
+        lookahead = new Lookahead(context, quarantine);
         intake = new Intake(context, claims, inbox, quarantine, settler, lookahead);
         scheduler = new Scheduler(context, inbox, guard, intake);
         probing = new Probing(context, inbox, guard, intake, settler);
@@ -194,8 +195,8 @@ public final class Lane {
         if (guard.isSuspended() && !claims.positions().isEmpty()) {
             return new Status(
                     HandlerState.SUSPENDED,
-                    "At least " + context.settings().guardThreshold()
-                            + " messages in a row failed, which looks like an outage" + guard.cause());
+                    "Messages failed at least " + context.settings().guardThreshold()
+                            + " times in a row, which looks like an outage" + guard.cause());
         }
         return intake.room() > 0
                 ? Status.RUNNING
@@ -223,6 +224,7 @@ public final class Lane {
 
     /** Stores the dead letters that are on their way, and releases the partitions. */
     public void close() {
+        lookahead.cancel();
         if (!watchdog.wasStuck()) {
             writer.flush();
             ownership.release(claims.partitions(), batch);

@@ -29,7 +29,8 @@ final class Lookahead {
         final List<Envelope> records;
         final Decoded[] results;
         long freshUntil = context.now() + FRESH_MILLIS;
-        final boolean looksUpIds = callsAreQuick;
+        /** Without a transaction, nothing would undo the writes of a copy that another lane has overtaken. */
+        final boolean looksUpIds = callsAreQuick && context.settings().transactional();
 
         /** The ids of the lane's own calls since this began, which the store may not have had yet. */
         final Set<MessageId> called = new HashSet<>();
@@ -61,6 +62,7 @@ final class Lookahead {
                     ids.add(item.messageId());
                 }
             }
+
             if (wanted && looksUpIds && !ids.isEmpty()) {
                 try {
                     seen = context.store().seen(ids);
@@ -68,6 +70,7 @@ final class Lookahead {
                     log.debug(context.subject() + " could not look up message ids ahead of their batch", e);
                 }
             }
+            context.source().refill();
         }
     }
 
@@ -104,6 +107,10 @@ final class Lookahead {
             job = new Job(next);
             executor.execute(job);
         }
+    }
+
+    void cancel() {
+        handOver(List.of());
     }
 
     /** Ends the work, and gives what it has found to the messages of the same records. */

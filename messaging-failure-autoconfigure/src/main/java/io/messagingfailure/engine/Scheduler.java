@@ -116,9 +116,17 @@ final class Scheduler {
         if (batch == null) {
             return fresh(now);
         }
-        gatherUntil = batch.open.size() < context.settings().batchSize() ? now + GATHER_MILLIS : 0;
+        gatherUntil = hasRoom(batch) ? now + GATHER_MILLIS : 0;
         kafkaHasTurn = gatherUntil != 0 || batch.open.stream().anyMatch(message -> message.attempts.failed());
         return batch;
+    }
+
+    private boolean hasRoom(Batch batch) {
+        long bytes = batch.open.stream()
+                .mapToLong(message -> message.envelope.size())
+                .sum();
+        return batch.open.size() < context.settings().batchSize()
+                && 2 * bytes < context.settings().batchBytes();
     }
 
     private @Nullable Batch due(boolean newer) {

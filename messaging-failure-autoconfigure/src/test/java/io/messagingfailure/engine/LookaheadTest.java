@@ -74,6 +74,33 @@ class LookaheadTest extends EngineTest {
     }
 
     @Test
+    void idsThatCouldNotBeLookedUpAheadAreLookedUpByTheLane() {
+        world().otherThread = job -> {
+            world().databaseDown = true;
+            job.run();
+            world().databaseDown = false;
+        };
+        List<Sent> sent = sendWithIds(1_500, i -> "id" + i % 1_000);
+        settle();
+
+        assertThat(world().calls).containsExactly(sent.subList(0, 500), sent.subList(500, 1_000));
+    }
+
+    @Test
+    void withoutATransactionNoIdIsLookedUpAhead() {
+        setup.transactional = false;
+        sendWithIds(1_000, i -> "id" + i);
+        List<Integer> lookedUpAtCall = new ArrayList<>();
+        world().script = (batch, write) -> {
+            lookedUpAtCall.add(world().idsLookedUp);
+            batch.forEach(write);
+        };
+        settle();
+
+        assertThat(lookedUpAtCall).containsExactly(500, 1_000);
+    }
+
+    @Test
     void aSlowHandlerHasItsIdsLookedUpJustBeforeTheirCall() {
         setup.callMillis = 1_000;
         sendWithIds(2_000, i -> "id" + i);

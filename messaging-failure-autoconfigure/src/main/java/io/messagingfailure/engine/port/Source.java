@@ -40,6 +40,9 @@ public interface Source {
         return List.of();
     }
 
+    /** Says that now is a good moment to fetch more, as a processor has become free. Any thread may call it. */
+    default void refill() {}
+
     /** Says that the partition's position has been committed, so that Kafka's offset may follow. */
     void settled(Partition partition, long offset);
 }

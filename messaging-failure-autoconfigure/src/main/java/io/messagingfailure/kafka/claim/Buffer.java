@@ -258,7 +258,7 @@ public final class Buffer {
         for (int i = 0; i < taken.size(); i++) {
             bytes -= records.removeFirst().size();
         }
-        // A consumer that is woken for every batch competes with the lane and its decoder for a processor.
+        // Woken now, the consumer would compete with the lane and its decoder for a processor, so it waits if it can.
         if (records.size() <= maxRecords / 2) {
             notifyAll();
         }

@@ -169,6 +169,11 @@ public final class ClaimingSource implements Source {
     }
 
     @Override
+    public void refill() {
+        buffer.nudge();
+    }
+
+    @Override
     public void settled(Partition partition, long offset) {
         buffer.settled(requireNonNull(held.get(partition)), offset);
     }

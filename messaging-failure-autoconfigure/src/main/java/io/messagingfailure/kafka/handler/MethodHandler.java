@@ -81,7 +81,9 @@ public final class MethodHandler implements Handler, AutoCloseable {
                 TimeUnit.SECONDS,
                 new ArrayBlockingQueue<>(1),
                 task -> {
-                    Thread thread = new Thread(task, Thread.currentThread().getName() + "-decoder");
+                    // It starts inside a call, whose tenant it must not inherit.
+                    Thread thread =
+                            new Thread(null, task, Thread.currentThread().getName() + "-decoder", 0, false);
                     thread.setDaemon(true);
                     return thread;
                 },

@@ -69,6 +69,25 @@ class OwnDeserializerTest {
         }
     }
 
+    @Test
+    void onlyTheBuiltInDecodingRunsOnAnotherThreadWhichEndsWithTheLane() throws Exception {
+        InheritableThreadLocal<String> tenant = new InheritableThreadLocal<>();
+        CompletableFuture<Thread> thread = new CompletableFuture<>();
+        CompletableFuture<String> inherited = new CompletableFuture<>();
+        try (MethodHandler builtIn = orders()) {
+            tenant.set("acme");
+            builtIn.decodingExecutor().execute(() -> {
+                inherited.complete(tenant.get());
+                thread.complete(Thread.currentThread());
+            });
+        }
+        thread.get().join();
+
+        assertThat(inherited.get()).isNull();
+        assertThat(fixture.instance(new Spy()).handler(new Sink<Object>() {}).decodingExecutor())
+                .isNull();
+    }
+
     private MethodHandler orders() {
         return fixture.handler(new Sink<Order>() {});
     }
