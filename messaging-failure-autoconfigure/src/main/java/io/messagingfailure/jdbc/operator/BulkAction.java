@@ -7,9 +7,10 @@ import io.messagingfailure.jdbc.Tables;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -119,50 +120,44 @@ final class BulkAction {
 
     /** The shares take turns, so that a lane handles one partition's chunk while the next partition is locked. */
     private void workThrough(List<Share> shares, @Nullable Long actionId) {
-        Deque<Map.Entry<Share, Long>> turns = new ArrayDeque<>();
-        shares.forEach(share -> turns.add(Map.entry(share, share.first())));
+        Map<Share, Iterator<PartitionRows.Range>> chunks = new HashMap<>();
+        Deque<Share> turns = new ArrayDeque<>(shares);
         while (room > 0 && !turns.isEmpty()) {
-            Share share = turns.getFirst().getKey();
-            long first = turns.removeFirst().getValue();
+            Share share = turns.removeFirst();
             PartitionRows rows = new PartitionRows(tables, share.partitionId(), share.group());
-            long next;
+            Iterator<PartitionRows.Range> ranges = chunks.computeIfAbsent(
+                    share,
+                    unused -> rows.split(condition, share.first(), share.last(), CHUNK)
+                            .iterator());
+            PartitionRows.Range range = ranges.next();
             if (actionId == null) {
-                next = chunk(rows, share, first, null);
+                count += chunk(rows, share, range, null);
             } else {
-                next = rows.locked(() -> chunk(rows, share, first, actionId));
+                count += rows.locked(() -> chunk(rows, share, range, actionId));
                 access.changed(share.group());
             }
-            if (next <= share.last()) {
-                turns.addLast(Map.entry(share, next));
+            if (ranges.hasNext()) {
+                turns.addLast(share);
             }
         }
     }
 
-    /** Returns where the next chunk starts. */
-    private long chunk(PartitionRows rows, Share share, long first, @Nullable Long actionId) {
-        NavigableMap<Long, String> states = rows.winners(condition, first, share.last(), CHUNK);
-        List<Long> winners = states.entrySet().stream()
-                .filter(winner -> winner.getValue().equals(share.state()))
-                .map(Map.Entry::getKey)
-                .limit(room)
-                .toList();
-        long next = (states.isEmpty() ? share.last() : states.lastKey()) + 1;
+    /** Returns how many dead letters it changed, or would change. */
+    private long chunk(PartitionRows rows, Share share, PartitionRows.Range range, @Nullable Long actionId) {
+        List<Long> winners = rows.winners(share.state(), condition, range, room);
         if (winners.isEmpty()) {
-            return next;
+            return 0;
         }
         room -= winners.size();
         if (actionId == null) {
-            count += rows.count(share.state(), winners);
-        } else {
-            if (!replay) {
-                rows.recordDiscard(
-                        share.state(), winners, actionId, access.clock().millis());
-            }
-            int changed = replay ? rows.queue(winners, actionId) : rows.discard(share.state(), winners);
-            new Audit(tables).addAffected(actionId, changed);
-            rows.raiseRevision();
-            count += changed;
+            return rows.count(share.state(), winners);
         }
-        return next;
+        if (!replay) {
+            rows.recordDiscard(share.state(), winners, actionId, access.clock().millis());
+        }
+        int changed = replay ? rows.queue(winners, actionId) : rows.discard(share.state(), winners);
+        new Audit(tables).addAffected(actionId, changed);
+        rows.raiseRevision();
+        return changed;
     }
 }

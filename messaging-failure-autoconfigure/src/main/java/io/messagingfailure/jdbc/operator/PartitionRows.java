@@ -1,13 +1,14 @@
 package io.messagingfailure.jdbc.operator;
 
 import io.messagingfailure.jdbc.Tables;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /**
@@ -18,6 +19,9 @@ import java.util.function.Supplier;
  */
 record PartitionRows(Tables tables, long id, String group) {
 
+    /** Winners, with both ends included. */
+    record Range(long first, long last) {}
+
     <T> T locked(Supplier<T> work) {
         return tables.inTransaction(() -> {
             tables.queryLongs("select version from {position} where partition_id = ? for update", id);
@@ -26,18 +30,37 @@ record PartitionRows(Tables tables, long id, String group) {
     }
 
     /**
-     * The first winners, from {@code first} to {@code last}, of which a row meets the condition, each with its state.
-     * Asked for one state, the planner would expect few rows, and sort them all for every chunk.
+     * Cuts the winners from {@code first} to {@code last} into ranges in which about {@code size} rows meet the
+     * condition. Asked each time for the next rows, PostgreSQL may read and sort all the rest for every chunk.
      */
-    NavigableMap<Long, String> winners(Condition condition, long first, long last, int limit) {
+    List<Range> split(Condition condition, long first, long last, int size) {
         String query = """
-                select winner_seq, %s from {dead_letter}
-                where partition_id = %s and winner_seq between %s and %s and %s order by winner_seq limit %s
-                """.formatted(Condition.STATE, id, first, last, condition.sql(), limit);
-        NavigableMap<Long, String> states = new TreeMap<>();
-        tables.query(query, row -> Map.entry(row.getLong(1), row.getString(2)), condition.arguments())
-                .forEach(row -> states.put(row.getKey(), row.getValue()));
-        return states;
+                select winner_seq from (select winner_seq, row_number() over (order by winner_seq) as place
+                    from {dead_letter} where partition_id = %s and winner_seq between %s and %s and %s) numbered
+                where mod(place, %s) = 0
+                """.formatted(id, first, last, condition.sql(), size);
+        SortedSet<Long> ends = new TreeSet<>(tables.queryLongs(query, condition.arguments()));
+        ends.add(last);
+        List<Range> ranges = new ArrayList<>();
+        long start = first;
+        for (long end : ends) {
+            ranges.add(new Range(start, end));
+            start = end + 1;
+        }
+        return ranges;
+    }
+
+    /** The first winners in the range of which a row has the state and meets the condition. */
+    List<Long> winners(String state, Condition condition, Range range, long limit) {
+        String query = """
+                select winner_seq from {dead_letter}
+                where partition_id = %s and winner_seq between %s and %s and %s and %s = '%s'
+                """.formatted(id, range.first(), range.last(), condition.sql(), Condition.STATE, state);
+        return tables.queryLongs(query, condition.arguments()).stream()
+                .distinct()
+                .sorted()
+                .limit(limit)
+                .toList();
     }
 
     long count(String state, List<Long> winners) {
