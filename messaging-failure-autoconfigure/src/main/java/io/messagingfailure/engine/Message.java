@@ -10,16 +10,17 @@ import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.RowId;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A record in a lane's hands, from the moment that it joins a batch until it is settled. */
 final class Message {
+
+    private static final Comparator<InboxRow> WINNER =
+            Comparator.comparingLong(InboxRow::winnerSeq).thenComparing(row -> Partition.of(row.envelope()));
 
     final Envelope envelope;
     final Partition partition;
@@ -78,24 +79,29 @@ final class Message {
     static List<Message> of(List<InboxRow> rows, boolean stored) {
         List<Message> winners = new ArrayList<>();
         for (List<InboxRow> group : groups(rows)) {
-            List<Message> members = group.stream().map(row -> of(row, stored)).toList();
-            Message winner = members.get(members.size() - 1);
-            winner.superseded = members.subList(0, members.size() - 1);
+            Message winner = of(group.get(group.size() - 1), stored);
+            if (group.size() > 1) {
+                winner.superseded = group.subList(0, group.size() - 1).stream()
+                        .map(row -> of(row, stored))
+                        .toList();
+            }
             winners.add(winner);
         }
         return winners;
     }
 
     /** Splits rows into the sets that share a fate, ordered by their winners, each of which comes last in its set. */
-    static Collection<List<InboxRow>> groups(List<InboxRow> rows) {
-        Map<RowId, List<InboxRow>> groups =
-                new TreeMap<>(Comparator.comparingLong(RowId::seq).thenComparing(RowId::partition));
-        rows.stream()
-                .sorted(Comparator.comparingLong(InboxRow::seq))
-                .forEach(row -> groups.computeIfAbsent(
-                                new RowId(Partition.of(row.envelope()), row.winnerSeq()), id -> new ArrayList<>(1))
-                        .add(row));
-        return groups.values();
+    static List<List<InboxRow>> groups(List<InboxRow> rows) {
+        List<InboxRow> sorted = new ArrayList<>(rows);
+        sorted.sort(WINNER.thenComparingLong(InboxRow::seq));
+        List<List<InboxRow>> groups = new ArrayList<>(sorted.size());
+        for (int from = 0, to = 1; to <= sorted.size(); to++) {
+            if (to == sorted.size() || WINNER.compare(sorted.get(from), sorted.get(to)) != 0) {
+                groups.add(List.copyOf(sorted.subList(from, to)));
+                from = to;
+            }
+        }
+        return groups;
     }
 
     private static Message of(InboxRow row, boolean stored) {

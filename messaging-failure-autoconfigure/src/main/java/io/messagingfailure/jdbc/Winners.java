@@ -1,11 +1,7 @@
 package io.messagingfailure.jdbc;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /**
  * Chooses the first winners of a partition, each with the rows that it superseded. A row whose winner is not in the
@@ -17,6 +13,17 @@ record Winners(Sql sql, String table, String state, String key) {
 
     private record Row(long key, long seq, long winnerSeq, long size) {}
 
+    private static final class Group {
+        final long winnerSeq;
+        final List<Long> keys = new ArrayList<>(1);
+        long bytes;
+        boolean hasWinner;
+
+        Group(long winnerSeq) {
+            this.winnerSeq = winnerSeq;
+        }
+    }
+
     /** The keys of the chosen rows. */
     List<Long> choose(long partitionId, long afterSeq, int maxWinners, long maxBytes) {
         List<Long> keys = new ArrayList<>();
@@ -26,14 +33,14 @@ record Winners(Sql sql, String table, String state, String key) {
         for (long after = afterSeq; ; ) {
             List<Row> page = select(partitionId, "> ? order by winner_seq limit " + pageSize, after);
             boolean more = page.size() == pageSize;
-            for (List<Row> group : wholeGroups(partitionId, page, more)) {
-                after = group.get(0).winnerSeq();
-                if (group.stream().anyMatch(row -> row.seq() == row.winnerSeq())) {
-                    bytes += group.stream().mapToLong(Row::size).sum();
+            for (Group group : more ? wholeGroups(partitionId, groups(page)) : groups(page)) {
+                after = group.winnerSeq;
+                if (group.hasWinner) {
+                    bytes += group.bytes;
                     if (bytes > maxBytes && winners > 0) {
                         return keys;
                     }
-                    group.forEach(row -> keys.add(row.key()));
+                    keys.addAll(group.keys);
                     if (++winners >= maxWinners) {
                         return keys;
                     }
@@ -46,18 +53,25 @@ record Winners(Sql sql, String table, String state, String key) {
     }
 
     /** A full page may end inside a group, which is then left for the next page unless it is the only one. */
-    private Collection<List<Row>> wholeGroups(long partitionId, List<Row> page, boolean full) {
-        NavigableMap<Long, List<Row>> groups = byWinner(page);
-        if (!full) {
-            return groups.values();
-        }
-        return groups.size() == 1
-                ? byWinner(select(partitionId, "= ?", groups.lastKey())).values()
-                : groups.headMap(groups.lastKey()).values();
+    private List<Group> wholeGroups(long partitionId, List<Group> page) {
+        return page.size() == 1
+                ? groups(select(partitionId, "= ?", page.get(0).winnerSeq))
+                : page.subList(0, page.size() - 1);
     }
 
-    private static NavigableMap<Long, List<Row>> byWinner(List<Row> rows) {
-        return rows.stream().collect(Collectors.groupingBy(Row::winnerSeq, TreeMap::new, Collectors.toList()));
+    private static List<Group> groups(List<Row> inOrder) {
+        List<Group> groups = new ArrayList<>();
+        Group group = null;
+        for (Row row : inOrder) {
+            if (group == null || group.winnerSeq != row.winnerSeq()) {
+                group = new Group(row.winnerSeq());
+                groups.add(group);
+            }
+            group.keys.add(row.key());
+            group.bytes += row.size();
+            group.hasWinner |= row.seq() == row.winnerSeq();
+        }
+        return groups;
     }
 
     private List<Row> select(long partitionId, String comparison, long winnerSeq) {

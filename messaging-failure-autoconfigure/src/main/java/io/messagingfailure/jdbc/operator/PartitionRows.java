@@ -2,7 +2,6 @@ package io.messagingfailure.jdbc.operator;
 
 import io.messagingfailure.jdbc.Tables;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -150,7 +149,9 @@ record PartitionRows(Tables tables, long id, String group) {
 
     /** The range keeps the statement on a short stretch of the index, whatever the planner makes of the list. */
     private String of(List<Long> winners) {
-        return "partition_id = %s and winner_seq between %s and %s and winner_seq %s"
-                .formatted(id, Collections.min(winners), Collections.max(winners), Access.in(winners));
+        SortedSet<Long> all = new TreeSet<>(winners);
+        String range = "partition_id = %s and winner_seq between %s and %s".formatted(id, all.first(), all.last());
+        boolean gapless = all.last() - all.first() + 1 == all.size();
+        return gapless ? range : range + " and winner_seq " + Access.in(winners);
     }
 }
