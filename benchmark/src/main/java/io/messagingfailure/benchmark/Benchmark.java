@@ -1,16 +1,24 @@
 package io.messagingfailure.benchmark;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * Takes {@code records=N}, {@code rounds=N}, {@code only=REGEX}, which picks workloads by name, and
  * {@code profile=true}, which prints where each run's time goes, for 500 records.
  */
 public final class Benchmark {
+
+    private static final double MAX_STOLEN_PERCENT = 5;
+    private static final int TRIES = 3;
 
     private Benchmark() {}
 
@@ -33,11 +41,7 @@ public final class Benchmark {
             for (int round = 1; round <= Integer.parseInt(options.get("rounds")); round++) {
                 for (Workloads.Workload workload : workloads.all) {
                     if (workload.name().matches(options.get("only")) && (round == 1 || !workload.once())) {
-                        Progress.Result result = workload.run().get();
-                        System.out.println("Round " + round + ", " + workload.name() + ": "
-                                + Report.number(result.value()) + " " + workload.unit());
-                        System.out.print(result.profile());
-                        report.add(workload, result);
+                        report.add(workload, measure(workload, round));
                     }
                 }
                 Files.writeString(Path.of("target", "report.md"), report.tables());
@@ -47,5 +51,27 @@ public final class Benchmark {
         System.out.println(
                 "\nEvery run passed its audit. Statements and round trips are for 500 records, or an idle second.\n\n"
                         + report.tables());
+    }
+
+    /** Repeats a run that other machines disturbed. Which one counts depends on that alone, and not on its figure. */
+    private static Progress.Result measure(Workloads.Workload workload, int round) {
+        NavigableMap<Double, Progress.Result> byStolen = new TreeMap<>();
+        int tries = 0;
+        do {
+            Steal before = Steal.now();
+            Progress.Result result = workload.run().get();
+            double stolen = before.percentSince();
+            System.out.printf(
+                    Locale.ROOT,
+                    "Round %d, %s: %s %s, %.1f%% stolen%n%s",
+                    round,
+                    workload.name(),
+                    Report.number(result.value()),
+                    workload.unit(),
+                    stolen,
+                    result.profile());
+            byStolen.put(stolen, result);
+        } while (++tries < TRIES && !workload.once() && byStolen.firstKey() > MAX_STOLEN_PERCENT);
+        return requireNonNull(byStolen.firstEntry()).getValue();
     }
 }
