@@ -41,11 +41,11 @@ final class Caller {
             Watchdog watchdog,
             Lookahead lookahead,
             BooleanSupplier stopping) {
-        this.lookahead = lookahead;
         this.context = context;
         this.judge = judge;
         this.settler = settler;
         this.watchdog = watchdog;
+        this.lookahead = lookahead;
         this.stopping = stopping;
     }
 

@@ -53,7 +53,6 @@ final class Intake {
     Batch fresh() {
         List<Message> messages = take(room());
         lookahead.handOver(messages);
-
         return messages.isEmpty() ? null : start(messages, context.settings().inboxAlways());
     }
 

@@ -29,6 +29,7 @@ final class Lookahead {
         final List<Envelope> records;
         final Decoded[] results;
         long freshUntil = context.now() + FRESH_MILLIS;
+
         /** Without a transaction, nothing would undo the writes of a copy that another lane has overtaken. */
         final boolean looksUpIds = callsAreQuick && context.settings().transactional();
 
@@ -62,7 +63,6 @@ final class Lookahead {
                     ids.add(item.messageId());
                 }
             }
-
             if (wanted && looksUpIds && !ids.isEmpty()) {
                 try {
                     seen = context.store().seen(ids);

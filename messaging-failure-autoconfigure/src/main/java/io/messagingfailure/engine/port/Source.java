@@ -4,7 +4,7 @@ import io.messagingfailure.deadletter.Envelope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Where a lane's partitions and records come from. Only the lane's thread calls it. */
+/** Where a lane's partitions and records come from. Except for {@link #refill}, only the lane's thread calls it. */
 public interface Source {
 
     /** Claimed partitions that the lane must let go of now. It answers with {@link #release} for each. */

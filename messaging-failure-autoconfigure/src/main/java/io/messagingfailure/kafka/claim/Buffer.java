@@ -253,7 +253,6 @@ public final class Buffer {
     }
 
     synchronized List<Envelope> take(int limit, long byteLimit) {
-
         List<Envelope> taken = peek(limit, byteLimit);
         for (int i = 0; i < taken.size(); i++) {
             bytes -= records.removeFirst().size();
