@@ -33,9 +33,9 @@ record ArrayBulk(Sql sql) implements Bulk {
         return sql.queryLongs(statement, arguments.toArray());
     }
 
-    private static <T> String insertion(
-            String table, Columns<T> columns, List<T> rows, List<@Nullable Object> arguments) {
-        return "insert into %s (%s) select %s".formatted(table, columns.names(), columns.selectList(rows, arguments));
+    /** An insert from a select list with no from clause. It adds its parameters to {@code arguments}. */
+    static <T> String insertion(String table, Columns<T> columns, List<T> rows, List<@Nullable Object> arguments) {
+        return "insert into " + table + " (" + columns.names() + ") select " + columns.selectList(rows, arguments);
     }
 
     @Override

@@ -25,12 +25,14 @@ final class Columns<T> {
         @SuppressWarnings("ImmutableEnumChecker") // An array's constructor has no state.
         private final IntFunction<@Nullable Object[]> array;
 
+        private final String arrayParameter = "?::" + name() + "[]";
+
         Type(IntFunction<@Nullable Object[]> array) {
             this.array = array;
         }
 
         String arrayParameter() {
-            return "?::" + name() + "[]";
+            return arrayParameter;
         }
 
         <V> Object array(List<V> rows, Value<V> value) {
@@ -60,6 +62,7 @@ final class Columns<T> {
     private static final int MANY_ROWS = 32;
 
     private final List<Column<T>> columns;
+    private final String names;
 
     Columns() {
         this(List.of());
@@ -67,6 +70,7 @@ final class Columns<T> {
 
     private Columns(List<Column<T>> columns) {
         this.columns = columns;
+        this.names = join(Column::name);
     }
 
     Columns<T> with(String name, Type type, Value<T> value) {
@@ -94,7 +98,7 @@ final class Columns<T> {
     }
 
     String names() {
-        return join(Column::name);
+        return names;
     }
 
     String placeholders() {

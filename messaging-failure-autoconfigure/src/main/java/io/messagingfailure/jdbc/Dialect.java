@@ -65,6 +65,16 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
     /** Writes the positions in their order, and tells whether each found its owner and the version before its own. */
     boolean advance(String group, List<Position> positions);
 
+    /** Does what {@link #advance} does and, only if that succeeds, inserts the rows, of which there is at least one. */
+    default <T> boolean advanceAndInsert(
+            String group, List<Position> positions, String table, Columns<T> columns, List<T> rows) {
+        boolean advanced = advance(group, positions);
+        if (advanced) {
+            bulk().insert(table, columns, rows);
+        }
+        return advanced;
+    }
+
     /** The most bytes in one statement, where a setting of the server limits that. */
     default long maxAllowedPacket() {
         return Long.MAX_VALUE;

@@ -9,6 +9,7 @@ import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.Partition;
+import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.RowId;
 import io.messagingfailure.engine.port.RowState;
 import java.sql.ResultSet;
@@ -68,6 +69,23 @@ final class InboxTable {
                 .with("handler", TEXT, row -> handler);
     }
 
+    /**
+     * Writes the positions and, unless they are fenced, deletes and inserts the rows. The fence comes first, so that a
+     * stale owner touches no row of its successor's.
+     */
+    boolean advanceAndReplace(List<Position> positions, List<RowId> deleted, List<InboxRow> rows) {
+        if (deleted.isEmpty() && RecordChunks.areOneChunk(rows, InboxRow::envelope, InboxRow::failure)) {
+            return database.dialect().advanceAndInsert(partitionIds.group(), positions, "{inbox}", inserted, rows);
+        }
+        if (!database.dialect().advance(partitionIds.group(), positions)) {
+            return false;
+        }
+        byPartition(deleted, id -> id)
+                .forEach((partition, ids) -> database.bulk().delete(rowsOf(partition), seqs(ids)));
+        insert(rows);
+        return true;
+    }
+
     void insert(List<InboxRow> rows) {
         write(rows, chunk -> database.bulk().insert("{inbox}", inserted, chunk));
     }
@@ -80,10 +98,6 @@ final class InboxTable {
 
     private void write(List<InboxRow> rows, Consumer<List<InboxRow>> writer) {
         RecordChunks.write(database.dialect(), rows, InboxRow::envelope, InboxRow::failure, writer);
-    }
-
-    void delete(List<RowId> rows) {
-        byPartition(rows, id -> id).forEach((partition, ids) -> database.bulk().delete(rowsOf(partition), seqs(ids)));
     }
 
     /**

@@ -27,7 +27,7 @@ final class JdbcStore implements Store {
 
     private final Database database;
     private final Clock clock;
-    private final String group;
+
     private final Duration callTimeout;
     private final Duration dedupRetention;
     private final PositionTable positions;
@@ -48,7 +48,7 @@ final class JdbcStore implements Store {
         PartitionIds partitionIds = new PartitionIds(group);
         this.database = database;
         this.clock = clock;
-        this.group = group;
+
         this.callTimeout = callTimeout;
         this.dedupRetention = dedupRetention;
         this.positions = new PositionTable(database, group);
@@ -77,13 +77,10 @@ final class JdbcStore implements Store {
         return new SettlingTransaction(SqlErrors.attempt("begin a transaction", begin), this::apply, positions);
     }
 
-    /** The fence comes first, so that a stale owner touches no row of its successor's. */
     private boolean apply(Settlement settlement) {
-        if (!database.dialect().advance(group, settlement.positions())) {
+        if (!inbox.advanceAndReplace(settlement.positions(), settlement.deleted(), settlement.inserted())) {
             return false;
         }
-        inbox.delete(settlement.deleted());
-        inbox.insert(settlement.inserted());
         inbox.update(settlement.updated());
         if (!deadLetters.take(settlement.replaysTaken()) || !deadLetters.finish(settlement.replaysDone())) {
             return false;

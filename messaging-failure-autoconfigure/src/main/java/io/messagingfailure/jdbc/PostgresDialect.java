@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +80,20 @@ record PostgresDialect(Sql sql) implements Dialect {
                 .toArray());
         arguments.addAll(PositionTable.COLUMNS.arrays(positions));
         return sql.update(ADVANCE, arguments.toArray()) == positions.size();
+    }
+
+    /** Saves a round trip. The rows are selected from the position's update, so a fenced one inserts none. */
+    @Override
+    public <T> boolean advanceAndInsert(
+            String group, List<Position> positions, String table, Columns<T> columns, List<T> rows) {
+        if (positions.size() > 1) {
+            return Dialect.super.advanceAndInsert(group, positions, table, columns, rows);
+        }
+        List<@Nullable Object> arguments = new ArrayList<>();
+        Collections.addAll(arguments, PositionTable.advanceArguments(group, positions.get(0)));
+        String insertion = ArrayBulk.insertion(table, columns, rows, arguments);
+        String statement = "with advanced as (" + ADVANCE_ONE + " returning 1) " + insertion + " from advanced";
+        return sql.update(statement, arguments.toArray()) > 0;
     }
 
     /** Cancels first, because the server keeps the locks of a running statement although its client has gone. */

@@ -5,6 +5,7 @@ import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.port.StoreException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,7 @@ final class RecordChunks {
         List<T> chunk = new ArrayList<>();
         long bytes = 0;
         for (T row : rows) {
-            long size = envelope.apply(row).size() + size(failure.apply(row)) + ROW_OVERHEAD;
+            long size = size(envelope.apply(row), failure.apply(row));
             if (!chunk.isEmpty() && (size > SMALL_ROW || bytes + size > CHUNK_BYTES)) {
                 writer.accept(chunk);
                 chunk = new ArrayList<>();
@@ -45,6 +46,14 @@ final class RecordChunks {
         if (!chunk.isEmpty()) {
             writer.accept(chunk);
         }
+    }
+
+    /** Whether {@link #write} would pass the rows on as they are, and has nothing to say if that fails. */
+    static <T> boolean areOneChunk(
+            List<T> rows, Function<T, Envelope> envelope, Function<T, @Nullable Failure> failure) {
+        LongSummaryStatistics sizes = new LongSummaryStatistics();
+        rows.forEach(row -> sizes.accept(size(envelope.apply(row), failure.apply(row))));
+        return !rows.isEmpty() && sizes.getMax() <= SMALL_ROW && sizes.getSum() <= CHUNK_BYTES;
     }
 
     /** Escaping can double a record, and a server may answer a packet that is too large by hanging up. */
@@ -76,7 +85,8 @@ final class RecordChunks {
                 cause);
     }
 
-    private static long size(@Nullable Failure failure) {
-        return failure == null ? 0 : failure.stackTrace().length() + (long) Failure.MAX_MESSAGE_LENGTH;
+    private static long size(Envelope envelope, @Nullable Failure failure) {
+        long texts = failure == null ? 0 : failure.stackTrace().length() + (long) Failure.MAX_MESSAGE_LENGTH;
+        return envelope.size() + texts + ROW_OVERHEAD;
     }
 }

@@ -142,11 +142,14 @@ class ServerSpecificsTest {
         }
     }
 
-    @Test
-    void postgresRefusesADeferredFailureAndHoldsThePositionOnlyBriefly() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void postgresRefusesADeferredFailureAndHoldsThePositionOnlyBriefly(boolean insertsARow) {
         DataSource source = TestDatabase.POSTGRESQL.create().dataSource();
         JdbcStorage storage = open(source, DEFAULTS);
-        Settlement settlement = firstSettlement(storage).build();
+        Changes changes = firstSettlement(storage);
+        Settlement settlement =
+                (insertsARow ? changes.insert(waiting(envelope(ORDERS, 7, null, null))) : changes).build();
         JdbcTemplate sql = new JdbcTemplate(source);
         sql.execute("""
                 create table applied (id integer);
