@@ -64,6 +64,7 @@ final class Sink {
     void clear() {
         jdbc.execute("truncate orders, recovered");
         jdbc.execute("checkpoint");
+        System.gc();
     }
 
     List<Integer> ids(String query) {
