@@ -1,6 +1,5 @@
 package io.messagingfailure.engine;
 
-import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.port.Decoded;
 import io.messagingfailure.engine.port.LaneListener;
 import io.messagingfailure.engine.port.StoreException;
@@ -91,7 +90,8 @@ final class Judge {
      * Gives each named item its verdict. One whose rule asks for a retry in place gets none, and so runs again.
      */
     void named(Batch batch, NamedItems named) {
-        var described = new IdentityHashMap<Throwable, Failure>();
+        var described = new IdentityHashMap<Throwable, Diagnosis>();
+        var rules = new IdentityHashMap<Throwable, Rule>();
         Decision.Retry repeat = null;
         int repeated = 0;
         for (Message message : named.poison()) {
@@ -99,15 +99,15 @@ final class Judge {
         }
         for (Map.Entry<Message, Throwable> item : named.failures().entrySet()) {
             Message message = item.getKey();
-            Rule rule = ruleFor(item.getValue(), 1);
+            Rule rule = rules.computeIfAbsent(item.getValue(), cause -> ruleFor(cause, 1));
             if (rule.decide(retries(message, message.repeats(rule.toString()))) instanceof Decision.Retry retry
                     && batch.purpose == Batch.Purpose.WORK) {
                 repeat = repeat == null || retry.delay().compareTo(repeat.delay()) > 0 ? retry : repeat;
                 repeated++;
                 message.repeat(rule.toString());
             } else {
-                Failure failure = described.computeIfAbsent(item.getValue(), this::describe);
-                message.verdict = byRule(message, item.getValue(), failure, rule, false);
+                Diagnosis diagnosis = described.computeIfAbsent(item.getValue(), this::describe);
+                message.verdict = byRule(message, item.getValue(), diagnosis, rule, false);
             }
         }
         if (repeat != null) {
@@ -125,11 +125,11 @@ final class Judge {
     Verdict undecodable(Message message, Decoded.Undecodable undecodable, boolean decoderWorks) {
         Throwable cause = undecodable.cause();
         Rule rule = ruleFor(cause, 1);
-        Failure failure = message.verdict instanceof Verdict.Failed earlier ? earlier.failure() : describe(cause);
+        Diagnosis diagnosis = message.verdict instanceof Verdict.Failed earlier ? earlier.diagnosis() : describe(cause);
         if (rule.kind() == Rule.Kind.DEFAULT && (decoderWorks || !undecodable.ownDeserializer())) {
-            return new Verdict.Failed(failure, Decision.DEAD_LETTER, false, false, 1, false, false);
+            return new Verdict.Failed(diagnosis, Decision.DEAD_LETTER, false, false, 1, false, false);
         }
-        return byRule(message, cause, failure, rule, false);
+        return byRule(message, cause, diagnosis, rule, false);
     }
 
     Verdict poison(Throwable reason) {
@@ -141,9 +141,9 @@ final class Judge {
         context.listener().counted(LaneListener.Count.RETRIED, messages);
     }
 
-    private static Verdict byRule(Message message, Throwable cause, Failure failure, Rule rule, boolean alone) {
+    private static Verdict byRule(Message message, Throwable cause, Diagnosis diagnosis, Rule rule, boolean alone) {
         return new Verdict.Failed(
-                failure,
+                diagnosis,
                 rule.decide(retries(message, Integer.MAX_VALUE)),
                 rule.isTrusted(),
                 alone,
@@ -153,14 +153,18 @@ final class Judge {
     }
 
     private static boolean isTransient(Throwable failure, Rule rule) {
-        return rule.kind() == Rule.Kind.TRANSIENT || FailureRuleRegistry.isTransient(failure);
+        return switch (rule.kind()) {
+            case TRANSIENT -> true;
+            case DEFAULT -> false;
+            default -> FailureRuleRegistry.isTransient(failure);
+        };
     }
 
     private static Retries retries(Message message, int inPlace) {
         return new Retries(inPlace, message.attempts.retries(), message.attempts.transientRetries());
     }
 
-    private Failure describe(Throwable failure) {
-        return Failures.describe(failure, context.clock().instant());
+    private Diagnosis describe(Throwable failure) {
+        return new Diagnosis(failure, context.clock().instant());
     }
 }

@@ -1,6 +1,5 @@
 package io.messagingfailure.engine;
 
-import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.FateListener;
@@ -169,13 +168,13 @@ final class Settler {
             } else if (batch.purpose == Batch.Purpose.RELEASE && !failed.isTransient()) {
                 spend(draft, message, failed, Decision.DEAD_LETTER);
             } else {
-                guard.excusing(failed.failure());
+                guard.excusing(failed.diagnosis().brief());
                 draft.write(
                         message,
                         RowState.WAITING,
                         message.dueAt,
                         message.attempts.excused(failed.alone()),
-                        brief(failed));
+                        failed.diagnosis().brief());
             }
         } else {
             draft.leaveWaiting(message);
@@ -192,21 +191,26 @@ final class Settler {
         }
         draft.liveFailed += isFirstAttempt(message) ? 1 : 0;
         if (decision instanceof Decision.ScheduleRetry retry) {
-            draft.write(message, RowState.WAITING, context.now() + retry.delay().toMillis(), attempts, brief(failed));
+            draft.write(
+                    message,
+                    RowState.WAITING,
+                    context.now() + retry.delay().toMillis(),
+                    attempts,
+                    failed.diagnosis().brief());
             draft.count(LaneListener.Count.RETRIED, message);
         } else {
-            draft.write(message, RowState.FAILED, context.now(), attempts, failed.failure());
+            draft.write(
+                    message,
+                    RowState.FAILED,
+                    context.now(),
+                    attempts,
+                    failed.diagnosis().full());
         }
     }
 
     /** The breaker counts each live message once. */
     private static boolean isFirstAttempt(Message message) {
         return !message.isReplay() && message.attempts.failures() == 0;
-    }
-
-    /** A row that waits needs no stack trace: its last attempt brings one. */
-    private static Failure brief(Verdict.Failed failed) {
-        return failed.failure().withText(failed.failure().message(), "");
     }
 
     private Commit.@Nullable Refused write(Draft draft, @Nullable Transaction transaction) {

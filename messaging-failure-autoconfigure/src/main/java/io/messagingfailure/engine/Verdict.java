@@ -1,6 +1,5 @@
 package io.messagingfailure.engine;
 
-import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.port.LaneListener;
 import io.messagingfailure.rules.Decision;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +27,7 @@ sealed interface Verdict {
      * @param failures the attempts that this stands for, which includes the repeats of its batch
      */
     record Failed(
-            Failure failure,
+            Diagnosis diagnosis,
             Decision decision,
             boolean trusted,
             boolean alone,
@@ -37,8 +36,8 @@ sealed interface Verdict {
             boolean isTransient)
             implements Verdict {
 
-        static Failed poison(Failure failure) {
-            return new Failed(failure, Decision.DEAD_LETTER, true, false, 1, false, false);
+        static Failed poison(Diagnosis diagnosis) {
+            return new Failed(diagnosis, Decision.DEAD_LETTER, true, false, 1, false, false);
         }
     }
 

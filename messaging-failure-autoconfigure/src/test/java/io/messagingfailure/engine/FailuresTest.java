@@ -22,7 +22,7 @@ class FailuresTest {
                             .toArray(StackTraceElement[]::new));
         }
 
-        Failure described = Failures.describe(failure, Instant.EPOCH);
+        Failure described = new Diagnosis(failure, Instant.EPOCH).full();
 
         assertThat(described.rootCauseType()).isEqualTo("java.sql.SQLException");
         assertThat(described.message()).hasSize(Failure.MAX_MESSAGE_LENGTH);
@@ -40,7 +40,7 @@ class FailuresTest {
         Exception outer = new IllegalStateException(root);
         outer.setStackTrace(new StackTraceElement[] {frame("shop.Orders")});
 
-        assertThat(Failures.describe(outer, Instant.EPOCH).frame()).isEqualTo("shop.Prices.run");
+        assertThat(new Diagnosis(outer, Instant.EPOCH).full().frame()).isEqualTo("shop.Prices.run");
     }
 
     @Test
@@ -54,7 +54,7 @@ class FailuresTest {
             frame("java.lang.Thread")
         });
 
-        assertThat(Failures.describe(failure, Instant.EPOCH).stackTrace().lines())
+        assertThat(new Diagnosis(failure, Instant.EPOCH).full().stackTrace().lines())
                 .hasSize(2)
                 .last()
                 .asString()
@@ -62,11 +62,23 @@ class FailuresTest {
     }
 
     @Test
+    void aTraceThatIsRenderedLaterShowsTheExceptionAsItWasJudged() {
+        Exception reused = new IllegalStateException("why");
+        reused.setStackTrace(new StackTraceElement[] {frame("shop.Orders")});
+        Diagnosis diagnosis = new Diagnosis(reused, Instant.EPOCH);
+
+        reused.setStackTrace(new StackTraceElement[] {frame("shop.Prices")});
+
+        assertThat(diagnosis.full().stackTrace()).contains("shop.Orders").doesNotContain("shop.Prices");
+        assertThat(diagnosis.brief()).isEqualTo(diagnosis.full().withText("why", ""));
+    }
+
+    @Test
     void aCycleOfCausesEnds() {
         Exception first = new IllegalStateException();
         first.initCause(new IllegalArgumentException(first));
 
-        assertThat(Failures.describe(first, Instant.EPOCH).rootCauseType())
+        assertThat(new Diagnosis(first, Instant.EPOCH).full().rootCauseType())
                 .isEqualTo("java.lang.IllegalArgumentException");
     }
 

@@ -1,0 +1,164 @@
+package io.messagingfailure.engine;
+
+import io.messagingfailure.ApplyItemException;
+import io.messagingfailure.deadletter.Failure;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
+/** An exception as it was when it was judged, for the store. Its stack trace is rendered only for a dead letter. */
+final class Diagnosis {
+
+    private static final int MAX_MESSAGE_IN_TRACE = 1_000;
+    private static final String ENGINE = Diagnosis.class.getPackageName() + ".";
+
+    /** Frames from these only carry a call from the lane to the application. */
+    private static final List<String> DISPATCH =
+            List.of("jdk.internal.reflect.", "java.lang.reflect.", "io.messagingfailure.kafka.");
+
+    /** Frames from these are not the application's. */
+    private static final List<String> LIBRARIES = List.of(
+            "java.",
+            "javax.",
+            "jakarta.",
+            "jdk.",
+            "sun.",
+            "com.sun.",
+            "kotlin.",
+            "kotlinx.",
+            "scala.",
+            "org.springframework.",
+            "org.apache.",
+            "org.hibernate.",
+            "org.postgresql.",
+            "org.h2.",
+            "org.mariadb.",
+            "org.jooq.",
+            "com.mysql.",
+            "com.zaxxer.",
+            "com.fasterxml.",
+            "com.google.",
+            "tools.jackson.",
+            "io.netty.",
+            "io.micrometer.",
+            "io.confluent.",
+            "io.grpc.",
+            "reactor.",
+            "okhttp3.",
+            "okio.",
+            "feign.",
+            "io.messagingfailure.engine.",
+            "io.messagingfailure.kafka.",
+            "io.messagingfailure.jdbc.",
+            ApplyItemException.class.getName());
+
+    /** The exception or one of its causes. */
+    private record Link(
+            String type, @Nullable String message, List<StackTraceElement> frames, List<String> suppressed) {
+
+        Link(Throwable link) {
+            this(
+                    link.getClass().getName(),
+                    messageOf(link),
+                    framesAboveLane(link),
+                    Arrays.stream(link.getSuppressed())
+                            .limit(3)
+                            .map(Failures::summary)
+                            .toList());
+        }
+
+        void appendTo(StringBuilder trace, int limit) {
+            trace.append(trace.isEmpty() ? "" : "Caused by: ").append(type);
+            if (message != null) {
+                // Indented, no line of a message can pass for a frame when the endpoint hides messages.
+                String indented = message.substring(0, Math.min(message.length(), MAX_MESSAGE_IN_TRACE))
+                        .replace("\n", "\n  ");
+                trace.append(": ").append(indented, 0, Math.min(indented.length(), MAX_MESSAGE_IN_TRACE));
+            }
+            trace.append('\n');
+            int shown = 0;
+            for (; shown < Math.min(frames.size(), Failures.MAX_FRAMES) && trace.length() < limit - 400; shown++) {
+                trace.append("\tat ").append(frames.get(shown)).append('\n');
+            }
+            if (shown < frames.size()) {
+                trace.append("\t... ").append(frames.size() - shown).append(" more\n");
+            }
+            suppressed.forEach(
+                    summary -> trace.append("\tSuppressed: ").append(summary).append('\n'));
+        }
+    }
+
+    private final List<Link> chain = new ArrayList<>();
+    private final Failure brief;
+    private @Nullable Failure full;
+
+    Diagnosis(Throwable failure, Instant at) {
+        String frame = "";
+        for (Throwable cause : Failures.chain(failure)) {
+            Link link = new Link(cause);
+            chain.add(link);
+            frame = link.frames().stream()
+                    .filter(Diagnosis::isApplication)
+                    .findFirst()
+                    .map(f -> f.getClassName() + "." + f.getMethodName())
+                    .orElse(frame);
+        }
+        Link outermost = chain.get(0);
+        brief = new Failure(
+                at,
+                outermost.type(),
+                outermost.message(),
+                chain.get(chain.size() - 1).type(),
+                frame,
+                "");
+    }
+
+    /** A row that waits needs no stack trace: its last attempt brings one. */
+    Failure brief() {
+        return brief;
+    }
+
+    Failure full() {
+        if (full == null) {
+            StringBuilder trace = new StringBuilder();
+            // The innermost cause says most, so every cause gets an equal share of the room.
+            int share = Failure.MAX_STACK_TRACE_LENGTH / chain.size();
+            chain.forEach(link -> link.appendTo(trace, trace.length() + share));
+            full = brief.withText(brief.message(), trace.toString());
+        }
+        return full;
+    }
+
+    /** The lane's own frames, at the bottom of every trace, say nothing. */
+    private static List<StackTraceElement> framesAboveLane(Throwable link) {
+        List<StackTraceElement> frames = Arrays.asList(link.getStackTrace());
+        for (int i = 1; i < frames.size(); i++) {
+            if (frames.get(i).getClassName().startsWith(ENGINE)
+                    && !frames.get(i - 1).getClassName().startsWith(ENGINE)) {
+                int end = i;
+                while (end > 1 && DISPATCH.stream().anyMatch(frames.get(end - 1).getClassName()::startsWith)) {
+                    end--;
+                }
+                return frames.subList(0, end);
+            }
+        }
+        return frames;
+    }
+
+    private static boolean isApplication(StackTraceElement frame) {
+        String type = frame.getClassName();
+        return !type.contains(ClassUtils.CGLIB_CLASS_SEPARATOR)
+                && LIBRARIES.stream().noneMatch(type::startsWith);
+    }
+
+    private static @Nullable String messageOf(Throwable link) {
+        try {
+            return link.getMessage();
+        } catch (RuntimeException e) {
+            return "(getMessage() threw " + e.getClass().getName() + ")";
+        }
+    }
+}
