@@ -64,8 +64,21 @@ record Call(List<Message> messages, List<Message> duplicates) {
         return new Call(messages, duplicates);
     }
 
-    /** Whether settling only {@code acknowledged} would let one overtake an unfinished message of its key. */
-    boolean breaksKeyOrder(Set<Message> acknowledged, boolean holdKey) {
+    /**
+     * Whether settling only some of the messages would let one overtake an unfinished message of its key.
+     *
+     * @param acknowledged in the order of the call
+     */
+    boolean breaksKeyOrder(List<Message> acknowledged, boolean holdKey) {
+        Set<Message> others = new HashSet<>(duplicates);
+        int next = 0;
+        for (Message message : messages) {
+            if (next < acknowledged.size() && message.equals(acknowledged.get(next))) {
+                next++;
+            } else {
+                others.add(message);
+            }
+        }
         Set<Long> held = new HashSet<>();
         List<Message> all = new ArrayList<>(messages);
         if (!duplicates.isEmpty()) {
@@ -74,7 +87,7 @@ record Call(List<Message> messages, List<Message> duplicates) {
         }
         Set<MessageId> ids = new HashSet<>();
         for (Message message : all) {
-            if (acknowledged.contains(message)) {
+            if (!others.contains(message)) {
                 if (hasKeyIn(held, message)) {
                     return true;
                 }

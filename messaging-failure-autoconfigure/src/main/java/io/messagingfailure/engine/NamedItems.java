@@ -6,22 +6,21 @@ import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.ItemFailure;
 import io.messagingfailure.engine.port.Decoded;
 import java.io.Serial;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@link ApplyItemException} resolved against the call that threw it.
+ * An {@link ApplyItemException} resolved against the call that threw it. The lists are in the order of the call.
  *
  * @param cause what the dead letters of {@code poison} record
  */
-record NamedItems(Set<Message> poison, Throwable cause, Map<Message, Throwable> failures, Set<Message> acknowledged) {
+record NamedItems(List<Message> poison, Throwable cause, Map<Message, Throwable> failures, List<Message> acknowledged) {
 
     /** The exception does not say clearly which items it means. The message quotes no item. */
     static final class InvalidItemsException extends RuntimeException {
@@ -38,26 +37,38 @@ record NamedItems(Set<Message> poison, Throwable cause, Map<Message, Throwable> 
     /** @throws InvalidItemsException if an item is foreign, ambiguous, or has two fates */
     static NamedItems resolve(ApplyItemException named, List<Message> call) {
         Resolver resolver = new Resolver(named, call);
-        Set<Message> poison = resolver.all(named.poisonItems());
+        BitSet poison = resolver.all(named.poisonItems());
+        BitSet failed = (BitSet) poison.clone();
         Map<Message, Throwable> failures = new LinkedHashMap<>();
         for (ItemFailure failure : named.itemFailures()) {
-            for (Message message : resolver.all(List.of(failure.item()))) {
-                failures.putIfAbsent(message, failure.cause());
-            }
+            BitSet indexes = resolver.all(List.of(failure.item()));
+            pick(call, indexes).forEach(message -> failures.putIfAbsent(message, failure.cause()));
+            failed.or(indexes);
         }
-        if (poison.isEmpty() && failures.isEmpty()) {
+        if (failed.isEmpty()) {
             throw new InvalidItemsException("names only an empty collection", named);
         }
-        Set<Message> acknowledged = resolver.all(named.acknowledgedItems());
-        if (!Collections.disjoint(poison, acknowledged)) {
+        BitSet acknowledged = resolver.all(named.acknowledgedItems());
+        if (poison.intersects(acknowledged)) {
             throw new InvalidItemsException("names an item as both poison and acknowledged", named);
         }
         if (named.acknowledgesOthers()) {
-            call.stream()
-                    .filter(m -> !poison.contains(m) && !failures.containsKey(m))
-                    .forEach(acknowledged::add);
+            acknowledged.set(0, call.size());
+            acknowledged.andNot(failed);
         }
-        return new NamedItems(poison, named.getCause() == null ? named : named.getCause(), failures, acknowledged);
+        return new NamedItems(
+                pick(call, poison),
+                named.getCause() == null ? named : named.getCause(),
+                failures,
+                pick(call, acknowledged));
+    }
+
+    private static List<Message> pick(List<Message> call, BitSet indexes) {
+        List<Message> picked = new ArrayList<>(indexes.cardinality());
+        for (int i = indexes.nextSetBit(0); i >= 0; i = indexes.nextSetBit(i + 1)) {
+            picked.add(call.get(i));
+        }
+        return picked;
     }
 
     private static final class Resolver {
@@ -102,19 +113,19 @@ record NamedItems(Set<Message> poison, Throwable cause, Map<Message, Throwable> 
             return indexes.get(item);
         }
 
-        Set<Message> all(List<Object> items) {
-            Set<Message> messages = new LinkedHashSet<>();
+        BitSet all(List<Object> items) {
+            BitSet found = new BitSet();
             for (Object item : items) {
                 if (item instanceof Collection<?> elements && indexOf(item) == null) {
-                    elements.forEach(element -> messages.add(one(element)));
+                    elements.forEach(element -> found.set(one(element)));
                 } else {
-                    messages.add(one(item));
+                    found.set(one(item));
                 }
             }
-            return messages;
+            return found;
         }
 
-        private Message one(@Nullable Object item) {
+        private int one(@Nullable Object item) {
             Integer index = item instanceof ApplyItemException.Index given ? (Integer) given.value() : indexOf(item);
             if (index != null && index == AMBIGUOUS && !(item instanceof ApplyItemException.Index)) {
                 throw new InvalidItemsException(
@@ -127,7 +138,7 @@ record NamedItems(Set<Message> poison, Throwable cause, Map<Message, Throwable> 
                                 + ") that is not in the batch; items match by reference, so pass the object that was received",
                         named);
             }
-            return call.get(index);
+            return index;
         }
     }
 }
