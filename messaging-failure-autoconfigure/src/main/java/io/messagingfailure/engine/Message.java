@@ -148,9 +148,13 @@ final class Message {
     @Nullable
     Long key() {
         if (key == null && envelope.key() != null) {
-            key = Inbox.key(partition, KeyHash.of(envelope.key()));
+            key = keyOf(envelope);
         }
         return key;
+    }
+
+    static @Nullable Long keyOf(Envelope envelope) {
+        return Inbox.key(Partition.of(envelope), KeyHash.of(envelope.key()));
     }
 
     void orderBy(@Nullable Long otherKey) {
