@@ -216,6 +216,7 @@ final class Draft {
         } else {
             inbox.update(winner.entry, own, superseded, change.staysOpen());
         }
+        inbox.recent.written(winner.entry, rows);
     }
 
     private static void unindex(Inbox inbox, Message message) {

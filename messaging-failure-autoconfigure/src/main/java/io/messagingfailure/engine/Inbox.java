@@ -72,10 +72,15 @@ final class Inbox {
     private final Map<Partition, Integer> entriesByPartition = new HashMap<>();
 
     final Heads heads = new Heads();
+    final RecentRows recent;
 
     private int pending;
     private int replays;
     private int holds;
+
+    Inbox(long maxRecentBytes) {
+        this.recent = new RecentRows(maxRecentBytes);
+    }
 
     static @Nullable Long key(Partition partition, @Nullable Long keyHash) {
         return keyHash == null

@@ -8,6 +8,7 @@ import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.RowId;
 import io.messagingfailure.engine.port.RowState;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -126,17 +127,25 @@ final class Intake {
 
     Batch load(List<Inbox.Entry> entries, Batch.Purpose purpose) {
         Map<RowId, Inbox.Entry> wanted = new HashMap<>();
-        List<RowId> ids = new ArrayList<>(entries.size());
+        List<InboxRow> rows = new ArrayList<>(entries.size());
+        List<RowId> toRead = new ArrayList<>();
+        int expected = 0;
         for (Inbox.Entry entry : entries) {
             RowId id = new RowId(entry.partition, entry.seq);
             wanted.put(id, entry);
-            ids.add(id);
-            for (long seq : entry.superseded) {
-                ids.add(new RowId(entry.partition, seq));
+            expected += entry.rows();
+            List<InboxRow> recent = inbox.recent.take(entry);
+            if (recent != null) {
+                rows.addAll(recent);
+            } else {
+                toRead.add(id);
+                Arrays.stream(entry.superseded).forEach(seq -> toRead.add(new RowId(entry.partition, seq)));
             }
         }
-        List<InboxRow> rows = context.store().load(ids);
-        if (rows.size() != ids.size()
+        if (!toRead.isEmpty()) {
+            rows.addAll(context.store().load(toRead));
+        }
+        if (rows.size() != expected
                 || !rows.stream()
                         .allMatch(row -> row.state() == RowState.WAITING
                                 && wanted.containsKey(new RowId(row.id().partition(), row.winnerSeq())))) {

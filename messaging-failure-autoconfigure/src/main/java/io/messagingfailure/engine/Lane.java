@@ -25,7 +25,7 @@ public final class Lane {
 
     private final LaneContext context;
     private final Claims claims = new Claims();
-    private final Inbox inbox = new Inbox();
+    private final Inbox inbox;
     private final OutageGuard guard;
     private final Quarantine quarantine;
     private final Watchdog watchdog;
@@ -48,6 +48,7 @@ public final class Lane {
 
     public Lane(LaneContext context) {
         this.context = context;
+        inbox = new Inbox(context.settings().batchBytes());
         guard = new OutageGuard(context.settings());
         quarantine = new Quarantine(context.settings());
         watchdog = new Watchdog(context);
@@ -103,6 +104,7 @@ public final class Lane {
         boolean held = followControl();
         boolean waits = now < waiting.handlerUntil();
         inbox.heads.advanceTo(now);
+        inbox.recent.advanceTo(now);
         if (guard.tick(now, batch != null, held || waits) || now >= fenceAt) {
             fenceAt = now + FENCE_MILLIS;
             settler.storePositions();

@@ -208,6 +208,7 @@ final class SimStore implements Store, Positions {
 
     @Override
     public List<InboxRow> load(Collection<RowId> rows) {
+        world.rowsLoaded += rows.size();
         Tables tables = reach();
         return rows.stream()
                 .map(id -> tables.inbox(id.partition()).get(id.seq()))

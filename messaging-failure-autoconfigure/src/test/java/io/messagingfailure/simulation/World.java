@@ -65,6 +65,7 @@ public final class World {
     public int starts;
     public int transactions;
     public int rowsWritten;
+    public int rowsLoaded;
     public int idsLookedUp;
 
     final SimKafka kafka;
