@@ -55,15 +55,16 @@ final class Diagnosis {
             "io.messagingfailure.jdbc.",
             ApplyItemException.class.getName());
 
-    /** The exception or one of its causes. */
+    /** No more of the exception, or of one of its causes, than can be stored. */
     private record Link(
-            String type, @Nullable String message, List<StackTraceElement> frames, List<String> suppressed) {
+            String type, @Nullable String message, List<StackTraceElement> frames, int depth, List<String> suppressed) {
 
-        Link(Throwable link) {
+        Link(Throwable link, List<StackTraceElement> frames) {
             this(
                     link.getClass().getName(),
                     messageOf(link),
-                    framesAboveLane(link),
+                    List.copyOf(frames.subList(0, Math.min(frames.size(), Failures.MAX_FRAMES))),
+                    frames.size(),
                     Arrays.stream(link.getSuppressed())
                             .limit(3)
                             .map(Failures::summary)
@@ -80,11 +81,11 @@ final class Diagnosis {
             }
             trace.append('\n');
             int shown = 0;
-            for (; shown < Math.min(frames.size(), Failures.MAX_FRAMES) && trace.length() < limit - 400; shown++) {
+            for (; shown < frames.size() && trace.length() < limit - 400; shown++) {
                 trace.append("\tat ").append(frames.get(shown)).append('\n');
             }
-            if (shown < frames.size()) {
-                trace.append("\t... ").append(frames.size() - shown).append(" more\n");
+            if (shown < depth) {
+                trace.append("\t... ").append(depth - shown).append(" more\n");
             }
             suppressed.forEach(
                     summary -> trace.append("\tSuppressed: ").append(summary).append('\n'));
@@ -98,9 +99,9 @@ final class Diagnosis {
     Diagnosis(Throwable failure, Instant at) {
         String frame = "";
         for (Throwable cause : Failures.chain(failure)) {
-            Link link = new Link(cause);
-            chain.add(link);
-            frame = link.frames().stream()
+            List<StackTraceElement> frames = framesAboveLane(cause);
+            chain.add(new Link(cause, frames));
+            frame = frames.stream()
                     .filter(Diagnosis::isApplication)
                     .findFirst()
                     .map(f -> f.getClassName() + "." + f.getMethodName())
@@ -154,9 +155,13 @@ final class Diagnosis {
                 && LIBRARIES.stream().noneMatch(type::startsWith);
     }
 
+    /** Keeps one character too many, by which {@link Failure} knows to mark the cut. */
     private static @Nullable String messageOf(Throwable link) {
         try {
-            return link.getMessage();
+            String message = link.getMessage();
+            return message == null
+                    ? null
+                    : message.substring(0, Math.min(message.length(), Failure.MAX_MESSAGE_LENGTH + 1));
         } catch (RuntimeException e) {
             return "(getMessage() threw " + e.getClass().getName() + ")";
         }

@@ -130,6 +130,7 @@ final class Intake {
         List<InboxRow> rows = new ArrayList<>(entries.size());
         List<RowId> toRead = new ArrayList<>();
         int expected = 0;
+        inbox.recent.advanceTo(context.now());
         for (Inbox.Entry entry : entries) {
             RowId id = new RowId(entry.partition, entry.seq);
             wanted.put(id, entry);

@@ -3,6 +3,7 @@ package io.messagingfailure.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.deadletter.Failure;
+import java.lang.ref.WeakReference;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collections;
@@ -25,10 +26,10 @@ class FailuresTest {
         Failure described = new Diagnosis(failure, Instant.EPOCH).full();
 
         assertThat(described.rootCauseType()).isEqualTo("java.sql.SQLException");
-        assertThat(described.message()).hasSize(Failure.MAX_MESSAGE_LENGTH);
+        assertThat(described.message()).hasSize(Failure.MAX_MESSAGE_LENGTH).endsWith("...");
         assertThat(described.stackTrace())
                 .hasSizeLessThanOrEqualTo(Failure.MAX_STACK_TRACE_LENGTH)
-                .contains("Caused by: java.sql.SQLException");
+                .contains("Caused by: java.sql.SQLException", "... 4940 more");
     }
 
     @Test
@@ -71,6 +72,19 @@ class FailuresTest {
 
         assertThat(diagnosis.full().stackTrace()).contains("shop.Orders").doesNotContain("shop.Prices");
         assertThat(diagnosis.brief()).isEqualTo(diagnosis.full().withText("why", ""));
+    }
+
+    @Test
+    void aHugeMessageIsNotHeldUntilItsBatchEnds() {
+        Exception failure = new IllegalStateException("x".repeat(1 << 20));
+        WeakReference<String> message = new WeakReference<>(failure.getMessage());
+        Diagnosis diagnosis = new Diagnosis(failure, Instant.EPOCH);
+
+        failure = null;
+        System.gc();
+
+        assertThat(message.refersTo(null)).isTrue();
+        assertThat(diagnosis.full().stackTrace()).contains("xxx");
     }
 
     @Test

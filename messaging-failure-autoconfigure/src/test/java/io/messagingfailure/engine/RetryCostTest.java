@@ -1,6 +1,7 @@
 package io.messagingfailure.engine;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.ApplyItemException;
@@ -29,6 +30,8 @@ class RetryCostTest extends EngineTest {
             for (Work work : batch) {
                 if (work.sent.kind == Kind.THROTTLED && tries.merge(work.sent, 1, Integer::sum) <= times) {
                     failures.add(new ItemFailure(work, new SimHandler.Unclassified()));
+                } else if (work.sent.kind == Kind.REJECTED) {
+                    failures.add(new ItemFailure(work, new SimHandler.Invalid()));
                 } else {
                     write.accept(work);
                 }
@@ -56,6 +59,25 @@ class RetryCostTest extends EngineTest {
 
         assertThat(world().applied()).hasSize(40);
         assertThat(world().rowsLoaded).isEqualTo(rowsRead);
+    }
+
+    @Test
+    void aRetryThatASlowDeadLetterHeldUpReadsItsRow() {
+        setup.batchSize = 4;
+        setup.callMillis = 300;
+        setup.interceptor = letter -> {
+            world().clock.advance(1_000);
+            return letter;
+        };
+        throttle(1);
+        sendThrottled(1, 1);
+        world().runUntil(() -> !world().inbox().isEmpty(), ofSeconds(5));
+        world().runFor(ofMillis(800));
+
+        send(4, Kind.REJECTED);
+        settle();
+
+        assertThat(world().rowsLoaded).isOne();
     }
 
     @Test
