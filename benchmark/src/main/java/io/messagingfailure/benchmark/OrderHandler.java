@@ -23,7 +23,7 @@ final class OrderHandler {
         NAMED_FIRST,
         /** Throws without saying for which order. */
         OPAQUE,
-        /** Names, each with a cause, the orders that it first saw less than a second ago. */
+        /** Names, each with a cause of its own, the orders that it first saw less than a second ago. */
         NAMED_FOR_A_SECOND,
         /** Throws, without saying for which order, if it first saw one less than a second ago. */
         OPAQUE_FOR_A_SECOND,
@@ -79,9 +79,12 @@ final class OrderHandler {
             }
             case NAMED_FOR_A_SECOND, POSTPONED -> {
                 write(good);
-                Exception cause = now == Trouble.POSTPONED ? new Postponed() : new IllegalStateException("not yet");
-                yield ApplyItemException.failAndAckOthers(
-                        bad.stream().map(order -> new ItemFailure(order, cause)).toList());
+                List<ItemFailure> failures = new ArrayList<>();
+                for (Order order : bad) {
+                    failures.add(new ItemFailure(
+                            order, now == Trouble.POSTPONED ? new Postponed() : new IllegalStateException("not yet")));
+                }
+                yield ApplyItemException.failAndAckOthers(failures);
             }
             default -> new IllegalStateException("poison");
         };

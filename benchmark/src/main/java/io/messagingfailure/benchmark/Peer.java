@@ -22,11 +22,11 @@ import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.BatchListenerFailedException;
 import org.springframework.kafka.listener.BatchMessageListener;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ConsumerRecordRecoverer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
 import org.springframework.kafka.listener.DefaultErrorHandler;
-import org.springframework.kafka.listener.KafkaMessageListenerContainer;
 import org.springframework.kafka.support.serializer.JacksonJsonDeserializer;
 import org.springframework.kafka.support.serializer.JacksonJsonSerializer;
 import org.springframework.util.backoff.FixedBackOff;
@@ -43,26 +43,38 @@ final class Peer {
     }
 
     Progress.Result plain(Topic topic, Progress progress, Runnable meanwhile) {
-        return plain(topic, progress, meanwhile, properties -> {});
+        return plain(topic, progress, meanwhile, container -> {});
     }
 
     /** The listener as it comes. */
     Progress.Result plainWithSyncCommits(Topic topic) {
-        return plain(topic, new Progress(), () -> {}, properties -> properties.setSyncCommits(true));
+        return plain(topic, container -> container.getContainerProperties().setSyncCommits(true));
     }
 
-    void plainInSmallBatches(Topic topic) {
-        plain(
+    Progress.Result plainInBatchesOf(Topic topic, int size) {
+        return plain(
                 topic,
-                new Progress(),
-                () -> {},
-                properties -> properties.getKafkaConsumerProperties().setProperty("max.poll.records", "10"));
+                container -> container
+                        .getContainerProperties()
+                        .getKafkaConsumerProperties()
+                        .setProperty("max.poll.records", Integer.toString(size)));
+    }
+
+    Progress.Result plainWithConsumers(Topic topic, int consumers) {
+        return plain(topic, container -> container.setConcurrency(consumers));
+    }
+
+    private Progress.Result plain(Topic topic, Consumer<ConcurrentMessageListenerContainer<String, Order>> change) {
+        return plain(topic, new Progress(), () -> {}, change);
     }
 
     private Progress.Result plain(
-            Topic topic, Progress progress, Runnable meanwhile, Consumer<ContainerProperties> change) {
+            Topic topic,
+            Progress progress,
+            Runnable meanwhile,
+            Consumer<ConcurrentMessageListenerContainer<String, Order>> change) {
         var container = container(topic, 0, progress);
-        change.accept(container.getContainerProperties());
+        change.accept(container);
         Progress.Result result = run(container, meanwhile, () -> progress.await(topic, 0, () -> true));
         sink.audit(topic, 0, List.of());
         return result;
@@ -118,7 +130,7 @@ final class Peer {
     }
 
     private Progress.Result run(
-            KafkaMessageListenerContainer<String, Order> container,
+            ConcurrentMessageListenerContainer<String, Order> container,
             Runnable meanwhile,
             Supplier<Progress.Result> await) {
         sink.dropStore();
@@ -132,7 +144,8 @@ final class Peer {
         }
     }
 
-    private KafkaMessageListenerContainer<String, Order> container(Topic topic, int poisonOneIn, Progress progress) {
+    private ConcurrentMessageListenerContainer<String, Order> container(
+            Topic topic, int poisonOneIn, Progress progress) {
         ContainerProperties properties = new ContainerProperties(topic.name());
         properties.setGroupId(servers.uniqueName("peer"));
         properties.setSyncCommits(false);
@@ -149,7 +162,7 @@ final class Peer {
                 throw new BatchListenerFailedException("poison", good.size());
             }
         });
-        return new KafkaMessageListenerContainer<>(
+        return new ConcurrentMessageListenerContainer<>(
                 new DefaultKafkaConsumerFactory<>(consumerConfig(), new StringDeserializer(), orders()), properties);
     }
 

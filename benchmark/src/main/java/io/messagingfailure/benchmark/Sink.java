@@ -11,6 +11,8 @@ import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** A database with the table that both sides write. The table has no index, so it hides no duplicate and no overhead. */
 final class Sink {
@@ -83,13 +85,32 @@ final class Sink {
             seen.set(id);
             lastOfKey[topic.keys()[id]] = id;
         };
-        jdbc.query("select id from orders order by arrival", applied);
+        // The driver streams only in a transaction.
+        JdbcTemplate streaming = new JdbcTemplate(pool);
+        streaming.setFetchSize(50_000);
+        new TransactionTemplate(new JdbcTransactionManager(pool))
+                .executeWithoutResult(unused -> streaming.query("select id from orders order by arrival", applied));
         for (int id : deadLetters) {
             check(!seen.get(id), "has two fates", id);
             check(Order.isPicked(id, poisonOneIn), "is healthy, and dead-lettered", id);
             seen.set(id);
         }
         check(seen.cardinality() == topic.records(), "is lost", seen.nextClearBit(0));
+    }
+
+    /** Throws unless the starter has left nothing of the topic to run again, and its tables have these many rows. */
+    void auditStore(Topic topic, long deadLetters, long waiting) {
+        List<Long> expected = List.of((long) topic.records(), deadLetters, waiting);
+        List<Long> found = List.of(
+                requireNonNull(jdbc.queryForObject(
+                        "select sum(next_offset) from messaging_position where topic = ?", Long.class, topic.name())),
+                count("messaging_dead_letter"),
+                count("messaging_inbox"));
+        if (!found.equals(expected)) {
+            throw new IllegalStateException(
+                    "The audit failed: the records below the positions, the dead letters and the inbox rows are "
+                            + found + " and not " + expected);
+        }
     }
 
     private static void check(boolean holds, String otherwise, int id) {

@@ -52,6 +52,7 @@ final class Starter {
                     topic, poison, () -> poison == 0 || sink.count("messaging_dead_letter") >= poison);
         }
         sink.audit(topic, handler.poisonOneIn(), sink.ids(DEAD_LETTER_IDS));
+        sink.auditStore(topic, poison, 0);
         return result;
     }
 
@@ -68,7 +69,8 @@ final class Starter {
             context.getBean(DeadLetters.class).replay(Selection.all(), "benchmark");
             result = handler.progress.await(topic, 0, () -> true);
         }
-        sink.audit(topic, 0, sink.ids(DEAD_LETTER_IDS));
+        sink.audit(topic, 0, List.of());
+        sink.auditStore(topic, 0, 0);
         return result;
     }
 
@@ -86,6 +88,7 @@ final class Starter {
             result = handler.progress.await(topic, 0, () -> true);
         }
         database.audit(topic, 0, List.of());
+        database.auditStore(topic, topic.records(), waiting);
         database.clear();
         return result;
     }

@@ -7,8 +7,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import javax.net.SocketFactory;
 
 /** The driver's sockets: they count statements and round trips, and can delay each trip as a network would. */
@@ -20,7 +20,7 @@ public final class Wire extends SocketFactory {
     static final AtomicLong statements = new AtomicLong();
 
     static final AtomicLong roundTrips = new AtomicLong();
-    static volatile long delayNanos;
+    static volatile Duration delay = Duration.ZERO;
 
     @Override
     public Socket createSocket() {
@@ -100,7 +100,7 @@ public final class Wire extends SocketFactory {
                     if (asked) {
                         asked = false;
                         roundTrips.incrementAndGet();
-                        LockSupport.parkNanos(delayNanos);
+                        Progress.sleep(delay);
                     }
                     return read;
                 }

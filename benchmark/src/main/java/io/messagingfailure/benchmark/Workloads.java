@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import io.messagingfailure.benchmark.OrderHandler.Trouble;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,9 +45,11 @@ final class Workloads {
             new Comparison("Replay", "replay", "starter", 0.25, false),
             new Comparison("Send to commit, 99th percentile", "latency", "peer-latency", 1.2, true),
             new Comparison("Full tables", "full-tables", "starter", 0.9, false),
-            new Comparison("Ten times the records, time per record", "tenth", "starter", 1.2, true),
+            new Comparison("Ten times the records, time per record", "starter", "tenfold", 1.2, true),
             new Comparison("Ten times the batch size, time per record", "starter", "big-batch", 1.2, true),
             new Comparison("No failures, against synchronous commits", "starter", "plain-sync", NONE, false),
+            new Comparison("No failures, batches of 5,000", "big-batch", "plain-big-batch", NONE, false),
+            new Comparison("No failures, two consumers", "two", "plain-two", NONE, false),
             new Comparison("1% named poison with a rollback", "named-first", "named", NONE, false),
             new Comparison("1% retried after 1 s, opaque", "retry-opaque", "starter", NONE, false),
             new Comparison("+1 ms: no failures", "starter+1ms", "plain+1ms", NONE, false),
@@ -81,8 +84,11 @@ final class Workloads {
         rate("full-tables", () -> starter.withFullTables(whole(), 50_000));
         rate("retry", () -> starter.run(wide(), starter.handler(Trouble.NAMED_FOR_A_SECOND, 100), RETRIES));
         rate("replay", () -> starter.replay(tenth()));
-        rate("tenth", () -> healthy(tenth()));
+        rate("tenfold", () -> healthy(tenfold()));
         rate("big-batch", () -> healthy(whole(), "spring.kafka.consumer.max-poll-records=5000"));
+        rate("plain-big-batch", () -> peer.plainInBatchesOf(whole(), 5_000));
+        rate("two", () -> healthy(whole(), "messaging.handlers.orders.concurrency=2"));
+        rate("plain-two", () -> peer.plainWithConsumers(whole(), 2));
         rate("retry-opaque", () -> starter.run(wide(), starter.handler(Trouble.OPAQUE_FOR_A_SECOND, 100), RETRIES));
         headline("peer-topic", () -> peer.withDeadLetterTopic(whole(), 100));
         headline("named", () -> starter.run(whole(), starter.handler(Trouble.NAMED, 100)));
@@ -94,15 +100,16 @@ final class Workloads {
             rate("lanes-" + lanes, () -> waiting(lanes, Trouble.NONE));
             rate("lanes-" + lanes + "-named", () -> waiting(lanes, Trouble.NAMED));
         }
-        all.add(new Workload("heap-tenth", "MB", true, () -> heap(tenth(), 500)));
+
         all.add(new Workload("heap", "MB", true, () -> heap(whole(), 500)));
+        all.add(new Workload("heap-tenfold", "MB", true, () -> heap(tenfold(), 500)));
         all.add(new Workload("heap-big-batch", "MB", true, () -> heap(whole(), 5_000)));
         all.add(new Workload("idle", "queries/s", true, () -> starter.idle(topic("empty", 0, 1), ofSeconds(60))));
     }
 
     /** Has the JIT compile the paths of both sides and of the broker. Small batches warm what runs once for each. */
     void warmUp() {
-        peer.plainInSmallBatches(fifth());
+        peer.plainInBatchesOf(fifth(), 10);
         healthy(fifth(), "spring.kafka.consumer.max-poll-records=10");
         for (int i = 0; i < 2; i++) {
             peer.plain(fifth(), new Progress(), () -> {});
@@ -121,9 +128,9 @@ final class Workloads {
     private void headline(String name, Supplier<Progress.Result> run) {
         rate(name, run);
         overNetwork.add(new Workload(name + "+1ms", RATE, false, () -> {
-            Wire.delayNanos = ofMillis(1).toNanos();
+            Wire.delay = ofMillis(1);
             Progress.Result result = run.get();
-            Wire.delayNanos = 0;
+            Wire.delay = Duration.ZERO;
             return result;
         }));
     }
@@ -182,6 +189,10 @@ final class Workloads {
 
     private Topic whole() {
         return topic("whole", records, 10_000);
+    }
+
+    private Topic tenfold() {
+        return topic("tenfold", 10 * records, 10_000);
     }
 
     private Topic wide() {
