@@ -91,7 +91,6 @@ final class Judge {
      */
     void named(Batch batch, NamedItems named) {
         var described = new IdentityHashMap<Throwable, Diagnosis>();
-        var rules = new IdentityHashMap<Throwable, Rule>();
         Decision.Retry repeat = null;
         int repeated = 0;
         for (Message message : named.poison()) {
@@ -99,7 +98,7 @@ final class Judge {
         }
         for (Map.Entry<Message, Throwable> item : named.failures().entrySet()) {
             Message message = item.getKey();
-            Rule rule = rules.computeIfAbsent(item.getValue(), cause -> ruleFor(cause, 1));
+            Rule rule = ruleFor(item.getValue(), 1);
             if (rule.decide(retries(message, message.repeats(rule.toString()))) instanceof Decision.Retry retry
                     && batch.purpose == Batch.Purpose.WORK) {
                 repeat = repeat == null || retry.delay().compareTo(repeat.delay()) > 0 ? retry : repeat;

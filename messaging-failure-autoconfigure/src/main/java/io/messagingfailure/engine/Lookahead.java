@@ -14,7 +14,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Prepares the next batch on another thread while the handler runs: it decodes the records, hashes their keys and looks up their ids. It
+ * Prepares the next batch on another thread while the handler runs: it decodes the records and looks up their ids. It
  * is only ever a head start. The lane never waits for it, takes only the records that decoded and the ids that are
  * new, and does the rest itself, under its watchdog and the rules.
  */
@@ -28,7 +28,6 @@ final class Lookahead {
     private final class Job implements Runnable {
         final List<Envelope> records;
         final Decoded[] results;
-        final @Nullable Long[] keys;
         long freshUntil = context.now() + FRESH_MILLIS;
 
         /** Without a transaction, nothing would undo the writes of a copy that another lane has overtaken. */
@@ -44,7 +43,6 @@ final class Lookahead {
         Job(List<Envelope> records) {
             this.records = records;
             this.results = new Decoded[records.size()];
-            this.keys = new Long[records.size()];
         }
 
         /** Once it is false it stays so, even if the clock is set back. */
@@ -60,7 +58,6 @@ final class Lookahead {
             List<MessageId> ids = new ArrayList<>();
             for (int i = 0; i < results.length && wanted; i++) {
                 results[i] = context.handler().decode(records.get(i));
-                keys[i] = Message.keyOf(records.get(i));
                 done = i + 1;
                 if (results[i] instanceof Decoded.Item item && item.messageId() != null) {
                     ids.add(item.messageId());
@@ -132,7 +129,6 @@ final class Lookahead {
             Message message = messages.get(i);
             if (message.envelope == ended.records.get(i) && ended.results[i] instanceof Decoded.Item item) {
                 message.decodedAhead = item;
-                message.orderBy(ended.keys[i]);
                 message.idIsNew =
                         seen != null && !seen.contains(item.messageId()) && !ended.called.contains(item.messageId());
             }

@@ -148,13 +148,9 @@ final class Message {
     @Nullable
     Long key() {
         if (key == null && envelope.key() != null) {
-            key = keyOf(envelope);
+            key = Inbox.key(partition, KeyHash.of(envelope.key()));
         }
         return key;
-    }
-
-    static @Nullable Long keyOf(Envelope envelope) {
-        return Inbox.key(Partition.of(envelope), KeyHash.of(envelope.key()));
     }
 
     void orderBy(@Nullable Long otherKey) {
