@@ -68,11 +68,15 @@ final class Inbox {
     private static final int FREE_HOLDS = 100_000;
     private static final long[] NO_SEQS = {};
     private final Map<Long, Entry> lastOfKey = new HashMap<>();
+    private final KeyFilter keyFilter = new KeyFilter(lastOfKey.keySet());
     private final Set<Entry> keyless = new HashSet<>();
     private final Map<Partition, Integer> entriesByPartition = new HashMap<>();
 
     final Heads heads = new Heads();
     final RecentRows recent;
+
+    /** Entries in a row mostly have equal attempts, and then share one object. */
+    private Attempts sharedAttempts = Attempts.NONE;
 
     private int pending;
     private int replays;
@@ -142,7 +146,10 @@ final class Inbox {
         entry.replay = row.replay();
         entry.holds = row.state() != RowState.WAITING;
         entry.dueAt = row.dueAt();
-        entry.attempts = row.attempts().equals(Attempts.NONE) ? Attempts.NONE : row.attempts();
+        if (!row.attempts().equals(sharedAttempts)) {
+            sharedAttempts = row.attempts();
+        }
+        entry.attempts = sharedAttempts;
         entry.bytes = row.size();
         entry.superseded = superseded.isEmpty() || entry.holds ? NO_SEQS : new long[superseded.size()];
         for (int i = 0; i < entry.superseded.length; i++) {
@@ -166,7 +173,9 @@ final class Inbox {
             before.next = entry;
         }
         if (after == null) {
-            lastOfKey.put(key, entry);
+            if (lastOfKey.put(key, entry) == null) {
+                keyFilter.added(key);
+            }
         } else {
             heads.remove(after);
             after.previous = entry;
@@ -240,7 +249,7 @@ final class Inbox {
     }
 
     private @Nullable Entry lastUpTo(@Nullable Long key, long seq) {
-        Entry entry = key == null ? null : lastOfKey.get(key);
+        Entry entry = key == null || !keyFilter.mayContain(key) ? null : lastOfKey.get(key);
         while (entry != null && entry.seq > seq) {
             entry = entry.previous;
         }
