@@ -17,7 +17,7 @@ import java.util.TreeMap;
  */
 public final class Benchmark {
 
-    private static final double MAX_STOLEN_PERCENT = 5;
+    private static final double MAX_STOLEN_PERCENT = 2;
     private static final int TRIES = 3;
 
     private Benchmark() {}
