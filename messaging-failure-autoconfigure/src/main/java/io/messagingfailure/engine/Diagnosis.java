@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
-/** An exception as it was when it was judged, for the store. Its stack trace is rendered only for a dead letter. */
+/** Describes an exception for the store, with no more work than its message's fate calls for. */
 final class Diagnosis {
 
     private static final int MAX_MESSAGE_IN_TRACE = 1_000;
@@ -93,37 +93,44 @@ final class Diagnosis {
     }
 
     private final List<Link> chain = new ArrayList<>();
-    private final Failure brief;
+    private @Nullable Throwable unread;
+    private Failure brief;
     private @Nullable Failure full;
 
     Diagnosis(Throwable failure, Instant at) {
-        String frame = "";
-        for (Throwable cause : Failures.chain(failure)) {
-            List<StackTraceElement> frames = framesAboveLane(cause);
-            chain.add(new Link(cause, frames));
-            frame = frames.stream()
-                    .filter(Diagnosis::isApplication)
-                    .findFirst()
-                    .map(f -> f.getClassName() + "." + f.getMethodName())
-                    .orElse(frame);
-        }
-        Link outermost = chain.get(0);
-        brief = new Failure(
-                at,
-                outermost.type(),
-                outermost.message(),
-                chain.get(chain.size() - 1).type(),
-                frame,
-                "");
+        List<Throwable> causes = Failures.chain(failure);
+        String root = causes.get(causes.size() - 1).getClass().getName();
+        unread = failure;
+        brief = new Failure(at, failure.getClass().getName(), messageOf(failure), root, "", "");
     }
 
-    /** A row that waits needs no stack trace: its last attempt brings one. */
+    /** Reads the stack frames, which is most of the cost, and lets go of the exception. */
+    Diagnosis withFrames() {
+        if (unread != null) {
+            String frame = "";
+            for (Throwable cause : Failures.chain(unread)) {
+                List<StackTraceElement> frames = framesAboveLane(cause);
+                chain.add(new Link(cause, frames));
+                frame = frames.stream()
+                        .filter(Diagnosis::isApplication)
+                        .findFirst()
+                        .map(f -> f.getClassName() + "." + f.getMethodName())
+                        .orElse(frame);
+            }
+            brief = new Failure(brief.at(), brief.exceptionType(), brief.message(), brief.rootCauseType(), frame, "");
+            unread = null;
+        }
+        return this;
+    }
+
+    /** A row that waits needs no stack trace: its last attempt brings one. Its frame is empty until frames are read. */
     Failure brief() {
         return brief;
     }
 
     Failure full() {
         if (full == null) {
+            withFrames();
             StringBuilder trace = new StringBuilder();
             // The innermost cause says most, so every cause gets an equal share of the room.
             int share = Failure.MAX_STACK_TRACE_LENGTH / chain.size();

@@ -168,7 +168,7 @@ final class Settler {
             } else if (batch.purpose == Batch.Purpose.RELEASE && !failed.isTransient()) {
                 spend(draft, message, failed, Decision.DEAD_LETTER);
             } else {
-                guard.excusing(failed.diagnosis().brief());
+                guard.excusing(failed.diagnosis().withFrames().brief());
                 draft.write(
                         message,
                         RowState.WAITING,

@@ -26,7 +26,7 @@ import org.springframework.util.ReflectionUtils;
 /** Recognizes failures that pass by themselves, by type, SQL state and HTTP status, and never by their text. */
 final class TransientFailures {
 
-    private static final List<Class<? extends Throwable>> TYPES = List.of(
+    private static final Set<Class<? extends Throwable>> TYPES = Set.of(
             SocketException.class,
             SocketTimeoutException.class,
             UnknownHostException.class,
@@ -67,19 +67,27 @@ final class TransientFailures {
 
     /** The outermost link that is transient, if any. */
     static @Nullable Throwable find(List<Throwable> chain) {
-        if (chain.stream().anyMatch(link -> hasState(link, ROW_STATES))) {
-            return null;
+        Throwable found = null;
+        for (Throwable link : chain) {
+            if (hasState(link, ROW_STATES)) {
+                return null;
+            }
+            if (found == null && isTransient(link)) {
+                found = link;
+            }
         }
-        return chain.stream().filter(TransientFailures::isTransient).findFirst().orElse(null);
+        return found;
     }
 
     private static boolean isTransient(Throwable link) {
-        if (hasState(link, TRANSIENT_STATES) || TYPES.stream().anyMatch(type -> type.isInstance(link))) {
+        if (hasState(link, TRANSIENT_STATES)) {
             return true;
         }
         for (Class<?> type = link.getClass(); type != null; type = type.getSuperclass()) {
             List<String> accessors = STATUS_ACCESSORS.get(type.getName());
-            if (TYPE_NAMES.contains(type.getName()) || (accessors != null && hasTransientStatus(link, accessors))) {
+            if (TYPES.contains(type)
+                    || TYPE_NAMES.contains(type.getName())
+                    || (accessors != null && hasTransientStatus(link, accessors))) {
                 return true;
             }
         }

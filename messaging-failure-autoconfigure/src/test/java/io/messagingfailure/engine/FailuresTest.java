@@ -66,7 +66,7 @@ class FailuresTest {
     void aTraceThatIsRenderedLaterShowsTheExceptionAsItWasJudged() {
         Exception reused = new IllegalStateException("why");
         reused.setStackTrace(new StackTraceElement[] {frame("shop.Orders")});
-        Diagnosis diagnosis = new Diagnosis(reused, Instant.EPOCH);
+        Diagnosis diagnosis = new Diagnosis(reused, Instant.EPOCH).withFrames();
 
         reused.setStackTrace(new StackTraceElement[] {frame("shop.Prices")});
 
@@ -78,7 +78,7 @@ class FailuresTest {
     void aHugeMessageIsNotHeldUntilItsBatchEnds() {
         Exception failure = new IllegalStateException("x".repeat(1 << 20));
         WeakReference<String> message = new WeakReference<>(failure.getMessage());
-        Diagnosis diagnosis = new Diagnosis(failure, Instant.EPOCH);
+        Diagnosis diagnosis = new Diagnosis(failure, Instant.EPOCH).withFrames();
 
         failure = null;
         System.gc();

@@ -1,11 +1,13 @@
 package io.messagingfailure.engine;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.ItemFailure;
+import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.port.LaneListener;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
@@ -29,7 +31,10 @@ class RetryCostTest extends EngineTest {
             List<ItemFailure> failures = new ArrayList<>();
             for (Work work : batch) {
                 if (work.sent.kind == Kind.THROTTLED && tries.merge(work.sent, 1, Integer::sum) <= times) {
-                    failures.add(new ItemFailure(work, new SimHandler.Unclassified()));
+                    Exception cause = new IllegalStateException();
+                    cause.setStackTrace(
+                            new StackTraceElement[] {new StackTraceElement("shop.Search", "bulk", null, 1)});
+                    failures.add(new ItemFailure(work, cause));
                 } else if (work.sent.kind == Kind.REJECTED) {
                     failures.add(new ItemFailure(work, new SimHandler.Invalid()));
                 } else {
@@ -59,6 +64,34 @@ class RetryCostTest extends EngineTest {
 
         assertThat(world().applied()).hasSize(40);
         assertThat(world().rowsLoaded).isEqualTo(rowsRead);
+    }
+
+    @Test
+    void framesAreReadOnlyForAMessageThatWaitsLongAndRenderedOnlyForADeadLetter() {
+        Sent sent = sendOne(Kind.THROTTLED);
+        throttle(Integer.MAX_VALUE);
+
+        world().runFor(ofMillis(900));
+        Failure first = world().inboxRowOf(sent).failure();
+        world().runFor(ofSeconds(2));
+        Failure second = world().inboxRowOf(sent).failure();
+        world().runFor(ofMinutes(1));
+
+        assertThat(first.exceptionType()).isEqualTo("java.lang.IllegalStateException");
+        assertThat(first.frame()).isEmpty();
+        assertThat(second.frame()).isEqualTo("shop.Search.bulk");
+        assertThat(second.stackTrace()).isEmpty();
+        assertThat(deadLetterOf(sent).failure().stackTrace()).contains("at shop.Search.bulk");
+    }
+
+    @Test
+    void aSuspensionNamesTheFrameOfItemsThatWereToRetryQuickly() {
+        send(20, Kind.THROTTLED);
+        throttle(Integer.MAX_VALUE);
+
+        world().runFor(ofMillis(900));
+
+        assertThat(status().reason()).endsWith(" in shop.Search.bulk");
     }
 
     @Test

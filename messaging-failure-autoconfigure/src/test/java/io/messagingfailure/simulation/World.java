@@ -7,6 +7,7 @@ import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.port.Control;
 import io.messagingfailure.engine.port.HandlerState;
+import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.LaneListener;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Positions;
@@ -212,6 +213,13 @@ public final class World {
                 .filter(row -> row.state() != RowState.HELD)
                 .map(row -> of(row.envelope()))
                 .toList();
+    }
+
+    public InboxRow inboxRowOf(Sent message) {
+        return tables.inboxRows()
+                .filter(row -> of(row.envelope()).equals(message))
+                .findFirst()
+                .orElseThrow();
     }
 
     public List<Sent> deadLetters() {
