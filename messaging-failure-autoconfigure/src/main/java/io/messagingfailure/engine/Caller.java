@@ -51,6 +51,12 @@ final class Caller {
 
     /** @throws Bypassed if the failure is bypassed */
     void call(Batch batch, Call call) {
+        // Exceptions must not pile up over the calls of a batch, and this call might reuse one.
+        for (Message message : batch.open) {
+            if (message.verdict instanceof Verdict.Failed earlier) {
+                earlier.diagnosis().withFrames();
+            }
+        }
         List<Envelope> repeated = new ArrayList<>();
         for (Message message : call.messages()) {
             if (message.isReplay() || message.attempts.failed()) {

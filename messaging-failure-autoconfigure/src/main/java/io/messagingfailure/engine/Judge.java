@@ -7,7 +7,6 @@ import io.messagingfailure.rules.Decision;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import io.messagingfailure.rules.Retries;
 import io.messagingfailure.rules.Rule;
-import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +17,6 @@ import org.apache.commons.logging.LogFactory;
 final class Judge {
 
     private static final Log log = LogFactory.getLog(Lane.class);
-
-    /** A named item that waits no longer than this is gone before anybody looks for its frame. */
-    private static final Duration QUICK_RETRY = Duration.ofSeconds(2);
 
     private final LaneContext context;
 
@@ -112,12 +108,7 @@ final class Judge {
                 Diagnosis diagnosis = described.computeIfAbsent(
                         item.getValue(),
                         cause -> new Diagnosis(cause, context.clock().instant()));
-                Verdict.Failed verdict = byRule(message, item.getValue(), diagnosis, rule, false);
-                if (!(verdict.decision() instanceof Decision.ScheduleRetry later
-                        && later.delay().compareTo(QUICK_RETRY) <= 0)) {
-                    diagnosis.withFrames();
-                }
-                message.verdict = verdict;
+                message.verdict = byRule(message, item.getValue(), diagnosis, rule, false);
             }
         }
         if (repeat != null) {
@@ -151,8 +142,7 @@ final class Judge {
         context.listener().counted(LaneListener.Count.RETRIED, messages);
     }
 
-    private static Verdict.Failed byRule(
-            Message message, Throwable cause, Diagnosis diagnosis, Rule rule, boolean alone) {
+    private static Verdict byRule(Message message, Throwable cause, Diagnosis diagnosis, Rule rule, boolean alone) {
         return new Verdict.Failed(
                 diagnosis,
                 rule.decide(retries(message, Integer.MAX_VALUE)),

@@ -34,6 +34,9 @@ final class Settler {
         }
     }
 
+    /** A row that waits no longer than this is gone before anybody looks for its frame. */
+    private static final long QUICK_RETRY_MILLIS = 2_000;
+
     private final LaneContext context;
     private final Claims claims;
     private final Inbox inbox;
@@ -191,12 +194,11 @@ final class Settler {
         }
         draft.liveFailed += isFirstAttempt(message) ? 1 : 0;
         if (decision instanceof Decision.ScheduleRetry retry) {
-            draft.write(
-                    message,
-                    RowState.WAITING,
-                    context.now() + retry.delay().toMillis(),
-                    attempts,
-                    failed.diagnosis().brief());
+            long delay = retry.delay().toMillis();
+            Diagnosis diagnosis = delay <= QUICK_RETRY_MILLIS
+                    ? failed.diagnosis()
+                    : failed.diagnosis().withFrames();
+            draft.write(message, RowState.WAITING, context.now() + delay, attempts, diagnosis.brief());
             draft.count(LaneListener.Count.RETRIED, message);
         } else {
             draft.write(

@@ -13,6 +13,7 @@ import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
 import io.messagingfailure.simulation.SimHandler;
 import io.messagingfailure.simulation.SimHandler.Work;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -92,6 +93,24 @@ class RetryCostTest extends EngineTest {
         world().runFor(ofMillis(900));
 
         assertThat(status().reason()).endsWith(" in shop.Search.bulk");
+    }
+
+    @Test
+    void noExceptionIsHeldIntoTheNextCall() {
+        send(3, Kind.THROTTLED);
+        List<WeakReference<Exception>> thrown = new ArrayList<>();
+        List<Boolean> released = new ArrayList<>();
+        world().script = (batch, write) -> {
+            System.gc();
+            thrown.forEach(earlier -> released.add(earlier.refersTo(null)));
+            Exception cause = new IllegalStateException();
+            thrown.add(new WeakReference<>(cause));
+            throw ApplyItemException.failAndReplayOthers(List.of(new ItemFailure(batch.get(0), cause)));
+        };
+
+        world().runFor(ofMillis(900));
+
+        assertThat(released).containsExactly(true, true, true);
     }
 
     @Test
