@@ -12,19 +12,18 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Takes {@code records=N}, {@code rounds=N}, {@code only=REGEX}, which picks workloads by name, and
- * {@code profile=true}, which prints where each run's time goes, for 500 records.
+ * Takes {@code records=N}, {@code rounds=N}, {@code only=REGEX}, which picks workloads by name,
+ * {@code tries=N}, the most that a disturbed run is made, and {@code profile=true}, which prints where each run's time goes, for 500 records.
  */
 public final class Benchmark {
 
     private static final double MAX_STOLEN_PERCENT = 2;
-    private static final int TRIES = 3;
 
     private Benchmark() {}
 
     public static void main(String[] args) throws IOException {
-        Map<String, String> options =
-                new HashMap<>(Map.of("records", "1000000", "rounds", "5", "only", ".*", "profile", "false"));
+        Map<String, String> options = new HashMap<>(
+                Map.of("records", "1000000", "rounds", "5", "only", ".*", "tries", "3", "profile", "false"));
         for (String arg : args) {
             String[] parts = arg.split("=", 2);
             if (parts.length != 2 || options.replace(parts[0], parts[1]) == null) {
@@ -41,7 +40,8 @@ public final class Benchmark {
             for (int round = 1; round <= Integer.parseInt(options.get("rounds")); round++) {
                 for (Workloads.Workload workload : workloads.all) {
                     if (workload.name().matches(options.get("only")) && (round == 1 || !workload.once())) {
-                        report.add(workload, measure(workload, round));
+                        var least = measure(workload, round, Integer.parseInt(options.get("tries")));
+                        report.add(workload, least.getValue(), least.getKey());
                     }
                 }
                 Files.writeString(Path.of("target", "report.md"), report.tables());
@@ -53,8 +53,8 @@ public final class Benchmark {
                         + report.tables());
     }
 
-    /** Repeats a run that other machines disturbed. Which one counts depends on that alone, and not on its figure. */
-    private static Progress.Result measure(Workloads.Workload workload, int round) {
+    /** Repeats a run that other machines disturbed. Returns the one with the least stolen, whatever its figure, by that share. */
+    private static Map.Entry<Double, Progress.Result> measure(Workloads.Workload workload, int round, int maxTries) {
         NavigableMap<Double, Progress.Result> byStolen = new TreeMap<>();
         int tries = 0;
         do {
@@ -71,7 +71,7 @@ public final class Benchmark {
                     stolen,
                     result.profile());
             byStolen.put(stolen, result);
-        } while (++tries < TRIES && !workload.once() && byStolen.firstKey() > MAX_STOLEN_PERCENT);
-        return requireNonNull(byStolen.firstEntry()).getValue();
+        } while (++tries < maxTries && !workload.once() && byStolen.firstKey() > MAX_STOLEN_PERCENT);
+        return requireNonNull(byStolen.firstEntry());
     }
 }

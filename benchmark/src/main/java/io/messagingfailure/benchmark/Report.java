@@ -28,20 +28,22 @@ final class Report {
 
     private final Map<String, List<Progress.Result>> results = new LinkedHashMap<>();
     private final Map<String, String> units = new HashMap<>();
+    private final Map<String, Double> mostStolen = new HashMap<>();
 
-    void add(Workloads.Workload workload, Progress.Result result) {
+    void add(Workloads.Workload workload, Progress.Result result, double stolenPercent) {
+        mostStolen.merge(workload.name(), stolenPercent, Math::max);
         results.computeIfAbsent(workload.name(), name -> new ArrayList<>()).add(result);
         units.put(workload.name(), workload.unit());
     }
 
     String tables() {
-        StringBuilder text =
-                new StringBuilder("| Workload | Median | Range | Statements | Round trips |\n|---|--:|--:|--:|--:|\n");
+        StringBuilder text = new StringBuilder(
+                "| Workload | Median | Range | Statements | Round trips | Most stolen |\n|---|--:|--:|--:|--:|--:|\n");
         results.forEach((name, rounds) -> {
             double[] values = values(name);
             text.append(String.format(
                     Locale.ROOT,
-                    "| `%s` | %s %s | %s | %s | %s |%n",
+                    "| `%s` | %s %s | %s | %s | %s | %.0f%% |%n",
                     name,
                     number(median(values)),
                     units.get(name),
@@ -51,7 +53,8 @@ final class Report {
                             .toArray())),
                     number(median(rounds.stream()
                             .mapToDouble(Progress.Result::roundTrips)
-                            .toArray()))));
+                            .toArray())),
+                    mostStolen.get(name)));
         });
         text.append("\n| Work | Ratio of | Median | Range | Target | |\n|---|---|--:|--:|--:|---|\n");
         for (Workloads.Comparison row : Workloads.COMPARISONS) {
