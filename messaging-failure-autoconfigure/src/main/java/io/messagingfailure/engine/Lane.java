@@ -211,6 +211,7 @@ public final class Lane {
 
     /** Interrupts a call whose time is up. Returns whether the lane is stuck, in such a call or in the store. */
     public boolean watch() {
+        lookahead.interruptIfDueBy(context.now());
         return watchdog.check();
     }
 
@@ -221,6 +222,7 @@ public final class Lane {
 
     /** Interrupts the call in progress, if there is one, and aborts its transaction. */
     public void interrupt() {
+        lookahead.interruptIfDueBy(Long.MAX_VALUE);
         watchdog.interruptIfDueBy(Long.MAX_VALUE);
     }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Prepares the next batch on another thread while the handler runs: it decodes the records and looks up their ids. It
  * is only ever a head start. The lane never waits for it, takes only the records that decoded and the ids that are
- * new, and does the rest itself, under its watchdog and the rules.
+ * new, and does the rest itself, under its watchdog and the rules. Another thread calls {@link #interruptIfDueBy}.
  */
 final class Lookahead {
 
@@ -56,12 +56,11 @@ final class Lookahead {
         @Override
         public void run() {
             List<MessageId> ids = new ArrayList<>();
-            for (int i = 0; i < results.length && wanted; i++) {
-                results[i] = context.handler().decode(records.get(i));
-                done = i + 1;
-                if (results[i] instanceof Decoded.Item item && item.messageId() != null) {
-                    ids.add(item.messageId());
-                }
+            beginDecoding(this);
+            try {
+                decode(ids);
+            } finally {
+                endDecoding();
             }
             if (wanted && looksUpIds && !ids.isEmpty()) {
                 try {
@@ -72,12 +71,28 @@ final class Lookahead {
             }
             context.source().refill();
         }
+
+        /** What the user's code makes of an interrupt does not count. */
+        private void decode(List<MessageId> ids) {
+            for (int i = 0; i < results.length && wanted; i++) {
+                results[i] = context.handler().decode(records.get(i));
+                done = wanted ? i + 1 : i;
+                if (results[i] instanceof Decoded.Item item && item.messageId() != null) {
+                    ids.add(item.messageId());
+                }
+            }
+        }
     }
+
+    private record Timed(Job job, Thread thread, long deadline) {}
 
     private final LaneContext context;
     private final Quarantine quarantine;
     private @Nullable Job job;
     private boolean callsAreQuick = true;
+
+    /** The job that is in the user's code, even if it has been handed over. */
+    private @Nullable Timed decoding;
 
     Lookahead(LaneContext context, Quarantine quarantine) {
         this.context = context;
@@ -106,6 +121,30 @@ final class Lookahead {
         if (!next.isEmpty()) {
             job = new Job(next);
             executor.execute(job);
+        }
+    }
+
+    private synchronized void beginDecoding(Job begun) {
+        decoding = new Timed(
+                begun,
+                Thread.currentThread(),
+                context.now() + context.settings().timeout().toMillis());
+    }
+
+    /** An interrupt must not reach the look-up of ids, where it would close an H2 file for every other user too. */
+    private synchronized void endDecoding() {
+        decoding = null;
+        Thread.interrupted();
+    }
+
+    /** Ends decoding whose deadline is not after {@code time}, since it may hold a lock that the lane needs. */
+    synchronized void interruptIfDueBy(long time) {
+        if (decoding != null && time >= decoding.deadline()) {
+            log.warn(context.subject() + " interrupts the decoding of its next batch, which takes too long"
+                    + Failures.lines(decoding.thread().getStackTrace()));
+            decoding.job().wanted = false;
+            decoding.thread().interrupt();
+            decoding = null;
         }
     }
 

@@ -4,12 +4,17 @@ import static io.messagingfailure.e2e.Waits.eventually;
 import static io.messagingfailure.support.TestDatabase.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.messagingfailure.BatchHandler;
 import io.messagingfailure.HandlerTimeoutException;
 import io.messagingfailure.engine.port.HandlerState;
 import io.messagingfailure.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -145,6 +150,55 @@ class HungHandlerTest {
             s.awaitSettled(2);
             assertThat(s.applied()).containsExactly("A by 1", "B by 1");
             assertThat(s.deadValues()).isEmpty();
+        }
+    }
+
+    /** Its constructor hangs for one name, and holds a lock meanwhile. */
+    record Customer(String name) {
+
+        static final CountDownLatch hanging = new CountDownLatch(1);
+
+        Customer {
+            lookUp(name);
+        }
+
+        private static synchronized void lookUp(String name) {
+            if (name.equals("hangs")) {
+                hanging.countDown();
+                try {
+                    new CountDownLatch(1).await();
+                } catch (InterruptedException e) {
+                    throw new IllegalStateException(e);
+                }
+            }
+        }
+    }
+
+    static class CustomerHandler {
+
+        final List<String> names = new CopyOnWriteArrayList<>();
+
+        @BatchHandler(name = "${handler}", topics = "${topic}")
+        void handle(List<Customer> customers) throws InterruptedException {
+            // The first call ends only once the decoding thread hangs in the next batch.
+            Customer.hanging.await();
+            customers.forEach(customer -> names.add(customer.name()));
+        }
+    }
+
+    @Test
+    void aRecordThatHangsAsItIsDecodedAheadIsInterruptedAndFails() {
+        try (Scenario s = impatient(TestDatabase.H2).withHandler(CustomerHandler.class)) {
+            s.send("{\"name\":\"A\"}", "{\"name\":\"hangs\"}", "{\"name\":\"B\"}");
+
+            ConfigurableApplicationContext context = s.start();
+
+            s.awaitSettled(3);
+            assertThat(context.getBean(CustomerHandler.class).names).containsExactly("A", "B");
+            assertThat(s.deadValues()).containsExactly("{\"name\":\"hangs\"}");
+            assertThat(s.deadLetters("exception_type", String.class))
+                    .containsExactly(HandlerTimeoutException.class.getName());
+            assertThat(s.logs.errors()).noneMatch(line -> line.contains("STUCK"));
         }
     }
 
