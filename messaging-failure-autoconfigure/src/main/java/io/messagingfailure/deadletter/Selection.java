@@ -49,7 +49,7 @@ public final class Selection {
         return new Selection(List.of(), DeadLetterFilter.ANY, Long.MAX_VALUE, false);
     }
 
-    /** No more than {@code max}, taken from the start of one partition after another. Coalesced ones count as one. */
+    /** No more than {@code max}, the oldest of each partition in turn. Coalesced ones count as one. */
     public Selection withLimit(long max) {
         if (max < 1) {
             throw OperationException.invalid("The limit must be at least 1, not " + max + ".");
