@@ -6,18 +6,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 
 /**
- * Takes {@code records=N}, {@code rounds=N}, {@code only=REGEX}, which picks workloads by name,
- * {@code tries=N}, the most that a disturbed run is made, and {@code profile=true}, which prints where each run's time goes, for 500 records.
+ * Takes {@code records=N}, {@code rounds=N}, {@code only=REGEX}, which picks workloads by name, {@code tries=N}, the most
+ * that a disturbed run is made, and {@code profile=true}, which prints where each run's time goes, for 500 records.
  */
 public final class Benchmark {
 
     private static final double MAX_STOLEN_PERCENT = 2;
+
+    private record Run(Progress.Result result, double stolenPercent) {}
 
     private Benchmark() {}
 
@@ -32,16 +33,19 @@ public final class Benchmark {
             }
         }
         Profile.enabled = Boolean.parseBoolean(options.get("profile"));
+        int rounds = Integer.parseInt(options.get("rounds"));
+        int tries = Integer.parseInt(options.get("tries"));
         Report report = new Report();
         try (Servers servers = new Servers()) {
             Workloads workloads = new Workloads(servers, Integer.parseInt(options.get("records")));
+            List<Workloads.Workload> chosen = workloads.matching(requireNonNull(options.get("only")));
             System.out.println("Warming up, with " + options);
             workloads.warmUp();
-            for (int round = 1; round <= Integer.parseInt(options.get("rounds")); round++) {
-                for (Workloads.Workload workload : workloads.all) {
-                    if (workload.name().matches(options.get("only")) && (round == 1 || !workload.once())) {
-                        var least = measure(workload, round, Integer.parseInt(options.get("tries")));
-                        report.add(workload, least.getValue(), least.getKey());
+            for (int round = 1; round <= rounds; round++) {
+                for (Workloads.Workload workload : chosen) {
+                    if (round == 1 || !workload.once()) {
+                        Run run = measure(workload, round, tries);
+                        report.add(workload, run.result(), run.stolenPercent());
                     }
                 }
                 Files.writeString(Path.of("target", "report.md"), report.tables());
@@ -53,25 +57,31 @@ public final class Benchmark {
                         + report.tables());
     }
 
-    /** Repeats a run that other machines disturbed. Returns the one with the least stolen, whatever its figure, by that share. */
-    private static Map.Entry<Double, Progress.Result> measure(Workloads.Workload workload, int round, int maxTries) {
-        NavigableMap<Double, Progress.Result> byStolen = new TreeMap<>();
-        int tries = 0;
-        do {
-            Steal before = Steal.now();
-            Progress.Result result = workload.run().get();
-            double stolen = before.percentSince();
-            System.out.printf(
-                    Locale.ROOT,
-                    "Round %d, %s: %s %s, %.1f%% stolen%n%s",
-                    round,
-                    workload.name(),
-                    Report.number(result.value()),
-                    workload.unit(),
-                    stolen,
-                    result.profile());
-            byStolen.put(stolen, result);
-        } while (++tries < maxTries && !workload.once() && byStolen.firstKey() > MAX_STOLEN_PERCENT);
-        return requireNonNull(byStolen.firstEntry());
+    /** Repeats a run that other machines disturbed. Returns the one with the least stolen, whatever its figure. */
+    private static Run measure(Workloads.Workload workload, int round, int maxTries) {
+        Run least = runOnce(workload, round);
+        for (int tries = 1;
+                tries < maxTries && !workload.once() && least.stolenPercent() > MAX_STOLEN_PERCENT;
+                tries++) {
+            Run run = runOnce(workload, round);
+            least = run.stolenPercent() < least.stolenPercent() ? run : least;
+        }
+        return least;
+    }
+
+    private static Run runOnce(Workloads.Workload workload, int round) {
+        Steal before = Steal.now();
+        Progress.Result result = workload.run().get();
+        double stolen = before.percentSince();
+        System.out.printf(
+                Locale.ROOT,
+                "Round %d, %s: %s %s, %.1f%% stolen%n%s",
+                round,
+                workload.name(),
+                Report.number(result.value()),
+                workload.unit(),
+                stolen,
+                result.profile());
+        return new Run(result, stolen);
     }
 }

@@ -21,8 +21,10 @@ final class OrderHandler {
         NAMED,
         /** Checks first, names the bad orders, and gets the good ones again. */
         NAMED_FIRST,
-        /** Throws without saying for which order. */
+        /** Checks first, and throws without saying for which order. */
         OPAQUE,
+        /** Writes all orders, and then throws without saying for which. */
+        OPAQUE_LATE,
         /** Names, each with a cause of its own, the orders that it first saw less than a second ago. */
         NAMED_FOR_A_SECOND,
         /** Throws, without saying for which order, if it first saw one less than a second ago. */
@@ -54,7 +56,10 @@ final class OrderHandler {
 
     /** One order in how many ends as a dead letter, or 0. */
     int poisonOneIn() {
-        return trouble == Trouble.NAMED || trouble == Trouble.NAMED_FIRST || trouble == Trouble.OPAQUE ? oneIn : 0;
+        return switch (trouble) {
+            case NAMED, NAMED_FIRST, OPAQUE, OPAQUE_LATE -> oneIn;
+            default -> 0;
+        };
     }
 
     @BatchHandler(name = "orders", topics = "${topics}", deduplicateBy = "${id:}")
@@ -85,6 +90,10 @@ final class OrderHandler {
                             order, now == Trouble.POSTPONED ? new Postponed() : new IllegalStateException("not yet")));
                 }
                 yield ApplyItemException.failAndAckOthers(failures);
+            }
+            case OPAQUE_LATE -> {
+                write(orders);
+                yield new IllegalStateException("poison");
             }
             default -> new IllegalStateException("poison");
         };

@@ -21,7 +21,9 @@ final class Report {
             List.of("peer-jdbc", "1% named poison: spring-kafka, JDBC"),
             List.of("named", "1% named poison: starter"),
             List.of("opaque", "0.1% opaque poison: starter"),
-            List.of("retry", "1% retried: starter"),
+            List.of("opaque-late", "The same, thrown after the insert: starter"),
+            List.of("retry", "1% retried, named: starter"),
+            List.of("retry-opaque", "1% retried, opaque: starter"),
             List.of("dedup", "Deduplication: starter"),
             List.of("always", "Inbox always: starter"),
             List.of("replay", "Replay: starter"));

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Everything that is measured, in the order of a round, and what each figure is compared with. */
 final class Workloads {
@@ -29,6 +29,7 @@ final class Workloads {
     record Comparison(String title, String workload, String baseline, double target, boolean atMost) {}
 
     private static final double NONE = Double.NaN;
+    private static final int HEAP_STEPS = 50;
     private static final String RATE = "records/s";
     private static final String RETRIES = "messaging.dead-letter.max-retries=3";
     private static final String ALWAYS = "messaging.inbox.mode=always";
@@ -39,7 +40,9 @@ final class Workloads {
             new Comparison("1% named poison, against a dead-letter topic", "named", "peer-topic", 2, false),
             new Comparison("1% named poison, against a JDBC recoverer", "named", "peer-jdbc", 1.2, false),
             new Comparison("0.1% opaque poison", "opaque", "plain", 0.5, false),
+            new Comparison("0.1% opaque poison, thrown after the insert", "opaque-late", "plain", 0.5, false),
             new Comparison("1% retried after 1 s, named", "retry", "starter", 0.5, false),
+            new Comparison("1% retried after 1 s, opaque", "retry-opaque", "starter", 0.5, false),
             new Comparison("inbox.mode: always", "always", "plain", 0.33, false),
             new Comparison("Deduplication by id", "dedup", "plain", 0.4, false),
             new Comparison("Replay", "replay", "starter", 0.25, false),
@@ -51,7 +54,6 @@ final class Workloads {
             new Comparison("No failures, batches of 5,000", "big-batch", "plain-big-batch", NONE, false),
             new Comparison("No failures, two consumers", "two", "plain-two", NONE, false),
             new Comparison("1% named poison with a rollback", "named-first", "named", NONE, false),
-            new Comparison("1% retried after 1 s, opaque", "retry-opaque", "starter", NONE, false),
             new Comparison("+1 ms: no failures", "starter+1ms", "plain+1ms", NONE, false),
             new Comparison(
                     "+1 ms: named poison, against a dead-letter topic", "named+1ms", "peer-topic+1ms", NONE, false),
@@ -59,7 +61,6 @@ final class Workloads {
             new Comparison("+1 ms: opaque poison", "opaque+1ms", "plain+1ms", NONE, false));
 
     final List<Workload> all = new ArrayList<>();
-
     private final List<Workload> overNetwork = new ArrayList<>();
     private final Servers servers;
     private final Sink sink;
@@ -77,6 +78,7 @@ final class Workloads {
         // What is compared runs close together, since the machine's speed drifts.
         rate("plain-sync", () -> peer.plainWithSyncCommits(whole()));
         rate("always", () -> healthy(whole(), ALWAYS));
+        rate("opaque-late", () -> starter.run(whole(), starter.handler(Trouble.OPAQUE_LATE, 1_000)));
         rate("dedup", () -> healthy(whole(), DEDUPLICATION));
         headline("opaque", () -> starter.run(whole(), starter.handler(Trouble.OPAQUE, 1_000)));
         headline("plain", () -> peer.plain(whole(), new Progress(), () -> {}));
@@ -105,6 +107,16 @@ final class Workloads {
         all.add(new Workload("heap-tenfold", "MB", true, () -> heap(tenfold(), 500)));
         all.add(new Workload("heap-big-batch", "MB", true, () -> heap(whole(), 5_000)));
         all.add(new Workload("idle", "queries/s", true, () -> starter.idle(topic("empty", 0, 1), ofSeconds(60))));
+    }
+
+    List<Workload> matching(String regex) {
+        List<Workload> matches =
+                all.stream().filter(workload -> workload.name().matches(regex)).toList();
+        if (matches.isEmpty()) {
+            throw new IllegalArgumentException("No workload matches '" + regex + "'; they are "
+                    + all.stream().map(Workload::name).toList());
+        }
+        return matches;
     }
 
     /** Has the JIT compile the paths of both sides and of the broker. Small batches warm what runs once for each. */
@@ -158,7 +170,7 @@ final class Workloads {
         return starter.run(fifth(), handler, "messaging.handlers.orders.concurrency=" + lanes);
     }
 
-    /** The most live heap at four points of a run, over what was live before it. */
+    /** The most live heap after each fiftieth of a run, over what was live before it. */
     private Progress.Result heap(Topic topic, int batchSize) {
         long before = liveHeap();
         AtomicLong most = new AtomicLong();
@@ -166,8 +178,8 @@ final class Workloads {
         starter.run(
                 topic,
                 handler,
-                () -> IntStream.rangeClosed(1, 4).forEach(fifths -> {
-                    Progress.await(() -> handler.progress.committed() >= topic.records() / 5L * fifths);
+                () -> LongStream.range(1, HEAP_STEPS).forEach(step -> {
+                    Progress.await(() -> handler.progress.committed() >= step * topic.records() / HEAP_STEPS);
                     most.accumulateAndGet(liveHeap(), Math::max);
                 }),
                 "spring.kafka.consumer.max-poll-records=" + batchSize);
