@@ -91,6 +91,16 @@ create table if not exists messaging_dead_letter (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
+-- The keys that have dead letters which no later message has overtaken: those with a winner_seq of first_seq or more.
+create table if not exists messaging_failed_key (
+    partition_id bigint not null,
+    key_hash bigint not null,
+    first_seq bigint not null,
+    last_seq bigint not null,
+    primary key (partition_id, key_hash)
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
 -- The dead letters that are being replayed: QUEUED (an operator has asked) or TAKEN (the replay has an inbox row).
 -- The action_id is the audit row of the request.
 create table if not exists messaging_replay (
@@ -100,6 +110,7 @@ create table if not exists messaging_replay (
     winner_seq bigint not null,
     action_id bigint not null,
     size integer not null,
+    include_overtaken boolean default false not null,
     state varchar(8) not null,
     index by_state (state, partition_id, winner_seq)
 ) engine = InnoDB row_format = dynamic character set utf8mb4
@@ -151,7 +162,7 @@ create table if not exists messaging_outbox (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
--- What operators did. The last two counts are of the dead letters that a replay queued.
+-- What operators did. The last three counts are of the dead letters that a replay queued.
 -- The applications that see the group see the row.
 create table if not exists messaging_audit (
     id bigint not null auto_increment primary key,
@@ -162,7 +173,8 @@ create table if not exists messaging_audit (
     target text not null,
     affected bigint not null,
     failed_again bigint not null,
-    cancelled bigint not null
+    cancelled bigint not null,
+    overtaken bigint default 0 not null
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
@@ -180,7 +192,8 @@ create table if not exists messaging_handler (
     paused_at bigint,
     resumes bigint not null,
     releases bigint not null,
-    revision bigint not null
+    revision bigint not null,
+    replay_overtaken boolean default false not null
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
