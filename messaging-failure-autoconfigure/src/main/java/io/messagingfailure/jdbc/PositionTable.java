@@ -16,7 +16,7 @@ record PositionTable(Database database, String group) implements Positions {
 
     static final Columns<Position> COLUMNS = new Columns<Position>()
             .with("owner", TEXT, Position::owner)
-            .with("version", BIGINT, Position::version)
+            .with("fence", BIGINT, Position::version)
             .with("next_offset", BIGINT, Position::offset)
             .with("next_seq", BIGINT, Position::nextSeq)
             .with("guard_mark", BIGINT, position -> position.guard().mark())
@@ -33,10 +33,10 @@ record PositionTable(Database database, String group) implements Positions {
             """.formatted(COLUMNS.names(), COLUMNS.placeholders());
 
     private static final String CLAIM =
-            "update {position} set " + COLUMNS.assignments() + ", topic_id = ? where partition_id = ? and version = ?";
+            "update {position} set " + COLUMNS.assignments() + ", topic_id = ? where partition_id = ? and fence = ?";
 
     private static final String ADVANCE =
-            "update {position} set " + COLUMNS.assignments() + " where partition_id = ? and owner = ? and version = ?";
+            "update {position} set " + COLUMNS.assignments() + " where partition_id = ? and owner = ? and fence = ?";
 
     /** {@link Dialect#advance} with one statement for each position. */
     static boolean advanceEach(Sql sql, String group, List<Position> positions) {
@@ -122,7 +122,7 @@ record PositionTable(Database database, String group) implements Positions {
                 new Position(
                         partition,
                         row.getString("owner"),
-                        row.getLong("version"),
+                        row.getLong("fence"),
                         row.getLong("next_offset"),
                         row.getLong("next_seq"),
                         new GuardState(

@@ -20,7 +20,7 @@ record PostgresDialect(Sql sql) implements Dialect {
             with locked as (
                 select n.*, set_config('idle_in_transaction_session_timeout', '%d', true)
                 from unnest(%s) with ordinality as n(%s, place)
-                join {position} p on p.partition_id = n.partition_id and p.owner = n.owner and p.version = n.version - 1
+                join {position} p on p.partition_id = n.partition_id and p.owner = n.owner and p.fence = n.fence - 1
                 order by n.place
                 for update of p)
             update {position} p set %s from locked n where p.partition_id = n.partition_id
@@ -32,7 +32,7 @@ record PostgresDialect(Sql sql) implements Dialect {
 
     /** Most batches are of one partition, and this costs a fraction of the general statement. */
     private static final String ADVANCE_ONE = """
-            update {position} set %s where partition_id = ? and owner = ? and version = ?
+            update {position} set %s where partition_id = ? and owner = ? and fence = ?
             and (select set_config('idle_in_transaction_session_timeout', '%d', true)) is not null
             """.formatted(PositionTable.COLUMNS.assignments(), SHORT_IDLE.toMillis());
 

@@ -16,7 +16,7 @@ import org.springframework.transaction.TransactionDefinition;
 /** Checks the tables at start-up, and creates those that are missing from the dialect's script. */
 final class Schema {
 
-    private static final long VERSION = 1;
+    private static final long VERSION = 2;
     private static final int ATTEMPTS = 8;
 
     private static final Pattern PREFIX = Pattern.compile("[A-Za-z_]\\w{0,29}");

@@ -1,4 +1,4 @@
--- The tables of messaging-failure for MariaDB and MySQL, schema version 1. Times are epoch milliseconds.
+-- The tables of messaging-failure for MariaDB and MySQL, schema version 2. Times are epoch milliseconds.
 -- A partition_id is the first 8 bytes of a SHA-256 over the group, the topic and the partition.
 -- Keep the comments after each table: from them each server takes its own name for exact comparison of text.
 
@@ -10,7 +10,7 @@ create table if not exists messaging_position (
     token varchar(255) not null,
     topic_id varchar(255),
     owner text,
-    version bigint not null,
+    fence bigint not null,
     next_offset bigint not null,
     next_seq bigint not null,
     guard_mark bigint not null,
@@ -210,4 +210,4 @@ create table if not exists messaging_schema (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
-insert into messaging_schema (version) select 1 from dual where not exists (select 1 from messaging_schema);
+insert into messaging_schema (version) select 2 from dual where not exists (select 1 from messaging_schema);

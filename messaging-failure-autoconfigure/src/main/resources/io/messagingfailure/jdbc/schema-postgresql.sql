@@ -1,4 +1,4 @@
--- The tables of messaging-failure for PostgreSQL, schema version 1. Times are epoch milliseconds.
+-- The tables of messaging-failure for PostgreSQL, schema version 2. Times are epoch milliseconds.
 -- A partition_id is the first 8 bytes of a SHA-256 over the group, the topic and the partition.
 
 create table if not exists messaging_position (
@@ -9,7 +9,7 @@ create table if not exists messaging_position (
     token varchar(255) not null,
     topic_id varchar(255),
     owner text,
-    version bigint not null,
+    fence bigint not null,
     next_offset bigint not null,
     next_seq bigint not null,
     guard_mark bigint not null,
@@ -203,4 +203,4 @@ create table if not exists messaging_schema (
     version integer not null primary key
 );
 
-insert into messaging_schema (version) select 1 where not exists (select 1 from messaging_schema);
+insert into messaging_schema (version) select 2 where not exists (select 1 from messaging_schema);

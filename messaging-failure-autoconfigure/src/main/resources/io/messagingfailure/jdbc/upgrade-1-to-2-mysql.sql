@@ -1,5 +1,8 @@
 -- Upgrades the tables of messaging-failure for MariaDB and MySQL from schema version 1 to 2.
 
+-- This comes first, because it stops the instances of the previous release, which do not record what is overtaken.
+alter table messaging_position rename column version to fence;
+
 -- The keys that have dead letters which no later message has overtaken: those with a winner_seq of first_seq or more.
 create table if not exists messaging_failed_key (
     partition_id bigint not null,

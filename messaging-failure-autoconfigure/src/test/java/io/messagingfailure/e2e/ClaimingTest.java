@@ -297,7 +297,7 @@ class ClaimingTest {
                 assertThat(tap.failed).contains("commitSync");
                 throughout(
                         ofMillis(500),
-                        () -> assertThat(s.jdbc.queryForList("select version from messaging_position", Long.class))
+                        () -> assertThat(s.jdbc.queryForList("select fence from messaging_position", Long.class))
                                 .containsExactly(0L));
                 assertThat(TestKafka.committed(s.group)).isEmpty();
             }

@@ -185,7 +185,7 @@ class TransactionTest {
             s.start();
             firstCall.awaitArrival();
 
-            s.jdbc.update("update messaging_position set version = version + 1");
+            s.jdbc.update("update messaging_position set fence = fence + 1");
             firstCall.open();
             s.awaitApplied("1");
             assertThat(s.calls)

@@ -35,7 +35,7 @@ class SchemaContractTest extends StoreContract {
             assertThat(started.get().deadLetters().total()).isZero();
         }
         assertThat(sql.queryForList("select version from messaging_schema", Integer.class))
-                .containsExactly(1);
+                .containsExactly(2);
     }
 
     @Test
@@ -96,10 +96,10 @@ class SchemaContractTest extends StoreContract {
 
     @Test
     void anotherSchemaVersionIsRefusedBeforeAnythingIsCreated() {
-        outside.update("update messaging_schema set version = 2");
+        outside.update("update messaging_schema set version = 3");
         outside.execute("drop table messaging_history");
 
-        assertThat(refusal(pool, DEFAULTS)).hasMessageContainingAll("version 2", "version 1");
+        assertThat(refusal(pool, DEFAULTS)).hasMessageContainingAll("version 3", "version 2");
         assertThatThrownBy(() -> count("messaging_history")).matches(SqlErrors::isMissingTable);
     }
 

@@ -23,7 +23,7 @@ record PartitionRows(Tables tables, long id, String group) {
 
     <T> T locked(Supplier<T> work) {
         return tables.inTransaction(() -> {
-            tables.queryLongs("select version from {position} where partition_id = ? for update", id);
+            tables.queryLongs("select fence from {position} where partition_id = ? for update", id);
             return work.get();
         });
     }
@@ -128,7 +128,7 @@ record PartitionRows(Tables tables, long id, String group) {
 
     /** A lane that still owns the partition has these inbox rows in its index, so it is fenced and must claim again. */
     private void takeFromLane(List<Long> winners) {
-        tables.update("update {position} set owner = null, version = version + 1 where partition_id = ?", id);
+        tables.update("update {position} set owner = null, fence = fence + 1 where partition_id = ?", id);
         List<Long> ids = ids("TAKEN", winners);
         if (!ids.isEmpty()) {
             tables.update("delete from {inbox} where partition_id = ? and dead_letter_id " + Access.in(ids), id);
