@@ -2,9 +2,7 @@ package io.messagingfailure.engine;
 
 import io.messagingfailure.engine.port.Decoded;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** The step that turns records into items, and gives a verdict on those that it cannot. */
@@ -39,7 +37,6 @@ final class Decoding {
      * @throws Bypassed if a failure is bypassed
      */
     void decode(Batch batch, List<Message> messages) {
-        Map<Message, Decoded.Undecodable> sinceLastItem = new LinkedHashMap<>();
         List<Message> firstTime = new ArrayList<>();
         int joining = 0;
         watchdog.start();
@@ -59,15 +56,12 @@ final class Decoding {
                     }
                     message.item = item;
                     message.itemUsed = false;
-                    judgeAgain(sinceLastItem);
                     joining = 0;
                 } else if (decoded instanceof Decoded.Undecodable undecodable) {
                     if (stopping.getAsBoolean()) {
                         break;
                     }
-                    Decoded.Undecodable failure = withTimeout(undecodable);
-                    sinceLastItem.put(message, failure);
-                    message.verdict = judge.undecodable(message, failure, false);
+                    message.verdict = judge.undecodable(message, withTimeout(undecodable));
                     if (guard.joins(message) && guard.suspendsAt(++joining)) {
                         break;
                     }
@@ -80,14 +74,6 @@ final class Decoding {
         } finally {
             watchdog.stop();
             Deduplication.lookUp(firstTime, context.store(), batch.seenIds);
-        }
-    }
-
-    /** A record that decodes shows that the deserializer works, so the failures before it need no retries. */
-    private void judgeAgain(Map<Message, Decoded.Undecodable> failures) {
-        if (!failures.isEmpty()) {
-            failures.forEach((message, failure) -> message.verdict = judge.undecodable(message, failure, true));
-            failures.clear();
         }
     }
 

@@ -118,16 +118,17 @@ final class Judge {
     }
 
     /**
-     * By default a record that cannot be decoded gets no retries, unless the application's own deserializer failed and
-     * nothing shows that it works. Retries in place are for the handler, so a rule's are passed over.
+     * By default a record that cannot be decoded gets no retries, unless the application's own deserializer failed.
+     * That may need a schema registry for this record, although it decodes the others from its cache. Retries in place
+     * are for the handler, so a rule's are passed over.
      *
      * @throws Bypassed if the failure is bypassed
      */
-    Verdict undecodable(Message message, Decoded.Undecodable undecodable, boolean decoderWorks) {
+    Verdict undecodable(Message message, Decoded.Undecodable undecodable) {
         Throwable cause = undecodable.cause();
         Rule rule = ruleFor(cause, 1);
-        Diagnosis diagnosis = message.verdict instanceof Verdict.Failed earlier ? earlier.diagnosis() : describe(cause);
-        if (rule.kind() == Rule.Kind.DEFAULT && (decoderWorks || !undecodable.ownDeserializer())) {
+        Diagnosis diagnosis = describe(cause);
+        if (rule.kind() == Rule.Kind.DEFAULT && !undecodable.ownDeserializer()) {
             return new Verdict.Failed(diagnosis, Decision.DEAD_LETTER, false, false, 1, false, false);
         }
         return byRule(message, cause, diagnosis, rule, false);

@@ -174,7 +174,7 @@ class IsolationTest extends EngineTest {
     }
 
     @Test
-    void theUsersDeserializerGetsRetriesOnlyIfNoLaterRecordDecodes() {
+    void theUsersDeserializerGetsRetriesEvenIfLaterRecordsDecode() {
         world().ownDeserializer = true;
         Sent first = sendOne(Kind.UNDECODABLE);
         sendOne(Kind.HEALTHY);
@@ -182,7 +182,7 @@ class IsolationTest extends EngineTest {
 
         settle();
 
-        assertThat(deadLetterOf(first).attempts().failures()).isEqualTo(1);
+        assertThat(deadLetterOf(first).attempts().failures()).isEqualTo(4);
         assertThat(deadLetterOf(last).attempts().failures()).isEqualTo(4);
     }
 
