@@ -1,7 +1,13 @@
 -- Upgrades the tables of messaging-failure for MariaDB and MySQL from schema version 1 to 2.
+-- Each statement does nothing if its work is done, so the script can run again, also after a crash half-way.
 
 -- This comes first, because it stops the instances of the previous release, which do not record what is overtaken.
-alter table messaging_position rename column version to fence;
+-- MySQL cannot alter a table with "if exists", so each change is chosen first and then run.
+set @step = if(exists (select 1 from information_schema.columns
+    where table_schema = database() and table_name = 'messaging_position' and column_name = 'version'),
+    'alter table messaging_position rename column version to fence', 'do 0');
+prepare step from @step;
+execute step;
 
 -- The keys that have dead letters which no later message has overtaken: those with a winner_seq of first_seq or more.
 create table if not exists messaging_failed_key (
@@ -15,11 +21,29 @@ create table if not exists messaging_failed_key (
 
 -- Version 1 did not record what was overtaken, so only the dead letters that hold their key are known not to be.
 insert into messaging_failed_key (partition_id, key_hash, first_seq, last_seq)
-select partition_id, key_hash, min(seq), max(seq) from messaging_inbox where state = 'HELD'
-group by partition_id, key_hash;
+select i.partition_id, i.key_hash, min(i.seq), max(i.seq) from messaging_inbox i
+left join messaging_failed_key f on f.partition_id = i.partition_id and f.key_hash = i.key_hash
+where i.state = 'HELD' and f.key_hash is null and not exists (select 1 from messaging_schema where version > 1)
+group by i.partition_id, i.key_hash;
 
-alter table messaging_replay add column include_overtaken boolean default false not null;
-alter table messaging_audit add column overtaken bigint default 0 not null;
-alter table messaging_handler add column replay_overtaken boolean default false not null;
+set @step = if(not exists (select 1 from information_schema.columns
+    where table_schema = database() and table_name = 'messaging_replay' and column_name = 'include_overtaken'),
+    'alter table messaging_replay add column include_overtaken boolean default false not null', 'do 0');
+prepare step from @step;
+execute step;
 
-update messaging_schema set version = 2;
+set @step = if(not exists (select 1 from information_schema.columns
+    where table_schema = database() and table_name = 'messaging_audit' and column_name = 'overtaken'),
+    'alter table messaging_audit add column overtaken bigint default 0 not null', 'do 0');
+prepare step from @step;
+execute step;
+
+set @step = if(not exists (select 1 from information_schema.columns
+    where table_schema = database() and table_name = 'messaging_handler' and column_name = 'replay_overtaken'),
+    'alter table messaging_handler add column replay_overtaken boolean default false not null', 'do 0');
+prepare step from @step;
+execute step;
+
+deallocate prepare step;
+
+update messaging_schema set version = 2 where version = 1;

@@ -1,7 +1,11 @@
 -- Upgrades the tables of messaging-failure for PostgreSQL from schema version 1 to 2.
+-- Each statement does nothing if its work is done, so the script can run again, also after a crash half-way.
 
 -- This comes first, because it stops the instances of the previous release, which do not record what is overtaken.
-alter table messaging_position rename column version to fence;
+do 'begin
+    alter table messaging_position rename column version to fence;
+exception when undefined_column then null;
+end';
 
 -- The keys that have dead letters which no later message has overtaken: those with a winner_seq of first_seq or more.
 create table if not exists messaging_failed_key (
@@ -14,11 +18,13 @@ create table if not exists messaging_failed_key (
 
 -- Version 1 did not record what was overtaken, so only the dead letters that hold their key are known not to be.
 insert into messaging_failed_key (partition_id, key_hash, first_seq, last_seq)
-select partition_id, key_hash, min(seq), max(seq) from messaging_inbox where state = 'HELD'
-group by partition_id, key_hash;
+select i.partition_id, i.key_hash, min(i.seq), max(i.seq) from messaging_inbox i
+left join messaging_failed_key f on f.partition_id = i.partition_id and f.key_hash = i.key_hash
+where i.state = 'HELD' and f.key_hash is null and not exists (select 1 from messaging_schema where version > 1)
+group by i.partition_id, i.key_hash;
 
-alter table messaging_replay add column include_overtaken boolean default false not null;
-alter table messaging_audit add column overtaken bigint default 0 not null;
-alter table messaging_handler add column replay_overtaken boolean default false not null;
+alter table messaging_replay add column if not exists include_overtaken boolean default false not null;
+alter table messaging_audit add column if not exists overtaken bigint default 0 not null;
+alter table messaging_handler add column if not exists replay_overtaken boolean default false not null;
 
-update messaging_schema set version = 2;
+update messaging_schema set version = 2 where version = 1;
