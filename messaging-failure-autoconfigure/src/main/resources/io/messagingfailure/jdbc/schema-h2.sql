@@ -1,6 +1,8 @@
 -- The tables of messaging-failure for H2, schema version 2. Times are epoch milliseconds.
 -- A partition_id is the first 8 bytes of a SHA-256 over the group, the topic and the partition.
 
+-- The cluster_id and topic_id say which log next_offset is of, and former_logs where it stood in earlier ones.
+-- A doubted_log waits for an operator's decision. A partition has vanished if its topic came back without it.
 create table if not exists messaging_position (
     partition_id bigint not null primary key,
     group_id varchar not null,
@@ -15,7 +17,11 @@ create table if not exists messaging_position (
     guard_mark bigint not null,
     guard_streak integer not null,
     suspended_millis bigint not null,
-    crashes integer not null
+    crashes integer not null,
+    cluster_id varchar(255),
+    former_logs varchar,
+    doubted_log varchar,
+    vanished boolean default false not null
 );
 
 -- The inbox can be written for every record, so it has no index but its primary key.

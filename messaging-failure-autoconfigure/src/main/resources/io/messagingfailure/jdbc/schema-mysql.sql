@@ -2,6 +2,8 @@
 -- A partition_id is the first 8 bytes of a SHA-256 over the group, the topic and the partition.
 -- Keep the comments after each table: from them each server takes its own name for exact comparison of text.
 
+-- The cluster_id and topic_id say which log next_offset is of, and former_logs where it stood in earlier ones.
+-- A doubted_log waits for an operator's decision. A partition has vanished if its topic came back without it.
 create table if not exists messaging_position (
     partition_id bigint not null primary key,
     group_id text not null,
@@ -16,7 +18,11 @@ create table if not exists messaging_position (
     guard_mark bigint not null,
     guard_streak integer not null,
     suspended_millis bigint not null,
-    crashes integer not null
+    crashes integer not null,
+    cluster_id varchar(255),
+    former_logs text,
+    doubted_log text,
+    vanished boolean default false not null
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 

@@ -44,6 +44,12 @@ set @step = if(not exists (select 1 from information_schema.columns
 prepare step from @step;
 execute step;
 
+set @step = if(not exists (select 1 from information_schema.columns
+    where table_schema = database() and table_name = 'messaging_position' and column_name = 'cluster_id'),
+    'alter table messaging_position add (cluster_id varchar(255), former_logs text, doubted_log text, vanished boolean default false not null)', 'do 0');
+prepare step from @step;
+execute step;
+
 deallocate prepare step;
 
 update messaging_schema set version = 2 where version = 1;

@@ -23,6 +23,10 @@ left join messaging_failed_key f on f.partition_id = i.partition_id and f.key_ha
 where i.state = 'HELD' and f.key_hash is null and not exists (select 1 from messaging_schema where version > 1)
 group by i.partition_id, i.key_hash;
 
+alter table messaging_position add column if not exists cluster_id varchar(255);
+alter table messaging_position add column if not exists former_logs text;
+alter table messaging_position add column if not exists doubted_log text;
+alter table messaging_position add column if not exists vanished boolean default false not null;
 alter table messaging_replay add column if not exists include_overtaken boolean default false not null;
 alter table messaging_audit add column if not exists overtaken bigint default 0 not null;
 alter table messaging_handler add column if not exists replay_overtaken boolean default false not null;
