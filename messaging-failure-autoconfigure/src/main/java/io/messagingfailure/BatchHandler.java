@@ -60,7 +60,7 @@ public @interface BatchHandler {
 
     /**
      * Drops a message whose id, given by a {@linkplain #coalesceBy() selector}, belongs to one that was handled
-     * before. A message without an id is always handled, and so is a replay.
+     * before. A message without an id is always handled.
      */
     String deduplicateBy() default "";
 

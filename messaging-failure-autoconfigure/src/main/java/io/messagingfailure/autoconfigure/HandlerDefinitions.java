@@ -80,7 +80,7 @@ final class HandlerDefinitions {
                 attributes.text("deduplicateBy", annotation.deduplicateBy()),
                 attributes.text("groupBy", annotation.groupBy()));
         return new HandlerDefinition(
-                info(name, group, annotation, attributes),
+                info(name, group, annotation, attributes, merged.getDeadLetter().isReplayOvertaken()),
                 found.method(),
                 selectors,
                 concurrency,
@@ -92,7 +92,8 @@ final class HandlerDefinitions {
                 overrides.keySet());
     }
 
-    private static HandlerInfo info(String name, String group, BatchHandler annotation, Attributes attributes) {
+    private static HandlerInfo info(
+            String name, String group, BatchHandler annotation, Attributes attributes, boolean replaysOvertaken) {
         List<String> topics = attributes.list("topics", annotation.topics()).stream()
                 .flatMap(value -> Arrays.stream(value.split(",")))
                 .map(String::strip)
@@ -118,7 +119,7 @@ final class HandlerDefinitions {
                         "Use letters, digits, '.', '_' and '-', or set topicPattern for a regular expression.");
             }
         }
-        return new HandlerInfo(name, group, topics, pattern.orElse(null));
+        return new HandlerInfo(name, group, topics, pattern.orElse(null), replaysOvertaken);
     }
 
     private static boolean parseBoolean(String text) {

@@ -51,6 +51,7 @@ final class HandlerSettings {
                 guard.isEnabled() ? (int) atLeast(1, "dead-letter.outage-guard.threshold", guard.getThreshold()) : 0,
                 atLeast(1, "dead-letter.outage-guard.release-after", guard.getReleaseAfter()),
                 deadLetter.isHoldKey(),
+                deadLetter.isReplayOvertaken(),
                 List.copyOf(deadLetter.getWriteRetryDelays()),
                 atLeast(1, "dead-letter.redelivery-delay", deadLetter.getRedeliveryDelay()),
                 inbox.getMode() == InboxProperties.Mode.ALWAYS,

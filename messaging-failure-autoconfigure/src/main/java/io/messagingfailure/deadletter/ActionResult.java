@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param actionId its id in the audit trail and for {@link DeadLetters#progress}; null for a dry run
  * @param count how many dead letters it queued or deleted
  * @param skipped those that it selected but cannot act on, whatever the limit
+ * @param overtaken how many of those {@link Selection#includeOvertaken()} would add
  * @param note what the operator should know of its effect, as a sentence or two
  */
-public record ActionResult(@Nullable Long actionId, boolean dryRun, long count, List<Skipped> skipped, String note) {
+public record ActionResult(
+        @Nullable Long actionId, boolean dryRun, long count, List<Skipped> skipped, long overtaken, String note) {
 
     /** Dead letters that were passed over for one reason, which is a sentence. */
     public record Skipped(long count, String reason) {}

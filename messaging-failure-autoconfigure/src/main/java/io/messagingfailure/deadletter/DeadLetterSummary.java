@@ -11,6 +11,7 @@ import java.time.Instant;
  * @param attempts how many attempts failed since it arrived or was last replayed
  * @param replays how many of its replays have failed
  * @param superseded whether coalescing put a later message in its place, whose fate it shares
+ * @param overtaken whether a later message of its key has taken effect, so that a replay would put old state over new
  * @param orphan whether no handler reads its topic in its consumer group any more
  */
 public record DeadLetterSummary(
@@ -30,4 +31,5 @@ public record DeadLetterSummary(
         int replays,
         ReplayState state,
         boolean superseded,
-        boolean orphan) {}
+        boolean orphan,
+        boolean overtaken) {}

@@ -50,18 +50,26 @@ public interface DeadLetters {
 
     /**
      * Queues dead letters for their handlers, and returns without waiting for those to run. It queues each partition's
-     * in their original order, and passes over orphans and those already being replayed. A replay that succeeds
-     * deletes the dead letter; one that fails for good returns as the same dead letter.
+     * in their original order. It passes over orphans, those already being replayed, and overtaken ones unless the
+     * selection {@linkplain Selection#includeOvertaken() includes them} or the handler has {@code replay-overtaken}. A
+     * replay that succeeds deletes the dead letter; one that fails for good returns as the same dead letter.
      */
     ActionResult replay(Selection selection, String actor);
 
     /**
      * Replaces the value of a dead letter and queues it. Its history keeps the value that it had. It is a conflict if
-     * the dead letter is being replayed, is an orphan, or was superseded by coalescing.
+     * the dead letter is being replayed, is an orphan, or was superseded by coalescing. An overtaken one is passed over
+     * as by {@link #replay}, and keeps its value.
      *
+     * @param one a selection of exactly one id
      * @param value the new value; null is a tombstone
      */
-    ActionResult editAndReplay(long id, byte @Nullable [] value, String actor);
+    ActionResult editAndReplay(Selection one, byte @Nullable [] value, String actor);
+
+    /** The same as {@link #editAndReplay(Selection, byte[], String)} with {@link Selection#of(long)}. */
+    default ActionResult editAndReplay(long id, byte @Nullable [] value, String actor) {
+        return editAndReplay(Selection.of(id), value, actor);
+    }
 
     /** How far the replay with this {@link ActionResult#actionId()} has come. */
     ReplayProgress progress(long actionId);

@@ -1,17 +1,25 @@
 package io.messagingfailure.deadletter;
 
 /**
- * Where the dead letters of one replay are now. The five parts add up to the total.
+ * Where the dead letters of one replay are now. The six parts add up to the total.
  *
  * @param total how many it queued, which grows while {@link DeadLetters#replay} runs
  * @param queued those that wait for their handler
  * @param retrying those that are {@link ReplayState#RETRYING}
- * @param succeeded those that were handled, or dropped by a discard rule
+ * @param succeeded those that were handled, or dropped by a discard rule or as duplicates
  * @param failedAgain those that returned as dead letters
  * @param cancelled those that an operator discarded while they were queued
+ * @param overtaken those that stay dead letters, untried, because they were overtaken after they had been queued
  */
 public record ReplayProgress(
-        long actionId, long total, long queued, long retrying, long succeeded, long failedAgain, long cancelled) {
+        long actionId,
+        long total,
+        long queued,
+        long retrying,
+        long succeeded,
+        long failedAgain,
+        long cancelled,
+        long overtaken) {
 
     /** Whether none is queued or retrying. */
     public boolean finished() {

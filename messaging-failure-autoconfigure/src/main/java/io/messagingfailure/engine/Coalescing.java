@@ -49,6 +49,10 @@ final class Coalescing {
         Set<Message> losers = new HashSet<>();
         for (List<Message> versions : byKey.values()) {
             Message winner = versions.remove(versions.size() - 1);
+            if (winner.isReplay()) {
+                // A replay may be skipped as overtaken, which is a fate that no live message can share.
+                versions.removeIf(version -> !version.isReplay());
+            }
             if (!versions.isEmpty()) {
                 supersede(winner, versions);
                 losers.addAll(versions);

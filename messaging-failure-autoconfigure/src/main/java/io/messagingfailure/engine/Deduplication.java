@@ -6,7 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The step that drops a message whose id was handled before. A replay is never a duplicate. */
+/** The step that drops a message whose id was handled before.  */
 final class Deduplication {
 
     private Deduplication() {}
@@ -21,7 +21,7 @@ final class Deduplication {
     }
 
     static boolean isSeen(Message message, Set<MessageId> ids) {
-        return !ids.isEmpty() && !message.isReplay() && ids.contains(message.messageId());
+        return !ids.isEmpty() && ids.contains(message.messageId());
     }
 
     /** Adds the message's id, and those of the messages that it superseded. */

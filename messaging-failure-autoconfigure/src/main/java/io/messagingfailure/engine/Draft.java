@@ -33,6 +33,7 @@ final class Draft {
     private final List<InboxRow> updated = new ArrayList<>();
     private final List<Long> replaysTaken = new ArrayList<>();
     private final List<Settlement.ReplayDone> replaysDone = new ArrayList<>();
+    private final List<Settlement.ReplayDone> replaysSkipped = new ArrayList<>();
     private final List<Change> changes = new ArrayList<>();
 
     /** The partitions whose rows change, each with its newest offset that leaves Kafka's care, or -1. */
@@ -41,6 +42,7 @@ final class Draft {
     final Set<MessageId> messageIds = new LinkedHashSet<>();
     final Map<LaneListener.Count, int[]> counts = new EnumMap<>(LaneListener.Count.class);
     final GuardState guard;
+    final Overtaking.Update failedKeys;
 
     /** How many of the batch's open messages, from its start, have been looked at. */
     int extent;
@@ -53,8 +55,9 @@ final class Draft {
     int liveFailed;
     List<Position> positions = List.of();
 
-    Draft(GuardState guard) {
+    Draft(GuardState guard, Overtaking.Update failedKeys) {
         this.guard = guard;
+        this.failedKeys = failedKeys;
     }
 
     void count(LaneListener.Count count, Message message) {
@@ -67,21 +70,33 @@ final class Draft {
     /** Nothing of the message remains. */
     void remove(Message message) {
         for (int i = 0; i < message.superseded.size(); i++) {
-            removeRow(message.superseded.get(i));
+            removeRow(message.superseded.get(i), replaysDone);
         }
-        removeRow(message);
+        removeRow(message, replaysDone);
         if (!message.isFresh() || !message.superseded.isEmpty()) {
             changes.add(new Change(message, List.of(), false));
         }
     }
 
-    private void removeRow(Message member) {
+    /** The replay ends and its dead letter stays. If it holds its key, it goes on doing so. */
+    void skip(Message replay, boolean holdKey) {
+        replay.members().forEach(member -> removeRow(member, replaysSkipped));
+        List<InboxRow> stubs = List.of();
+        if (holdKey && replay.entry != null) {
+            List<InboxRow> rows = rows(replay, RowState.HELD, replay.dueAt, replay.attempts, null);
+            stubs = List.of(rows.get(rows.size() - 1).stub());
+        }
+        inserted.addAll(stubs);
+        changes.add(new Change(replay, stubs, false));
+    }
+
+    private void removeRow(Message member, List<Settlement.ReplayDone> endedReplays) {
         touch(member);
         if (member.stored || member.entry != null) {
             deleted.add(member.id());
         }
         if (member.isReplay()) {
-            replaysDone.add(new Settlement.ReplayDone(member.deadLetterId, member.stored));
+            endedReplays.add(new Settlement.ReplayDone(member.deadLetterId, member.stored));
         }
     }
 
@@ -178,11 +193,20 @@ final class Draft {
 
     Settlement settlement() {
         return new Settlement(
-                deleted, inserted, updated, replaysTaken, replaysDone, List.copyOf(messageIds), positions);
+                deleted,
+                inserted,
+                updated,
+                replaysTaken,
+                replaysDone,
+                replaysSkipped,
+                failedKeys.changes(),
+                List.copyOf(messageIds),
+                positions);
     }
 
     /** Makes the index agree with what has committed, and hands the rows that failed for good to {@code writer}. */
     void apply(Inbox inbox, DeadLetterWriter writer, boolean holdKey) {
+        failedKeys.committed();
         for (Change change : changes) {
             Message winner = change.message();
             winner.regrouped = false;

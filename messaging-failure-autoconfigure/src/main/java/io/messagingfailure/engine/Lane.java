@@ -54,13 +54,15 @@ public final class Lane {
         watchdog = new Watchdog(context);
         waiting = new Waiting(context);
         writer = new DeadLetterWriter(context, watchdog);
-        settler = new Settler(context, claims, inbox, guard, quarantine, writer);
+        Overtaking overtaking = new Overtaking(context);
+        settler = new Settler(context, claims, inbox, guard, quarantine, writer, overtaking);
         lookahead = new Lookahead(context, quarantine);
         intake = new Intake(context, claims, inbox, quarantine, settler, lookahead);
         scheduler = new Scheduler(context, inbox, guard, intake);
         probing = new Probing(context, inbox, guard, intake, settler);
-        ownership = new Ownership(context, claims, inbox, guard, quarantine, writer, scheduler);
-        pipeline = new Pipeline(context, inbox, guard, quarantine, settler, watchdog, lookahead, () -> stopping);
+        ownership = new Ownership(context, claims, inbox, guard, quarantine, writer, scheduler, overtaking);
+        pipeline = new Pipeline(
+                context, inbox, guard, quarantine, settler, watchdog, lookahead, overtaking, () -> stopping);
     }
 
     /**

@@ -25,6 +25,7 @@ public record LaneSettings(
         int guardThreshold,
         Duration releaseAfter,
         boolean holdKey,
+        boolean replayOvertaken,
         List<Duration> writeRetryDelays,
         Duration redeliveryDelay,
         boolean inboxAlways,

@@ -57,6 +57,9 @@ final class Message {
     /** Whether a call may have changed {@link #item}. */
     boolean itemUsed;
 
+    /** Whether its replay is known to have been asked for although it is overtaken. */
+    boolean includesOvertaken;
+
     /** Null while it has yet to run. */
     @Nullable
     Verdict verdict;

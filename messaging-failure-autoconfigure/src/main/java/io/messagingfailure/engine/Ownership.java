@@ -27,6 +27,7 @@ final class Ownership {
     private final Quarantine quarantine;
     private final DeadLetterWriter writer;
     private final Scheduler scheduler;
+    private final Overtaking overtaking;
 
     Ownership(
             LaneContext context,
@@ -35,7 +36,8 @@ final class Ownership {
             OutageGuard guard,
             Quarantine quarantine,
             DeadLetterWriter writer,
-            Scheduler scheduler) {
+            Scheduler scheduler,
+            Overtaking overtaking) {
         this.context = context;
         this.claims = claims;
         this.inbox = inbox;
@@ -43,6 +45,7 @@ final class Ownership {
         this.quarantine = quarantine;
         this.writer = writer;
         this.scheduler = scheduler;
+        this.overtaking = overtaking;
     }
 
     void claimAssigned() {
@@ -58,6 +61,7 @@ final class Ownership {
             Partition partition = position.partition();
             boolean laneHadRows = !inbox.isEmpty();
             index(partition, now);
+            overtaking.claimed(partition);
             guard.adopt(position.guard(), first, inbox.hasRows(partition), laneHadRows);
             first = false;
             scheduler.lookForReplays(partition);
@@ -144,6 +148,7 @@ final class Ownership {
         inbox.forget(partition);
         writer.forget(partition);
         scheduler.forget(partition);
+        overtaking.forget(partition);
         quarantine.forget(partition);
         return claims.remove(partition);
     }

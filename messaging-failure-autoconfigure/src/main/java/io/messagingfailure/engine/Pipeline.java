@@ -3,7 +3,7 @@ package io.messagingfailure.engine;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** Takes a batch one call further: decode, drop duplicates, coalesce, choose the call, make it, settle. */
+/** Takes a batch one call further: skip overtaken replays, decode, drop duplicates, coalesce, choose the call, make it, settle. */
 final class Pipeline {
 
     private static final long GATE_WAIT_MILLIS = 5;
@@ -13,6 +13,7 @@ final class Pipeline {
     private final OutageGuard guard;
     private final Quarantine quarantine;
     private final Settler settler;
+    private final Overtaking overtaking;
     private final Judge judge;
     private final Decoding decoding;
     private final Caller caller;
@@ -27,12 +28,14 @@ final class Pipeline {
             Settler settler,
             Watchdog watchdog,
             Lookahead lookahead,
+            Overtaking overtaking,
             BooleanSupplier stopping) {
         this.context = context;
         this.inbox = inbox;
         this.guard = guard;
         this.quarantine = quarantine;
         this.settler = settler;
+        this.overtaking = overtaking;
         this.stopping = stopping;
         this.watchdog = watchdog;
         this.judge = new Judge(context);
@@ -42,11 +45,15 @@ final class Pipeline {
 
     /** @throws Bypassed if a failure is bypassed */
     void advance(Batch batch) {
+        if (!batch.prepared) {
+            overtaking.lookUp(batch);
+        }
+        overtaking.skipOvertaken(batch);
         if (!batch.prepared && !batch.careful) {
             decoding.decode(batch, batch.open);
             Coalescing.apply(batch, inbox, context.settings().holdKey());
-            batch.prepared = true;
         }
+        batch.prepared = true;
         if (stopping.getAsBoolean()) {
             return;
         }

@@ -1,5 +1,6 @@
 package io.messagingfailure.engine;
 
+import io.messagingfailure.engine.Overtaking.Ending;
 import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.FateListener;
@@ -43,6 +44,7 @@ final class Settler {
     private final OutageGuard guard;
     private final Quarantine quarantine;
     private final DeadLetterWriter writer;
+    private final Overtaking overtaking;
 
     Settler(
             LaneContext context,
@@ -50,13 +52,15 @@ final class Settler {
             Inbox inbox,
             OutageGuard guard,
             Quarantine quarantine,
-            DeadLetterWriter writer) {
+            DeadLetterWriter writer,
+            Overtaking overtaking) {
         this.context = context;
         this.claims = claims;
         this.inbox = inbox;
         this.guard = guard;
         this.quarantine = quarantine;
         this.writer = writer;
+        this.overtaking = overtaking;
     }
 
     /**
@@ -68,7 +72,7 @@ final class Settler {
      */
     Commit.@Nullable Refused commit(
             Batch batch, Call call, Collection<Message> handled, @Nullable Transaction transaction) {
-        Draft draft = new Draft(guard.afterSuccess(handled));
+        Draft draft = new Draft(guard.afterSuccess(handled), overtaking.update());
         for (Message message : handled) {
             message.verdict = Verdict.HANDLED;
             Deduplication.addIds(message, draft.messageIds);
@@ -103,7 +107,7 @@ final class Settler {
 
     /** Ends the batch. What has no verdict waits in the inbox. */
     void finish(Batch batch) {
-        Draft draft = new Draft(guard.afterFailures(batch.open));
+        Draft draft = new Draft(guard.afterFailures(batch.open), overtaking.update());
         for (Message message : batch.open) {
             if (message.verdict == null) {
                 message.verdict = Verdict.WAIT;
@@ -115,21 +119,21 @@ final class Settler {
 
     /** Stores messages as they are, and leaves them in their batch. */
     void keep(List<Message> messages) {
-        Draft draft = new Draft(guard.state());
+        Draft draft = new Draft(guard.state(), overtaking.update());
         messages.forEach(draft::keep);
         write(draft, null);
     }
 
     /** Has messages wait in the inbox until {@code time}, at no cost to them. */
     void postpone(List<Message> messages, long time) {
-        Draft draft = new Draft(guard.state());
+        Draft draft = new Draft(guard.state(), overtaking.update());
         messages.forEach(message -> draft.write(message, RowState.WAITING, time, message.attempts, message.failure));
         write(draft, null);
     }
 
     /** Stores every position with no message involved, which also shows whether the lane still owns them. */
     void storePositions() {
-        Draft draft = new Draft(guard.state());
+        Draft draft = new Draft(guard.state(), overtaking.update());
         claims.partitions().forEach(draft::touch);
         write(draft, null);
     }
@@ -163,6 +167,8 @@ final class Settler {
         if (message.verdict instanceof Verdict.Done done) {
             draft.remove(message);
             draft.count(done.count(), message);
+            draft.failedKeys.ended(
+                    message, done.count() == LaneListener.Count.HANDLED ? Ending.TOOK_EFFECT : Ending.DROPPED);
             draft.liveHandled += done.count() == LaneListener.Count.HANDLED && isFirstAttempt(message) ? 1 : 0;
         } else if (message.verdict instanceof Verdict.Failed failed) {
             boolean excused = !failed.trusted() && guard.suspendsAt(draft.guard.streak());
@@ -179,6 +185,9 @@ final class Settler {
                         message.attempts.excused(failed.alone()),
                         failed.diagnosis().brief());
             }
+        } else if (message.verdict instanceof Verdict.Overtaken) {
+            draft.skip(message, context.settings().holdKey());
+            draft.count(LaneListener.Count.OVERTAKEN, message);
         } else {
             draft.leaveWaiting(message);
         }
@@ -190,6 +199,7 @@ final class Settler {
         if (decision instanceof Decision.Discard) {
             draft.remove(message);
             draft.count(LaneListener.Count.DISCARDED, message);
+            draft.failedKeys.ended(message, Ending.DROPPED);
             return;
         }
         draft.liveFailed += isFirstAttempt(message) ? 1 : 0;
@@ -207,6 +217,7 @@ final class Settler {
                     context.now(),
                     attempts,
                     failed.diagnosis().full());
+            draft.failedKeys.ended(message, Ending.FAILED_FOR_GOOD);
         }
     }
 

@@ -12,12 +12,16 @@ sealed interface Verdict {
     Verdict SKIPPED = new Done(LaneListener.Count.SKIPPED);
     Verdict DISCARDED = new Done(LaneListener.Count.DISCARDED);
     Verdict WAIT = new Wait();
+    Verdict OVERTAKEN = new Overtaken();
 
     /** Nothing of the message remains. */
     record Done(LaneListener.Count count) implements Verdict {}
 
     /** It goes to the inbox, or stays there, untried. */
     record Wait() implements Verdict {}
+
+    /** It is a replay that must not run, and stays a dead letter. */
+    record Overtaken() implements Verdict {}
 
     /**
      * It failed, and {@code decision} applies unless the outage guard excuses it.
@@ -50,6 +54,6 @@ sealed interface Verdict {
     static boolean holdsKey(Verdict verdict, boolean holdKey) {
         return verdict instanceof Failed failed
                 ? !failed.trusted() || (holdKey && failed.decision() instanceof Decision.DeadLetter)
-                : verdict instanceof Wait;
+                : verdict instanceof Wait || (holdKey && verdict instanceof Overtaken);
     }
 }

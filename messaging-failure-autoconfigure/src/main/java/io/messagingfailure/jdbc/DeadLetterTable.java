@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -105,10 +106,14 @@ final class DeadLetterTable {
                 entries,
                 chunk -> database.bulk().update(BY_ID, entry -> entry.letter().id(), RETURNED, chunk));
         database.bulk().delete(REPLAYS, sorted(earlier.stream().map(Earlier::id).toList()));
-        earlier.stream()
-                .collect(Collectors.groupingBy(Earlier::actionId, TreeMap::new, Collectors.counting()))
+        countInAudit("failed_again", earlier.stream().map(Earlier::actionId).toList());
+    }
+
+    private void countInAudit(String column, List<Long> actionIds) {
+        actionIds.stream()
+                .collect(Collectors.groupingBy(id -> id, TreeMap::new, Collectors.counting()))
                 .forEach((actionId, count) -> database.sql()
-                        .update("update {audit} set failed_again = failed_again + ? where id = ?", count, actionId));
+                        .update("update {audit} set %1$s = %1$s + ? where id = ?".formatted(column), count, actionId));
     }
 
     private void write(List<Entry> entries, Consumer<List<Entry>> writer) {
@@ -147,6 +152,24 @@ final class DeadLetterTable {
 
     /** Deletes dead letters whose replay ended well, and tells whether all that had to be queued still were. */
     boolean finish(List<Settlement.ReplayDone> replays) {
+        boolean ended = end(replays);
+        if (ended) {
+            database.bulk().delete(BY_ID, ids(replays));
+        }
+        return ended;
+    }
+
+    /** Ends replays that are overtaken, counts them in the audit rows, and tells the same as {@link #finish}. */
+    boolean skip(List<Settlement.ReplayDone> replays) {
+        List<Long> actionIds = database.bulk().select("action_id", REPLAYS, ids(replays), "", row -> row.getLong(1));
+        boolean ended = end(replays);
+        if (ended) {
+            countInAudit("overtaken", actionIds);
+        }
+        return ended;
+    }
+
+    private boolean end(List<Settlement.ReplayDone> replays) {
         List<Long> taken = new ArrayList<>();
         List<Long> queued = new ArrayList<>();
         replays.forEach(replay -> (replay.taken() ? taken : queued).add(replay.deadLetterId()));
@@ -154,16 +177,20 @@ final class DeadLetterTable {
             return false;
         }
         database.bulk().delete(REPLAYS, sorted(taken));
-        database.bulk()
-                .delete(
-                        BY_ID,
-                        sorted(replays.stream()
-                                .map(Settlement.ReplayDone::deadLetterId)
-                                .toList()));
         return true;
     }
 
-    private static List<Long> sorted(List<Long> ids) {
+    /** It needs no transaction. */
+    Set<Long> includingOvertaken(Collection<Long> ids) {
+        return Set.copyOf(database.bulk()
+                .select("dead_letter_id", REPLAYS.and("include_overtaken"), sorted(ids), "", row -> row.getLong(1)));
+    }
+
+    private static List<Long> ids(List<Settlement.ReplayDone> replays) {
+        return sorted(replays.stream().map(Settlement.ReplayDone::deadLetterId).toList());
+    }
+
+    private static List<Long> sorted(Collection<Long> ids) {
         return ids.stream().sorted().toList();
     }
 

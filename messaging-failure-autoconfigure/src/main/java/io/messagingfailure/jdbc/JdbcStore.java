@@ -3,6 +3,7 @@ package io.messagingfailure.jdbc;
 import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.engine.port.Commit;
+import io.messagingfailure.engine.port.FailedKey;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.MessageId;
@@ -17,6 +18,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ final class JdbcStore implements Store {
     private final InboxTable inbox;
     private final DeadLetterTable deadLetters;
     private final MessageIdTable messageIdTable;
+    private final FailedKeyTable failedKeys;
     private final Move move;
     private final @Nullable OutboxTable outbox;
 
@@ -55,6 +58,7 @@ final class JdbcStore implements Store {
         this.inbox = new InboxTable(database, partitionIds, handler);
         this.deadLetters = new DeadLetterTable(database, partitionIds);
         this.messageIdTable = new MessageIdTable(database, group);
+        this.failedKeys = new FailedKeyTable(database, partitionIds);
         this.move = new Move(inbox, deadLetters, group, handler);
         this.outbox = publishes ? new OutboxTable(database, clock) : null;
     }
@@ -82,9 +86,12 @@ final class JdbcStore implements Store {
             return false;
         }
         inbox.update(settlement.updated());
-        if (!deadLetters.take(settlement.replaysTaken()) || !deadLetters.finish(settlement.replaysDone())) {
+        if (!deadLetters.take(settlement.replaysTaken())
+                || !deadLetters.finish(settlement.replaysDone())
+                || !deadLetters.skip(settlement.replaysSkipped())) {
             return false;
         }
+        failedKeys.apply(settlement.failedKeys());
         return messageIdTable.remember(settlement.messageIds(), clock.millis() + dedupRetention.toMillis());
     }
 
@@ -153,5 +160,30 @@ final class JdbcStore implements Store {
     @Override
     public Set<MessageId> seen(Collection<MessageId> messageIds) {
         return SqlErrors.attempt("look up message ids", () -> messageIdTable.seen(messageIds));
+    }
+
+    @Override
+    public void scanFailedKeys(Partition partition, LongConsumer sink) {
+        List<Long> page = hashesFrom(partition, Long.MIN_VALUE);
+        // The last hash of a full page is the first of the next.
+        while (page.size() == FailedKeyTable.SCAN_PAGE) {
+            page.subList(0, page.size() - 1).forEach(sink::accept);
+            page = hashesFrom(partition, page.get(page.size() - 1));
+        }
+        page.forEach(sink::accept);
+    }
+
+    private List<Long> hashesFrom(Partition partition, long first) {
+        return SqlErrors.attempt("read the failed keys of " + partition, () -> failedKeys.hashesFrom(partition, first));
+    }
+
+    @Override
+    public List<FailedKey> failedKeys(Partition partition, Collection<Long> keyHashes) {
+        return SqlErrors.attempt("read the failed keys of " + partition, () -> failedKeys.read(partition, keyHashes));
+    }
+
+    @Override
+    public Set<Long> includingOvertaken(Collection<Long> deadLetterIds) {
+        return SqlErrors.attempt("read the replays", () -> deadLetters.includingOvertaken(deadLetterIds));
     }
 }

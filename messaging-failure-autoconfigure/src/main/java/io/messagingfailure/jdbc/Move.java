@@ -6,7 +6,6 @@ import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.port.InboxRow;
-import io.messagingfailure.engine.port.RowState;
 import io.messagingfailure.engine.port.Store;
 import io.messagingfailure.engine.port.StoreException;
 import io.messagingfailure.jdbc.DeadLetterTable.Earlier;
@@ -46,7 +45,7 @@ record Move(InboxTable inbox, DeadLetterTable deadLetters, String group, String 
             inbox.insert(rows.stream()
                     .filter(row ->
                             row.seq() == row.winnerSeq() && row.envelope().key() != null)
-                    .map(Move::stub)
+                    .map(InboxRow::stub)
                     .toList());
         }
 
@@ -87,11 +86,5 @@ record Move(InboxTable inbox, DeadLetterTable deadLetters, String group, String 
                             + e.getClass().getName() + ".",
                     e);
         }
-    }
-
-    private static InboxRow stub(InboxRow row) {
-        Envelope keyOnly = row.envelope().withValue(null).withHeaders(List.of());
-        return new InboxRow(
-                keyOnly, row.seq(), row.seq(), RowState.HELD, row.receivedAt(), row.dueAt(), row.attempts(), null, 0);
     }
 }

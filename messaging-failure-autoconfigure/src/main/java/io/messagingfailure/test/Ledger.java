@@ -77,6 +77,7 @@ final class Ledger implements Handler, FateListener {
             case DISCARDED -> Fate.DISCARDED;
             case DUPLICATE -> Fate.DUPLICATE;
             case SKIPPED -> Fate.SKIPPED;
+            case OVERTAKEN -> Fate.DEAD_LETTERED;
             case RETRIED, BYPASSED, REQUEUED -> Fate.WAITING;
         };
     }

@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Coalescing, deduplication and grouping. */
 class MergingTest extends EngineTest {
@@ -73,7 +74,7 @@ class MergingTest extends EngineTest {
     }
 
     @Test
-    void theCopyOfADeadLetterIsHandledAndItsReplayIsNoDuplicate() {
+    void theCopyOfADeadLetterIsHandledAndMakesItsReplayADuplicate() {
         Sent poison = withId("1", Kind.NAMED);
         Sent corrected = withId("1", Kind.HEALTHY);
         settle();
@@ -82,7 +83,23 @@ class MergingTest extends EngineTest {
         world().replay(poison);
         settle();
 
-        assertThat(world().applied()).containsExactly(corrected, poison);
+        assertThat(world().applied()).containsExactly(corrected);
+        assertThat(world().deadLetters()).isEmpty();
+        assertThat(world().count(LaneListener.Count.DUPLICATE)).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 500})
+    void twoDeadLettersWithOneIdAreReplayedOnce(int batchSize) {
+        setup.batchSize = batchSize;
+        List<Sent> copies = List.of(withId("1", Kind.NAMED), withId("1", Kind.NAMED));
+        settle();
+        copies.forEach(copy -> copy.mended = true);
+        world().replayAll();
+        settle();
+
+        assertThat(world().applied()).containsExactly(copies.get(0));
+        assertThat(world().deadLetters()).isEmpty();
     }
 
     @Test

@@ -56,7 +56,7 @@ class ReplayOrderTest extends EngineTest {
         List<Sent> dead = send("a", Kind.NAMED, Kind.NAMED);
         settle();
         failWhile(sent -> sent.equals(dead.get(0)) && !sent.mended, SimHandler.Unclassified::new);
-        dead.forEach(world()::replay);
+        dead.forEach(world()::replayEvenIfOvertaken);
         world().runFor(ofSeconds(2));
         if (restart) {
             world().nodes.get(0).kill();

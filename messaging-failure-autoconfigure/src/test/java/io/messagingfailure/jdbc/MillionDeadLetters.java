@@ -56,7 +56,7 @@ public final class MillionDeadLetters {
                 JdbcStorage storage = StoreContract.open(pool, StoreContract.DEFAULTS);
                 JdbcTemplate jdbc = new JdbcTemplate(pool);
                 DeadLetters letters = OperatorContract.lettersOf(
-                        storage, new HandlerInfo("handler0", "shop", List.of(), Pattern.compile(".*")));
+                        storage, new HandlerInfo("handler0", "shop", List.of(), Pattern.compile(".*"), false));
                 time("load", 1, () -> load(jdbc));
                 System.out.println(jdbc.queryForObject(
                         "select pg_size_pretty(pg_total_relation_size('messaging_dead_letter'))", String.class));

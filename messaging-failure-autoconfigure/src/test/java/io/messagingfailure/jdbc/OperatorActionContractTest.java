@@ -84,7 +84,7 @@ class OperatorActionContractTest extends OperatorContract {
         failAgain(replays.get(2), "again");
         letters.discard(Selection.of(ids.get(3)), "bob");
 
-        assertThat(letters.progress(action)).isEqualTo(new ReplayProgress(action, 5, 1, 1, 1, 1, 1));
+        assertThat(letters.progress(action)).isEqualTo(new ReplayProgress(action, 5, 1, 1, 1, 1, 1, 0));
         assertThat(letters.show(ids.get(1)).summary().state()).isEqualTo(ReplayState.RETRYING);
         assertRefused(CONFLICT, "being replayed", () -> letters.editAndReplay(ids.get(4), null, "ann"));
         assertThat(letters.replay(Selection.all(), "ann").skipped())
@@ -93,7 +93,7 @@ class OperatorActionContractTest extends OperatorContract {
                 .extracting(ActionResult.Skipped::count)
                 .containsExactly(1L);
         assertThat(remaining()).containsExactly(2L);
-        assertThat(letters.progress(action)).isEqualTo(new ReplayProgress(action, 5, 0, 1, 1, 1, 2));
+        assertThat(letters.progress(action)).isEqualTo(new ReplayProgress(action, 5, 0, 1, 1, 1, 2, 0));
         assertThat(store.settle(next().done(ids.get(4), false).build())).isEqualTo(Commit.FENCED);
     }
 
@@ -125,7 +125,8 @@ class OperatorActionContractTest extends OperatorContract {
     void anOrphanIsQueuedOnlyWhileSomeApplicationAnnouncesItsHandler() {
         letters = lettersOf(storage);
         long id = bury("billing", false, failed(1)).get(0);
-        HandlerRunners other = application(new HandlerInfo("biller", "billing", List.of(), Pattern.compile("ord.*")));
+        HandlerRunners other =
+                application(new HandlerInfo("biller", "billing", List.of(), Pattern.compile("ord.*"), false));
         new Announcement(storage::tables, other, "billing-app", Clock.offset(CLOCK, ofMinutes(-1))).runChunk();
 
         ActionResult refused = letters.replay(Selection.all(), "ann");
@@ -206,7 +207,7 @@ class OperatorActionContractTest extends OperatorContract {
                 waiting(envelope(new Partition("refunds", 0), 1, null, null)),
                 1,
                 failedAgo(0, MONTH, "a.Root").failure()));
-        HandlerRunners other = application(new HandlerInfo("refunder", "shop", List.of("refunds"), null));
+        HandlerRunners other = application(new HandlerInfo("refunder", "shop", List.of("refunds"), null, false));
         new Announcement(storage::tables, other, "refund-app", Clock.offset(CLOCK, Duration.ofDays(-6))).runChunk();
 
         purge(storage, null, Duration.ofDays(7));
@@ -235,13 +236,13 @@ class OperatorActionContractTest extends OperatorContract {
         long action = letters.replay(Selection.all(), "ann").actionId();
         settle(next().insert(queued().get(0), waiting(2)).take(id));
         Changes stale = next();
-        DeadLetters moved = lettersOf(storage, new HandlerInfo("importer", "shop", List.of("refunds"), null));
+        DeadLetters moved = lettersOf(storage, new HandlerInfo("importer", "shop", List.of("refunds"), null, false));
 
         assertThat(moved.discard(Selection.of(id), "bob").count()).isOne();
 
         assertThat(remaining()).isEmpty();
         assertThat(scan()).extracting(InboxEntry::seq).containsExactly(2L);
-        assertThat(moved.progress(action)).isEqualTo(new ReplayProgress(action, 1, 0, 0, 0, 0, 1));
+        assertThat(moved.progress(action)).isEqualTo(new ReplayProgress(action, 1, 0, 0, 0, 0, 1, 0));
         assertThat(store.settle(stale.build())).isEqualTo(Commit.FENCED);
     }
 

@@ -8,6 +8,7 @@ import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.OperationException;
 import io.messagingfailure.engine.port.Control;
+import io.messagingfailure.engine.port.FailedKey;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
@@ -17,7 +18,9 @@ import io.messagingfailure.engine.runtime.HandlerRunner;
 import io.messagingfailure.engine.runtime.HandlerRunners;
 import io.messagingfailure.jdbc.operator.JdbcDeadLetters;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,7 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 /** The base of the contract's operator side, in an application whose one handler reads "orders" in group "shop". */
 abstract class OperatorContract extends StoreContract {
 
-    static final HandlerInfo IMPORTER = new HandlerInfo("importer", "shop", List.of("orders"), null);
+    static final HandlerInfo IMPORTER = new HandlerInfo("importer", "shop", List.of("orders"), null, false);
 
     DeadLetters letters;
 
@@ -49,11 +52,23 @@ abstract class OperatorContract extends StoreContract {
         return failed(waiting(seq), seq, new Failure(NOW.minus(age), "a.Wrapper", SECRET, rootCause, "a.B.c", SECRET));
     }
 
-    /** Makes dead letters in any group and partition, and returns their ids. */
+    /** Makes dead letters in any group and partition, none of them overtaken, and returns their ids. */
     List<Long> bury(String group, boolean holdKeys, InboxRow... rows) {
-        Position position = claim(storage.positions(group), Partition.of(rows[0].envelope()), "me");
+        Partition partition = Partition.of(rows[0].envelope());
+        Position position = claim(storage.positions(group), partition, "me");
         Store ofGroup = storeOf(storage, group);
-        ofGroup.settle(new Changes(successor(position, "me")).insert(rows).build());
+        Map<Long, FailedKey> keys = new HashMap<>();
+        Stream.of(rows)
+                .filter(row -> row.seq() == row.winnerSeq() && row.envelope().key() != null)
+                .forEach(row -> keys.merge(
+                        row.entry().keyHash(),
+                        new FailedKey(partition, row.entry().keyHash(), row.seq(), row.seq()),
+                        (first, last) -> new FailedKey(partition, first.keyHash(), first.firstSeq(), last.lastSeq())));
+        ofGroup.settle(new Changes(successor(position, "me"))
+                .insert(rows)
+                .deleteKeys(List.copyOf(keys.values()))
+                .insertKeys(List.copyOf(keys.values()))
+                .build());
         return ofGroup.moveToDeadLetters(List.of(rows), letter -> letter, holdKeys).stream()
                 .map(DeadLetter::id)
                 .toList();

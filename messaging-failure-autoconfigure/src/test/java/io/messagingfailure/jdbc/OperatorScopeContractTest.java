@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 /** Another group on the same database and topic, whose handler has the same name. */
 class OperatorScopeContractTest extends OperatorContract {
 
-    private static final HandlerInfo OTHER = new HandlerInfo("importer", "billing", List.of("orders"), null);
+    private static final HandlerInfo OTHER = new HandlerInfo("importer", "billing", List.of("orders"), null, false);
 
     @Test
     void anApplicationNeitherSeesNorChangesTheRowsOfAnother() {

@@ -13,6 +13,7 @@ import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Commit;
+import io.messagingfailure.engine.port.FailedKey;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.MessageId;
@@ -254,6 +255,8 @@ abstract class StoreContract {
                     new ArrayList<>(),
                     new ArrayList<>(),
                     new ArrayList<>(),
+                    new FailedKey.Changes(new ArrayList<>(), new ArrayList<>()),
+                    new ArrayList<>(),
                     List.of(positions));
         }
 
@@ -279,6 +282,21 @@ abstract class StoreContract {
 
         Changes done(long deadLetterId, boolean taken) {
             settlement.replaysDone().add(new Settlement.ReplayDone(deadLetterId, taken));
+            return this;
+        }
+
+        Changes skip(long deadLetterId, boolean taken) {
+            settlement.replaysSkipped().add(new Settlement.ReplayDone(deadLetterId, taken));
+            return this;
+        }
+
+        Changes insertKeys(List<FailedKey> rows) {
+            settlement.failedKeys().inserted().addAll(rows);
+            return this;
+        }
+
+        Changes deleteKeys(List<FailedKey> rows) {
+            settlement.failedKeys().deleted().addAll(rows);
             return this;
         }
 

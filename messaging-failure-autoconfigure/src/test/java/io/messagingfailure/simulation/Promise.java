@@ -45,8 +45,7 @@ public enum Promise {
             Set<Object> seen = new HashSet<>();
             List<String> breaches = new ArrayList<>();
             for (Sent sent : world.applied()) {
-                boolean newId =
-                        sent.messageId == null || seen.add(sent.messageId) || world.tables.replayed.contains(sent.id);
+                boolean newId = sent.messageId == null || seen.add(sent.messageId);
                 if (!seen.add(sent) || !newId) {
                     breaches.add(sent + " is applied twice");
                 }
@@ -65,17 +64,19 @@ public enum Promise {
         }
     },
 
-    /** The messages of a key take effect in the order sent. A replay comes late, unless its key was held. */
+    /** The messages of a key take effect in the order sent. A replay comes late only if somebody asked for that. */
     KEY_ORDER {
         @Override
         Stream<String> breaches(World world) {
             Map<String, Sent> last = new HashMap<>();
             List<String> breaches = new ArrayList<>();
             for (Sent sent : world.applied()) {
-                if (sent.key != null && (world.setup.holdKey || !world.tables.replayed.contains(sent.id))) {
-                    Sent before = last.put(sent.key, sent);
-                    if (before != null && before.id > sent.id) {
-                        breaches.add(sent + " takes effect after " + before);
+                if (sent.key != null) {
+                    Sent newest = last.merge(sent.key, sent, (a, b) -> a.id > b.id ? a : b);
+                    boolean askedFor = world.tables.forced.contains(sent)
+                            || (world.setup.replayOvertaken && world.everStored.contains(sent.id));
+                    if (newest.id > sent.id && (world.setup.holdKey || !askedFor)) {
+                        breaches.add(sent + " takes effect after " + newest);
                     }
                 }
             }
@@ -116,6 +117,22 @@ public enum Promise {
                 .toList();
     }
 
+    /** Whether a later message of its key has taken effect, itself or through one that superseded it. */
+    static boolean isOvertaken(World world, Sent sent) {
+        return sent.key != null
+                && world.sent.subList(sent.id + 1, world.sent.size()).stream()
+                        .filter(later -> sent.key.equals(later.key))
+                        .anyMatch(later -> world.applied().stream()
+                                .anyMatch(applied -> applied.equals(later) || maySupersede(applied, later)));
+    }
+
+    static boolean maySupersede(Sent later, Sent sent) {
+        return later.id > sent.id
+                && sent.coalesceKey != null
+                && sent.coalesceKey.equals(later.coalesceKey)
+                && later.envelope.partition() == sent.envelope.partition();
+    }
+
     private static List<Sent> innocents(World world) {
         return world.tables.blamed.stream()
                 .filter(sent -> !sent.kind.isPoison())
@@ -144,13 +161,11 @@ public enum Promise {
 
     /** Whether a later version has a fate that leaves no trace of the versions that share it. */
     private static boolean isSuperseded(World world, Sent sent, Set<Sent> applied) {
-        return sent.coalesceKey != null
-                && world.sent.subList(sent.id + 1, world.sent.size()).stream()
-                        .anyMatch(later -> sent.coalesceKey.equals(later.coalesceKey)
-                                && later.envelope.partition() == sent.envelope.partition()
-                                && (applied.contains(later)
-                                        || later.kind == Kind.STALE
-                                        || (later.messageId != null
-                                                && world.tables.messageIds.contains(MessageId.of(later.messageId)))));
+        return world.sent.stream()
+                .anyMatch(later -> maySupersede(later, sent)
+                        && (applied.contains(later)
+                                || later.kind == Kind.STALE
+                                || (later.messageId != null
+                                        && world.tables.messageIds.contains(MessageId.of(later.messageId)))));
     }
 }

@@ -72,6 +72,7 @@ final class Scenario {
         setup.timeout = ofSeconds(4);
         setup.releaseAfter = ofMinutes(5);
         setup.holdKey = random.nextInt(4) == 0;
+        setup.replayOvertaken = random.nextInt(8) == 0;
         setup.inboxAlways = random.nextInt(3) == 0;
         setup.maxPending = pick(8, 100_000, 100_000);
         int probeAfter = pick(0, 0, 0, 2);
@@ -195,7 +196,7 @@ final class Scenario {
             world.tables.discard(letter);
         } else {
             sent.mended |= sent.kind == Kind.KILLER || random.nextBoolean();
-            world.tables.replay(letter);
+            world.tables.replay(letter, random.nextInt(3) == 0);
             world.faults.struck.merge("replay", 1, Integer::sum);
         }
     }

@@ -33,6 +33,7 @@ public final class Setup {
     public int threshold = 10;
     public Duration releaseAfter = ofHours(1);
     public boolean holdKey;
+    public boolean replayOvertaken;
     public boolean inboxAlways;
     public int maxPending = 100_000;
     public RetryDefaults retries = RetryDefaults.STANDARD;
@@ -53,6 +54,7 @@ public final class Setup {
         NONE,
         FENCE,
         KEY_CHECK,
+        OVERTAKEN_CHECK,
         AWAITED_WRITE
     }
 
@@ -70,6 +72,7 @@ public final class Setup {
                 threshold,
                 releaseAfter,
                 holdKey,
+                replayOvertaken || sabotage == Sabotage.OVERTAKEN_CHECK,
                 List.of(ofMillis(50), ofMillis(250), ofSeconds(1), ofSeconds(2)),
                 ofSeconds(30),
                 inboxAlways,

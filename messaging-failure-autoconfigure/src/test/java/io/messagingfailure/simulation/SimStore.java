@@ -6,6 +6,7 @@ import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Commit;
+import io.messagingfailure.engine.port.FailedKey;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.MessageId;
@@ -26,6 +27,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -128,8 +130,11 @@ final class SimStore implements Store, Positions {
     }
 
     private Commit commit(Settlement settlement, List<Sent> writes) {
-        Tables tables =
-                settlement.replaysDone().isEmpty() && settlement.replaysTaken().isEmpty() ? reach() : reachLetters();
+        Tables tables = settlement.replaysDone().isEmpty()
+                        && settlement.replaysSkipped().isEmpty()
+                        && settlement.replaysTaken().isEmpty()
+                ? reach()
+                : reachLetters();
         if (world.setup.sabotage != Setup.Sabotage.FENCE && isFenced(tables, settlement)) {
             return Commit.FENCED;
         }
@@ -140,14 +145,40 @@ final class SimStore implements Store, Positions {
                 settlement.updated().stream().allMatch(row -> row.attempts().strikes() <= 2)
                         && world.faults.losesReply();
         if (!unknown || world.random.nextBoolean()) {
-            apply(tables, settlement);
             tables.effects.addAll(writes);
+            noteReplays(tables, settlement, writes);
+            apply(tables, settlement);
             world.trace(() -> "commit " + writes + " " + settlement);
             world.transactions++;
             world.rowsWritten += settlement.inserted().size();
         }
         world.faults.strike(node, Faults.Point.AFTER_COMMIT);
         return unknown ? new Commit.Unknown(new ConnectException()) : Commit.DONE;
+    }
+
+    private void noteReplays(Tables tables, Settlement settlement, List<Sent> writes) {
+        for (Settlement.ReplayDone done : settlement.replaysDone()) {
+            Sent sent = world.of(tables.letters.get(done.deadLetterId()).row().envelope());
+            if (tables.includingOvertaken.contains(done.deadLetterId())) {
+                tables.forced.add(sent);
+            }
+            if (!writes.contains(sent)
+                    && sent.messageId != null
+                    && tables.messageIds.contains(MessageId.of(sent.messageId))) {
+                world.faults.struck.merge("replay of a duplicate", 1, Integer::sum);
+            }
+        }
+        List<Sent> skipped = settlement.replaysSkipped().stream()
+                .map(replay ->
+                        world.of(tables.letters.get(replay.deadLetterId()).row().envelope()))
+                .toList();
+        for (Sent sent : skipped) {
+            world.faults.struck.merge("overtaken replay", 1, Integer::sum);
+            world.check(
+                    Promise.isOvertaken(world, sent)
+                            || skipped.stream().anyMatch(winner -> Promise.maySupersede(winner, sent)),
+                    sent + " is skipped, but nothing has overtaken it");
+        }
     }
 
     private static boolean isFenced(Tables tables, Settlement settlement) {
@@ -159,7 +190,7 @@ final class SimStore implements Store, Positions {
         }
         return Stream.concat(
                         settlement.replaysTaken().stream(),
-                        settlement.replaysDone().stream()
+                        Stream.concat(settlement.replaysDone().stream(), settlement.replaysSkipped().stream())
                                 .filter(done -> !done.taken())
                                 .map(Settlement.ReplayDone::deadLetterId))
                 .map(tables.letters::get)
@@ -188,6 +219,20 @@ final class SimStore implements Store, Positions {
                 .forEach(id ->
                         tables.letters.computeIfPresent(id, (key, letter) -> letter.in(Tables.LetterState.TAKEN)));
         settlement.replaysDone().forEach(done -> tables.letters.remove(done.deadLetterId()));
+        settlement
+                .replaysSkipped()
+                .forEach(skipped -> tables.letters.computeIfPresent(
+                        skipped.deadLetterId(), (key, letter) -> letter.in(Tables.LetterState.DEAD)));
+        for (FailedKey row : settlement.failedKeys().deleted()) {
+            world.check(fenced.contains(row.partition()), "a failed key is deleted without its fence");
+            tables.failedKeys(row.partition()).remove(row.keyHash());
+        }
+        for (FailedKey row : settlement.failedKeys().inserted()) {
+            world.check(fenced.contains(row.partition()), "a failed key is inserted without its fence");
+            world.check(
+                    tables.failedKeys(row.partition()).put(row.keyHash(), row) == null,
+                    "a failed key is inserted twice");
+        }
         tables.messageIds.addAll(settlement.messageIds());
         for (Position position : settlement.positions()) {
             tables.positions.compute(
@@ -302,18 +347,7 @@ final class SimStore implements Store, Positions {
         NavigableMap<Long, InboxRow> inbox = tables.inbox(row.id().partition());
         inbox.remove(row.seq());
         if (holdKeys && row.seq() == row.winnerSeq() && row.envelope().key() != null) {
-            inbox.put(
-                    row.seq(),
-                    new InboxRow(
-                            row.envelope(),
-                            row.seq(),
-                            row.seq(),
-                            RowState.HELD,
-                            row.receivedAt(),
-                            row.dueAt(),
-                            row.attempts(),
-                            null,
-                            0));
+            inbox.put(row.seq(), row.stub());
         }
         long id = tables.letters.containsKey(row.deadLetterId()) ? row.deadLetterId() : tables.nextLetterId++;
         tables.letters.put(id, new Tables.Letter(id, row, Tables.LetterState.DEAD));
@@ -334,6 +368,27 @@ final class SimStore implements Store, Positions {
     public Set<MessageId> seen(Collection<MessageId> messageIds) {
         world.idsLookedUp += messageIds.size();
         return messageIds.stream().filter(reach().messageIds::contains).collect(Collectors.toSet());
+    }
+
+    @Override
+    public void scanFailedKeys(Partition partition, LongConsumer sink) {
+        reach().failedKeys(partition).keySet().forEach(sink::accept);
+    }
+
+    @Override
+    public List<FailedKey> failedKeys(Partition partition, Collection<Long> keyHashes) {
+        world.failedKeysLookedUp += keyHashes.size();
+        return keyHashes.stream()
+                .map(reach().failedKeys(partition)::get)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    @Override
+    public Set<Long> includingOvertaken(Collection<Long> deadLetterIds) {
+        return deadLetterIds.stream()
+                .filter(reachLetters().includingOvertaken::contains)
+                .collect(Collectors.toSet());
     }
 
     @Override

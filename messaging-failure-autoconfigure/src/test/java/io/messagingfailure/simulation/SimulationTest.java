@@ -37,7 +37,14 @@ class SimulationTest {
 
         assertThat(failures).isEmpty();
         if (count >= 1_000) {
-            assertThat(struck).containsKeys("failed statement", "unknown commit", "restore", "replay");
+            assertThat(struck)
+                    .containsKeys(
+                            "failed statement",
+                            "unknown commit",
+                            "restore",
+                            "replay",
+                            "overtaken replay",
+                            "replay of a duplicate");
             for (Faults.Point point : Faults.Point.values()) {
                 assertThat(struck).containsKeys("crash " + point, "stale owner " + point, "rebalance " + point);
             }
@@ -52,7 +59,8 @@ class SimulationTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"FENCE,ONCE", "KEY_CHECK,KEY_ORDER", "AWAITED_WRITE,REPORTED_MEANS_STORED"})
+    @CsvSource({"FENCE,ONCE", "KEY_CHECK,KEY_ORDER", "OVERTAKEN_CHECK,KEY_ORDER", "AWAITED_WRITE,REPORTED_MEANS_STORED"
+    })
     void takingAwayASafeguardBreaksItsPromise(Setup.Sabotage sabotage, Promise promise) {
         Stream<String> breaches =
                 LongStream.rangeClosed(1, 300).boxed().flatMap(seed -> breaches(new Scenario(seed, sabotage)).stream());

@@ -1,6 +1,7 @@
 package io.messagingfailure.simulation;
 
 import io.messagingfailure.engine.port.Control;
+import io.messagingfailure.engine.port.FailedKey;
 import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
@@ -39,6 +40,7 @@ public final class Tables {
     final Map<Partition, Positions.Row> positions = new TreeMap<>();
     final Map<Partition, NavigableMap<Long, InboxRow>> inbox = new TreeMap<>();
     final NavigableMap<Long, Letter> letters = new TreeMap<>();
+    final Map<Partition, Map<Long, FailedKey>> failedKeys = new TreeMap<>();
     final Set<MessageId> messageIds = new HashSet<>();
 
     /** What the handler wrote, in commit order. */
@@ -47,13 +49,22 @@ public final class Tables {
     /** The messages that became dead letters on their own account, even if they were replayed since. */
     final Set<Sent> blamed = new LinkedHashSet<>();
 
-    final Set<Integer> replayed = new HashSet<>();
+    /** The dead letters whose latest replay includes overtaken ones. */
+    final Set<Long> includingOvertaken = new HashSet<>();
+
+    /** The messages that took effect in such a replay. */
+    final Set<Sent> forced = new HashSet<>();
+
     final Set<Integer> discardedByOperator = new HashSet<>();
     long nextLetterId = 1;
     Control control = Control.INITIAL;
 
     NavigableMap<Long, InboxRow> inbox(Partition partition) {
         return inbox.computeIfAbsent(partition, p -> new TreeMap<>());
+    }
+
+    Map<Long, FailedKey> failedKeys(Partition partition) {
+        return failedKeys.computeIfAbsent(partition, p -> new TreeMap<>());
     }
 
     Stream<InboxRow> inboxRows() {
@@ -68,25 +79,32 @@ public final class Tables {
         copy.messageIds.addAll(messageIds);
         copy.effects.addAll(effects);
         copy.blamed.addAll(blamed);
-        copy.replayed.addAll(replayed);
+        failedKeys.forEach((partition, rows) -> copy.failedKeys(partition).putAll(rows));
+        copy.includingOvertaken.addAll(includingOvertaken);
+        copy.forced.addAll(forced);
         copy.discardedByOperator.addAll(discardedByOperator);
         copy.nextLetterId = nextLetterId;
         copy.control = control;
         return copy;
     }
 
-    void replay(Letter letter) {
+    /** Queues overtaken ones too, as if they had been overtaken while they were queued. */
+    void replay(Letter letter, boolean includeOvertaken) {
         for (Letter member : groupOf(letter)) {
             if (member.state == LetterState.DEAD) {
                 letters.put(member.id, member.in(LetterState.QUEUED));
-                replayed.add(Sent.idOf(member.row.envelope()));
+                if (includeOvertaken) {
+                    includingOvertaken.add(member.id);
+                } else {
+                    includingOvertaken.remove(member.id);
+                }
             }
         }
         revise();
     }
 
     void replayAll() {
-        letters.values().forEach(letter -> replayed.add(Sent.idOf(letter.row.envelope())));
+        includingOvertaken.clear();
         letters.replaceAll((id, letter) -> letter.in(LetterState.QUEUED));
         revise();
     }

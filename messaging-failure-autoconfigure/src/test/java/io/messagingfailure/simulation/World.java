@@ -68,6 +68,7 @@ public final class World {
     public int rowsWritten;
     public int rowsLoaded;
     public int idsLookedUp;
+    public int failedKeysLookedUp;
 
     final SimKafka kafka;
     final Faults faults = new Faults(this);
@@ -237,7 +238,11 @@ public final class World {
     }
 
     public void replay(Sent message) {
-        tables.replay(letterOf(message));
+        tables.replay(letterOf(message), false);
+    }
+
+    public void replayEvenIfOvertaken(Sent message) {
+        tables.replay(letterOf(message), true);
     }
 
     public void replayAll() {

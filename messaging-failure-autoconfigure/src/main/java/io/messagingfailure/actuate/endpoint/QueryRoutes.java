@@ -99,6 +99,7 @@ record QueryRoutes(DeadLetters deadLetters, Permissions permissions) {
                 .put("attempts", summary.attempts())
                 .put("replays", summary.replays())
                 .put("superseded", summary.superseded())
+                .put("overtaken", summary.overtaken())
                 .put("orphan", summary.orphan());
     }
 

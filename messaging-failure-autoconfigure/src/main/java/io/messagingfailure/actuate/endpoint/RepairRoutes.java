@@ -18,26 +18,33 @@ import tools.jackson.databind.JsonNode;
 record RepairRoutes(DeadLetters deadLetters) {
 
     void addTo(Routes routes) {
-        addAction(routes, "replay", deadLetters::replay);
-        addAction(routes, "discard", deadLetters::discard);
+        addAction(routes, "replay", deadLetters::replay, List.of("dryRun", "includeOvertaken"));
+        addAction(routes, "discard", deadLetters::discard, List.of("dryRun"));
         routes.post(
                 "{id}/edit",
-                List.of("value", "valueBase64", "tombstone"),
-                (id, request) -> result(deadLetters.editAndReplay(Request.id(id), newValue(request), request.actor())));
+                List.of("value", "valueBase64", "tombstone", "includeOvertaken"),
+                (id, request) -> result(deadLetters.editAndReplay(
+                        withFlags(Selection.of(Request.id(id)), request), newValue(request), request.actor())));
         routes.get("replays/{id}", List.of(), (id, request) -> progress(deadLetters.progress(Request.id(id))));
     }
 
-    private static void addAction(Routes routes, String name, BiFunction<Selection, String, ActionResult> action) {
-        BiFunction<Selection, Request, JsonNode> run = (selection, request) ->
-                result(action.apply(request.flag("dryRun") ? selection.asDryRun() : selection, request.actor()));
+    private static void addAction(
+            Routes routes, String name, BiFunction<Selection, String, ActionResult> action, List<String> flags) {
+        BiFunction<Selection, Request, JsonNode> run =
+                (selection, request) -> result(action.apply(withFlags(selection, request), request.actor()));
         routes.post(
                 name,
-                Filters.and("ids", "all", "limit", "dryRun"),
+                Stream.concat(Filters.and("ids", "all", "limit").stream(), flags.stream())
+                        .toList(),
                 (none, request) -> run.apply(
                         selection(request).withLimit(request.number("limit", 1, Long.MAX_VALUE, Long.MAX_VALUE)),
                         request));
-        routes.post(
-                "{id}/" + name, List.of("dryRun"), (id, request) -> run.apply(Selection.of(Request.id(id)), request));
+        routes.post("{id}/" + name, flags, (id, request) -> run.apply(Selection.of(Request.id(id)), request));
+    }
+
+    private static Selection withFlags(Selection selection, Request request) {
+        Selection scope = request.flag("includeOvertaken") ? selection.includeOvertaken() : selection;
+        return request.flag("dryRun") ? scope.asDryRun() : scope;
     }
 
     private static Selection selection(Request request) {
@@ -76,6 +83,7 @@ record RepairRoutes(DeadLetters deadLetters) {
                                 skipped -> Json.object()
                                         .put("count", skipped.count())
                                         .put("reason", skipped.reason())))
+                .put("overtaken", result.overtaken())
                 .put("note", result.note());
     }
 
@@ -88,6 +96,7 @@ record RepairRoutes(DeadLetters deadLetters) {
                 .put("retrying", progress.retrying())
                 .put("succeeded", progress.succeeded())
                 .put("failedAgain", progress.failedAgain())
-                .put("cancelled", progress.cancelled());
+                .put("cancelled", progress.cancelled())
+                .put("overtaken", progress.overtaken());
     }
 }

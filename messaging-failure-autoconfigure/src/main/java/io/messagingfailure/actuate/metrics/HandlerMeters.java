@@ -80,6 +80,8 @@ public final class HandlerMeters implements HandlerObserver {
                 case BYPASSED -> counter("messaging.bypassed", "Messages in calls whose failure was bypassed");
                 case REQUEUED -> counter("messaging.requeued", "Messages whose dead letter could not be written yet");
                 case DUPLICATE -> counter("messaging.duplicates", "Messages dropped because their id had been seen");
+                case OVERTAKEN ->
+                    counter("messaging.replays.overtaken", "Queued replays that were skipped as overtaken");
                 case SKIPPED -> counter("messaging.tombstones.skipped", "Tombstones that were skipped");
             };
         }

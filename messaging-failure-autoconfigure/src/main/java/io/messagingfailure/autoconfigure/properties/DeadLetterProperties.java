@@ -38,6 +38,9 @@ public class DeadLetterProperties {
     /** Whether later messages of a key wait until its dead letter is replayed or discarded. */
     private boolean holdKey = false;
 
+    /** Whether a dead letter is replayed even after a later message of its key has taken effect. For keys whose messages are independent events. */
+    private boolean replayOvertaken = false;
+
     /** Delays between tries to write a dead letter. */
     private List<Duration> writeRetryDelays = new ArrayList<>(
             List.of(Duration.ofMillis(50), Duration.ofMillis(250), Duration.ofSeconds(1), Duration.ofSeconds(2)));
@@ -138,6 +141,14 @@ public class DeadLetterProperties {
 
     public void setHoldKey(boolean holdKey) {
         this.holdKey = holdKey;
+    }
+
+    public boolean isReplayOvertaken() {
+        return replayOvertaken;
+    }
+
+    public void setReplayOvertaken(boolean replayOvertaken) {
+        this.replayOvertaken = replayOvertaken;
     }
 
     public List<Duration> getWriteRetryDelays() {

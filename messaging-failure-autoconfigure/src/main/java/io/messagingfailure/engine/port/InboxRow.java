@@ -2,6 +2,7 @@ package io.messagingfailure.engine.port;
 
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,5 +34,11 @@ public record InboxRow(
     public InboxEntry entry() {
         return new InboxEntry(
                 seq, winnerSeq, KeyHash.of(envelope.key()), envelope.size(), state, dueAt, attempts, deadLetterId != 0);
+    }
+
+    /** What takes this row's place while its dead letter holds the key. */
+    public InboxRow stub() {
+        Envelope keyOnly = envelope.withValue(null).withHeaders(List.of());
+        return new InboxRow(keyOnly, seq, seq, RowState.HELD, receivedAt, dueAt, attempts, null, 0);
     }
 }

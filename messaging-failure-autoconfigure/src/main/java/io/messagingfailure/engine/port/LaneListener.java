@@ -18,7 +18,9 @@ public interface LaneListener {
         REQUEUED,
         DUPLICATE,
         /** A tombstone. */
-        SKIPPED
+        SKIPPED,
+        /** A replay that did not run, because a later message of its key has taken effect. */
+        OVERTAKEN
     }
 
     /** One handler call, with its transaction. */

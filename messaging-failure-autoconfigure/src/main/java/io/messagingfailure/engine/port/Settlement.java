@@ -4,7 +4,7 @@ import java.util.List;
 
 /**
  * The changes that one transaction makes to the store. They are applied in the order of the components, so a row may
- * be both deleted and inserted. An empty list costs no statement, and only the two lists of replays touch the table of
+ * be both deleted and inserted. An empty list costs no statement, and only the lists of replays touch the table of
  * dead letters.
  *
  * @param deleted inbox rows to delete
@@ -13,6 +13,7 @@ import java.util.List;
  * @param replaysTaken queued dead letters that now have an inbox row; one that is no longer queued fences the
  *     settlement
  * @param replaysDone dead letters to delete, because their replay ended well
+ * @param replaysSkipped replays that end untried because they are overtaken; their dead letters stay
  * @param messageIds ids to remember for deduplication; one that is there already fences the settlement
  * @param positions the new rows, in partition order and never none; each must find its owner and the version before
  *     its own, or the settlement is fenced
@@ -23,11 +24,13 @@ public record Settlement(
         List<InboxRow> updated,
         List<Long> replaysTaken,
         List<ReplayDone> replaysDone,
+        List<ReplayDone> replaysSkipped,
+        FailedKey.Changes failedKeys,
         List<MessageId> messageIds,
         List<Position> positions) {
 
     /**
-     * A replay that was handled or discarded.
+     * A replay that has ended without failing.
      *
      * @param taken whether an earlier settlement took it; if not, it must still be queued, or the settlement is fenced
      */

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /**
  * The inbox, the positions and the way into the dead letters, for one handler in its consumer group. Lanes share it.
@@ -57,4 +58,13 @@ public interface Store {
 
     /** Returns those of the message ids that an earlier settlement of this group remembered. */
     Set<MessageId> seen(Collection<MessageId> messageIds);
+
+    /** Passes the hash of each {@link FailedKey} of the partition to {@code sink}, without holding them all. */
+    void scanFailedKeys(Partition partition, LongConsumer sink);
+
+    /** Reads those of the partition's failed keys that exist, in any order. */
+    List<FailedKey> failedKeys(Partition partition, Collection<Long> keyHashes);
+
+    /** Returns those of the dead letters whose replay was asked for even if they are overtaken. */
+    Set<Long> includingOvertaken(Collection<Long> deadLetterIds);
 }

@@ -8,12 +8,14 @@ import org.jspecify.annotations.Nullable;
  * What a handler reads.
  *
  * @param topics empty if there is a pattern
+ * @param replaysOvertaken whether it has {@code replay-overtaken}
  */
 public record HandlerInfo(
         String name,
         String group,
         List<String> topics,
-        @Nullable Pattern topicPattern) {
+        @Nullable Pattern topicPattern,
+        boolean replaysOvertaken) {
 
     public boolean reads(String topic) {
         return topicPattern != null ? topicPattern.matcher(topic).matches() : topics.contains(topic);

@@ -64,7 +64,7 @@ record Audit(Tables tables) {
         Condition visible = scope.condition();
         List<ReplayProgress> found = tables.query(
                 """
-                select affected, failed_again, cancelled,
+                select affected, failed_again, cancelled, overtaken,
                     (select count(*) from {replay} where state = 'QUEUED' and action_id = a.id) as queued,
                     (select count(*) from {replay} where state = 'TAKEN' and action_id = a.id) as taken
                 from {audit} a where a.id = %s and a.action in ('REPLAY', 'EDIT') and %s
@@ -75,8 +75,9 @@ record Audit(Tables tables) {
                     long taken = row.getLong("taken");
                     long failed = row.getLong("failed_again");
                     long cancelled = row.getLong("cancelled");
-                    long succeeded = total - queued - taken - failed - cancelled;
-                    return new ReplayProgress(actionId, total, queued, taken, succeeded, failed, cancelled);
+                    long overtaken = row.getLong("overtaken");
+                    long succeeded = total - queued - taken - failed - cancelled - overtaken;
+                    return new ReplayProgress(actionId, total, queued, taken, succeeded, failed, cancelled, overtaken);
                 },
                 visible.arguments());
         return found.stream()

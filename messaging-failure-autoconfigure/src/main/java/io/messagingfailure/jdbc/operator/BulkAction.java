@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class BulkAction {
 
-    static final String REPLAY_NOTE = "A replay takes effect after later messages of its key, unless the key is held.";
-
     private static final String DISCARD_NOTE =
             "A discarded dead letter is gone for good. If it holds a key, later messages of that key go on without it.";
 
@@ -37,6 +35,9 @@ final class BulkAction {
     private final Selection selection;
     private final boolean replay;
     private final Condition condition;
+    /** How many dead letters each share has that are passed over as overtaken, if it has any. */
+    private final Map<Share, Long> overtaken = new HashMap<>();
+
     private long room;
     private long count;
 
@@ -61,10 +62,12 @@ final class BulkAction {
             String obstacle = obstacle(share, readers);
             if (obstacle == null) {
                 shares.add(share);
+                countOvertaken(share, readers);
             } else {
                 skipped.merge(obstacle, share.count(), Long::sum);
             }
         }
+        overtaken.values().forEach(some -> skipped.merge(Overtaken.REASON, some, Long::sum));
         Long actionId = selection.isDryRun() ? null : record(shares, actor);
         workThrough(shares, actionId);
         return new ActionResult(
@@ -74,7 +77,18 @@ final class BulkAction {
                 skipped.entrySet().stream()
                         .map(entry -> new ActionResult.Skipped(entry.getValue(), entry.getKey()))
                         .toList(),
-                replay ? REPLAY_NOTE : DISCARD_NOTE);
+                skipped.getOrDefault(Overtaken.REASON, 0L),
+                replay ? Overtaken.note(selection) : DISCARD_NOTE);
+    }
+
+    private void countOvertaken(Share share, Readers readers) {
+        if (replay && Overtaken.areSkipped(selection, readers, share.group(), share.topic())) {
+            long found = new PartitionRows(tables, share.partitionId(), share.group())
+                    .countOvertaken(condition, new PartitionRows.Range(share.first(), share.last()));
+            if (found > 0) {
+                overtaken.put(share, found);
+            }
+        }
     }
 
     private void requireIds() {
@@ -144,7 +158,7 @@ final class BulkAction {
 
     /** Returns how many dead letters it changed, or would change. */
     private long chunk(PartitionRows rows, Share share, PartitionRows.Range range, @Nullable Long actionId) {
-        List<Long> winners = rows.winners(share.state(), condition, range, room);
+        List<Long> winners = rows.winners(share.state(), condition, range, overtaken.containsKey(share), room);
         if (winners.isEmpty()) {
             return 0;
         }
@@ -155,7 +169,9 @@ final class BulkAction {
         if (!replay) {
             rows.recordDiscard(share.state(), winners, actionId, access.clock().millis());
         }
-        int changed = replay ? rows.queue(winners, actionId) : rows.discard(share.state(), winners);
+        int changed = replay
+                ? rows.queue(winners, actionId, selection.includesOvertaken())
+                : rows.discard(share.state(), winners);
         new Audit(tables).addAffected(actionId, changed);
         rows.raiseRevision();
         return changed;

@@ -9,26 +9,30 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces the value of one dead letter and queues it, in one transaction. */
-record Edit(Access access, Tables tables, long id) {
+record Edit(Access access, Tables tables, Selection selection) {
 
-    private record Row(long partitionId, String group, String topic, long seq, long winnerSeq, String state) {}
+    private record Row(
+            long partitionId, String group, String topic, long seq, long winnerSeq, String state, boolean overtaken) {}
 
     ActionResult run(byte @Nullable [] value, String actor) {
+        long id = id();
         Row found = read();
         if (!access.scope(tables).sees(found.group())) {
             throw Access.noDeadLetter(id);
         }
-        if (access.readers(tables).isOrphan(found.group(), found.topic())) {
+        Readers readers = access.readers(tables);
+        if (readers.isOrphan(found.group(), found.topic())) {
             throw OperationException.conflict(
                     "Dead letter " + id + " cannot be replayed. " + Readers.orphanReason(found.group(), found.topic()));
         }
         PartitionRows rows = new PartitionRows(tables, found.partitionId(), found.group());
-        ActionResult result = rows.locked(() -> change(rows, value, actor));
+        ActionResult result = rows.locked(() -> change(rows, readers, value, actor));
         access.changed(found.group());
         return result;
     }
 
-    private ActionResult change(PartitionRows rows, byte @Nullable [] value, String actor) {
+    private ActionResult change(PartitionRows rows, Readers readers, byte @Nullable [] value, String actor) {
+        long id = id();
         Row row = read();
         if (!row.state().equals("DEAD")) {
             throw OperationException.conflict("Dead letter " + id + " is being replayed, so it cannot be edited.");
@@ -37,10 +41,17 @@ record Edit(Access access, Tables tables, long id) {
             throw OperationException.conflict("Dead letter " + id
                     + " was superseded by coalescing, so its handler would not see an edit. Edit the later one.");
         }
+        boolean skip = row.overtaken() && Overtaken.areSkipped(selection, readers, row.group(), row.topic());
+        long count = rows.count("DEAD", List.of(row.winnerSeq()));
+        if (selection.isDryRun()) {
+            return result(null, count, skip);
+        }
         long now = access.clock().millis();
         Audit audit = new Audit(tables);
-        long actionId = audit.record(
-                AuditEntry.Action.EDIT, row.group(), Selection.of(id).toString(), actor, now);
+        long actionId = audit.record(AuditEntry.Action.EDIT, row.group(), selection.toString(), actor, now);
+        if (skip) {
+            return result(actionId, count, true);
+        }
         tables.update("""
                 insert into {history} (dead_letter_id, partition_id, at, action, action_id, previous_value)
                 select id, partition_id, %s, 'EDITED', %s, record_value from {dead_letter} where id = ?
@@ -49,27 +60,42 @@ record Edit(Access access, Tables tables, long id) {
                 update {dead_letter} set size = size - coalesce(octet_length(record_value), 0) + ?, record_value = ?
                 where id = ?
                 """, value == null ? 0 : value.length, value, id);
-        int queued = rows.queue(List.of(row.winnerSeq()), actionId);
+        int queued = rows.queue(List.of(row.winnerSeq()), actionId, selection.includesOvertaken());
         audit.addAffected(actionId, queued);
         rows.raiseRevision();
-        return new ActionResult(actionId, false, queued, List.of(), BulkAction.REPLAY_NOTE);
+        return result(actionId, queued, false);
+    }
+
+    private ActionResult result(@Nullable Long actionId, long count, boolean skipped) {
+        return new ActionResult(
+                actionId,
+                selection.isDryRun(),
+                skipped ? 0 : count,
+                skipped ? List.of(new ActionResult.Skipped(count, Overtaken.REASON)) : List.of(),
+                skipped ? count : 0,
+                Overtaken.note(selection));
+    }
+
+    private long id() {
+        return selection.ids().get(0);
     }
 
     private Row read() {
         return tables
                 .query(
-                        "select partition_id, group_id, topic, seq, winner_seq, %s from {dead_letter} where id = ?"
-                                .formatted(Condition.STATE),
+                        "select partition_id, group_id, topic, seq, winner_seq, %s, %s from {dead_letter} where id = ?"
+                                .formatted(Condition.STATE, Overtaken.IS),
                         row -> new Row(
                                 row.getLong(1),
                                 row.getString(2),
                                 row.getString(3),
                                 row.getLong(4),
                                 row.getLong(5),
-                                row.getString(6)),
-                        id)
+                                row.getString(6),
+                                row.getBoolean(7)),
+                        id())
                 .stream()
                 .findFirst()
-                .orElseThrow(() -> Access.noDeadLetter(id));
+                .orElseThrow(() -> Access.noDeadLetter(id()));
     }
 }

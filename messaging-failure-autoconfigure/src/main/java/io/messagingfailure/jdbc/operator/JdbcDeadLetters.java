@@ -10,6 +10,7 @@ import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.FailureBucket;
 import io.messagingfailure.deadletter.FailureGroup;
 import io.messagingfailure.deadletter.HistoryEntry;
+import io.messagingfailure.deadletter.OperationException;
 import io.messagingfailure.deadletter.Page;
 import io.messagingfailure.deadletter.ReplayProgress;
 import io.messagingfailure.deadletter.Selection;
@@ -82,9 +83,13 @@ public final class JdbcDeadLetters implements DeadLetters {
     }
 
     @Override
-    public ActionResult editAndReplay(long id, byte @Nullable [] value, String actor) {
+    public ActionResult editAndReplay(Selection one, byte @Nullable [] value, String actor) {
         Audit.requireActor(actor);
-        return access.attempt("edit dead letter " + id, tables -> new Edit(access, tables, id).run(value, actor));
+        if (one.ids().size() != 1) {
+            throw OperationException.invalid("An edit takes exactly one dead letter, selected by its id.");
+        }
+        return access.attempt(
+                "edit dead letter " + one.ids().get(0), tables -> new Edit(access, tables, one).run(value, actor));
     }
 
     @Override

@@ -25,8 +25,8 @@ record Listing(Tables tables, Scope scope, Readers readers) {
 
     private static final String SUMMARY = """
             id, handler, group_id, topic, partition_no, record_offset, size, failed_at, exception_type,
-            root_cause_type, frame, attempts, replays, %s as state, seq, winner_seq
-            """.formatted(Condition.STATE);
+            root_cause_type, frame, attempts, replays, %s as state, seq, winner_seq, %s as overtaken
+            """.formatted(Condition.STATE, Overtaken.IS);
 
     private static final Comparator<DeadLetterSummary> LATEST_FIRST = Comparator.comparing(DeadLetterSummary::failedAt)
             .thenComparingLong(DeadLetterSummary::id)
@@ -82,10 +82,12 @@ record Listing(Tables tables, Scope scope, Readers readers) {
         List<HistoryEntry> history = new History(tables, scope).of(id);
         List<DeadLetterDetail> found = tables.query(
                 """
-                select d.*, %s as state, (select count(*) from {inbox} i
-                    where i.partition_id = d.partition_id and i.seq = d.winner_seq and i.state = 'HELD') as stubs
-                from {dead_letter} d where d.id = ?
-                """.formatted(Condition.STATE),
+                select {dead_letter}.*, %s as state, %s as overtaken,
+                    (select count(*) from {inbox} i
+                     where i.partition_id = {dead_letter}.partition_id and i.seq = {dead_letter}.winner_seq
+                         and i.state = 'HELD') as stubs
+                from {dead_letter} where id = ?
+                """.formatted(Condition.STATE, Overtaken.IS),
                 row -> {
                     Envelope envelope = Tables.envelope(row);
                     return new DeadLetterDetail(
@@ -128,6 +130,7 @@ record Listing(Tables tables, Scope scope, Readers readers) {
                 row.getInt("replays"),
                 state.equals("TAKEN") ? ReplayState.RETRYING : ReplayState.valueOf(state),
                 row.getLong("seq") != row.getLong("winner_seq"),
-                readers.isOrphan(row.getString("group_id"), row.getString("topic")));
+                readers.isOrphan(row.getString("group_id"), row.getString("topic")),
+                row.getBoolean("overtaken"));
     }
 }

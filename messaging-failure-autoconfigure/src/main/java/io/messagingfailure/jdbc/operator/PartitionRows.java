@@ -50,16 +50,27 @@ record PartitionRows(Tables tables, long id, String group) {
     }
 
     /** The first winners in the range of which a row has the state and meets the condition. */
-    List<Long> winners(String state, Condition condition, Range range, long limit) {
-        String query = """
-                select winner_seq from {dead_letter}
-                where partition_id = %s and winner_seq between %s and %s and %s and %s = '%s'
-                """.formatted(id, range.first(), range.last(), condition.sql(), Condition.STATE, state);
+    List<Long> winners(String state, Condition condition, Range range, boolean skipOvertaken, long limit) {
+        String query = "select winner_seq from " + selected(state, condition, range)
+                + (skipOvertaken ? " where " + Overtaken.rows(id, "g.winner_seq") + " = 0" : "");
         return tables.queryLongs(query, condition.arguments()).stream()
-                .distinct()
                 .sorted()
                 .limit(limit)
                 .toList();
+    }
+
+    /** How many dead letters a replay passes over as overtaken, coalesced ones included. */
+    long countOvertaken(Condition condition, Range range) {
+        String query = "select sum(%s) from %s"
+                .formatted(Overtaken.rows(id, "g.winner_seq"), selected("DEAD", condition, range));
+        return tables.queryLongs(query, condition.arguments()).get(0);
+    }
+
+    private String selected(String state, Condition condition, Range range) {
+        return """
+                (select distinct winner_seq from {dead_letter}
+                 where partition_id = %s and winner_seq between %s and %s and %s and %s = '%s') g
+                """.formatted(id, range.first(), range.last(), condition.sql(), Condition.STATE, state);
     }
 
     long count(String state, List<Long> winners) {
@@ -67,11 +78,11 @@ record PartitionRows(Tables tables, long id, String group) {
                 .get(0);
     }
 
-    int queue(List<Long> winners, long actionId) {
+    int queue(List<Long> winners, long actionId, boolean includeOvertaken) {
         return tables.update("""
-                insert into {replay} (dead_letter_id, partition_id, seq, winner_seq, action_id, size, state)
-                select id, partition_id, seq, winner_seq, %s, size, 'QUEUED' from {dead_letter} %s
-                """.formatted(actionId, where("DEAD", winners)));
+                insert into {replay} (dead_letter_id, partition_id, seq, winner_seq, action_id, size, state, include_overtaken)
+                select id, partition_id, seq, winner_seq, %s, size, 'QUEUED', %s from {dead_letter} %s
+                """.formatted(actionId, includeOvertaken, where("DEAD", winners)));
     }
 
     /**
@@ -89,7 +100,30 @@ record PartitionRows(Tables tables, long id, String group) {
     /** A delete that asked for the state itself would have InnoDB lock replays, in the opposite order to a lane. */
     private int delete(String state, List<Long> winners) {
         List<Long> ids = ids(state, winners);
-        return ids.isEmpty() ? 0 : tables.update("delete from {dead_letter} where id " + Access.in(ids));
+        if (ids.isEmpty()) {
+            return 0;
+        }
+        String rows = "from {dead_letter} where id " + Access.in(ids);
+        List<Long> keys = tables.queryLongs("select distinct key_hash " + rows + " and key_hash is not null");
+        int deleted = tables.update("delete " + rows);
+        if (!keys.isEmpty()) {
+            forgetFailedKeys(keys);
+        }
+        return deleted;
+    }
+
+    /** Deletes those of the failed keys that have no dead letter left, and none on its way. */
+    private void forgetFailedKeys(List<Long> keyHashes) {
+        List<Long> unused = tables.queryLongs("""
+                select f.key_hash from {failed_key} f where f.partition_id = ? and f.key_hash %s
+                    and (select 1 from {inbox} i where i.partition_id = f.partition_id and i.key_hash = f.key_hash
+                         and i.seq between f.first_seq and f.last_seq and i.state = 'FAILED' limit 1) is null
+                    and (select 1 from {dead_letter} d where d.partition_id = f.partition_id and d.key_hash = f.key_hash
+                         and d.winner_seq between f.first_seq and f.last_seq limit 1) is null
+                """.formatted(Access.in(keyHashes)), id);
+        if (!unused.isEmpty()) {
+            tables.update("delete from {failed_key} where partition_id = ? and key_hash " + Access.in(unused), id);
+        }
     }
 
     private List<Long> ids(String state, List<Long> winners) {

@@ -22,7 +22,7 @@ record Readers(List<HandlerInfo> all) {
         List<HandlerInfo> all = new ArrayList<>(local);
         tables
                 .query(
-                        "select handler, group_id, topics, topic_pattern from {handler} where seen_at >= ? order by handler",
+                        "select handler, group_id, topics, topic_pattern, replay_overtaken from {handler} where seen_at >= ? order by handler",
                         Readers::info,
                         announcedSince)
                 .stream()
@@ -38,9 +38,10 @@ record Readers(List<HandlerInfo> all) {
         long id = tables.handlerId(handler.group(), handler.name());
         Pattern pattern = handler.topicPattern();
         tables.inTransaction(() -> tables.update(
-                "update {handler} set topics = ?, topic_pattern = ?, seen_at = ?, application = ? where handler_id = ?",
+                "update {handler} set topics = ?, topic_pattern = ?, replay_overtaken = ?, seen_at = ?, application = ? where handler_id = ?",
                 String.join(",", handler.topics()),
                 pattern == null ? null : pattern.pattern(),
+                handler.replaysOvertaken(),
                 now,
                 application,
                 id));
@@ -67,6 +68,7 @@ record Readers(List<HandlerInfo> all) {
                 row.getString("handler"),
                 row.getString("group_id"),
                 pattern == null ? List.of(row.getString("topics").split(",")) : List.of(),
-                pattern == null ? null : Pattern.compile(pattern));
+                pattern == null ? null : Pattern.compile(pattern),
+                row.getBoolean("replay_overtaken"));
     }
 }

@@ -62,7 +62,7 @@ class ConsoleTest {
         assertThat(browser.driver.findElements(By.cssSelector("#chart button"))).isNotEmpty();
 
         browser.click("groups", "Replay");
-        browser.sees("#ask", "Replay 30 dead letters?", "after later messages of its key, unless the key is held");
+        browser.sees("#ask", "Replay 30 dead letters?", "overtaken before its turn is skipped");
         assertThat(site.orders.handled).isEmpty();
         browser.click("ask", "Try ten");
         browser.sees("#activity", "10 of 10 succeeded");
@@ -76,6 +76,52 @@ class ConsoleTest {
         browser.sees("#list", "There are no dead letters.");
         browser.sees("#audit", "operator Discard", "operator Replay");
         assertThat(site.orders.handled).hasSize(30);
+    }
+
+    private List<String> overtake(String... values) {
+        List<String> ids = site.fail(values);
+        site.orders.mended = true;
+        TestKafka.send(List.of(TestKafka.record(site.app.topic, "k0", "newer")));
+        browser.eventually(() -> assertThat(
+                        site.get("/" + ids.get(0)).json().path("overtaken").asBoolean())
+                .isTrue());
+        return ids;
+    }
+
+    @Test
+    void overtakenDeadLettersAreLeftOutAndOfferedWithTheirCount() {
+        overtake("old", "other");
+        browser.signIn(site, "operator");
+        browser.sees("#list", "Overtaken");
+
+        browser.click("bulk", "Replay all");
+        browser.sees("#ask", "Replay 1 dead letter?", "1 left out: A later message", "Replay 2, with 1 overtaken");
+        browser.click("ask", "Replay 1");
+        site.awaitDeadLetters(1);
+        browser.sees("#activity", "1 of 1 succeeded");
+
+        browser.click("bulk", "Replay all");
+        browser.sees("#ask", "Nothing to replay");
+        browser.click("ask", "Replay 1, with 1 overtaken");
+        site.awaitDeadLetters(0);
+        assertThat(site.orders.handled).map(value -> new String(value, UTF_8)).containsExactly("newer", "other", "old");
+    }
+
+    @Test
+    void anEditOfAnOvertakenDeadLetterKeepsItsDraftUntilThatIsAccepted() {
+        String id = overtake("old").get(0);
+        browser.signIn(site, "operator");
+        browser.click("list", id);
+        browser.sees("#detail", "would put old state over new");
+        browser.click("detail", "Edit");
+        browser.find("#ask textarea").sendKeys(Keys.END, ", edited");
+        browser.click("ask", "Save and replay");
+        browser.sees("#ask", "Nothing was changed");
+
+        browser.find("#ask input[type=checkbox]").click();
+        browser.click("ask", "Save and replay");
+        site.awaitDeadLetters(0);
+        assertThat(site.orders.handled).map(value -> new String(value, UTF_8)).containsExactly("newer", "old, edited");
     }
 
     @Test

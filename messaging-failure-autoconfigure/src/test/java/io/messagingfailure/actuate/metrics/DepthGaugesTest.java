@@ -35,7 +35,7 @@ class DepthGaugesTest {
 
     @BeforeEach
     void register() {
-        gauges.listenerFor(new HandlerInfo("orders", "shop", List.of("orders"), null));
+        gauges.listenerFor(new HandlerInfo("orders", "shop", List.of("orders"), null, false));
     }
 
     private List<Double> scrape() {

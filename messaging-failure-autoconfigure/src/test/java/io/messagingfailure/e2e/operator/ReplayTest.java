@@ -16,6 +16,7 @@ import io.messagingfailure.deadletter.ReplayState;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.engine.control.KeyWait;
 import io.messagingfailure.support.TestKafka;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -63,6 +64,68 @@ class ReplayTest extends OperatorScenario {
                 .values()
                 .forEach(ofKey -> assertThat(ofKey).isSorted().doesNotHaveDuplicates());
         assertThat(app.count("messaging_history")).isZero();
+    }
+
+    @Test
+    void aReplayPutsNoOldVersionOverANewOneOrATombstoneUnlessItIsAskedTo() {
+        send("updated", "bad5", "6");
+        send("deleted", "bad1", null);
+        send("latest", "1", "bad2");
+        start();
+        awaitDeadLetters(3);
+        eventually(() -> assertThat(orders.values()).hasSize(3));
+        orders.rejects = value -> false;
+        orders.handled.clear();
+
+        ActionResult replay = deadLetters.replay(Selection.all(), "ann");
+        assertThat(replay.overtaken()).isEqualTo(2);
+        assertThat(awaitEnd(replay).succeeded()).isOne();
+        assertThat(orders.values()).containsExactly("bad2");
+
+        assertThat(awaitEnd(deadLetters.replay(Selection.all().includeOvertaken(), "ann"))
+                        .succeeded())
+                .isEqualTo(2);
+        assertThat(orders.values()).containsOnly("bad2", "bad5", "bad1");
+        assertThat(app.count("messaging_failed_key")).isZero();
+    }
+
+    @Test
+    void aDeadLetterThatIsOvertakenWhileItIsQueuedIsSkipped() {
+        send("a", "bad5");
+        start();
+        awaitDeadLetters(1);
+        orders.rejects = value -> {
+            if (value.equals("bad5")) {
+                throw new IllegalStateException(new ConnectException());
+            }
+            return false;
+        };
+        ActionResult replay = deadLetters.replay(Selection.all(), "ann");
+
+        eventually(() ->
+                assertThat(deadLetters.progress(replay.actionId()).retrying()).isOne());
+
+        send("a", "6");
+
+        assertThat(awaitEnd(replay)).isEqualTo(new ReplayProgress(replay.actionId(), 1, 0, 0, 0, 0, 0, 1));
+        assertThat(orders.values()).containsExactly("6");
+        assertThat(awaitDeadLetters(1).get(0).overtaken()).isTrue();
+    }
+
+    @Test
+    void aHandlerWithReplayOvertakenAnnouncesThatAndSkipsNothing() {
+        send("a", "bad5", "6");
+        start("messaging.handlers.orders.dead-letter.replay-overtaken=true");
+        awaitDeadLetters(1);
+        eventually(() -> assertThat(orders.values()).containsExactly("6"));
+        eventually(
+                () -> assertThat(app.jdbc.queryForList("select replay_overtaken from messaging_handler", Boolean.class))
+                        .containsExactly(true));
+        orders.rejects = value -> false;
+
+        assertThat(awaitEnd(deadLetters.replay(Selection.all(), "ann")).succeeded())
+                .isOne();
+        assertThat(orders.values()).containsExactly("6", "bad5");
     }
 
     @Test

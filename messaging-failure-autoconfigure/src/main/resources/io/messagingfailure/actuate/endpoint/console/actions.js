@@ -1,4 +1,4 @@
-const KEY_ORDER = 'A replay takes effect after later messages of its key, unless the key is held.';
+const OVERTAKEN = 'A later message of its key has taken effect, so a replay would put old state over new.';
 const TRIAL = 10;
 
 /** Opens the dialog. A choice is {label, style, run}, and the dialog stays open with the error if run() throws. */
@@ -42,15 +42,16 @@ async function confirmAction(verb, scope, warning, choices) {
   ask('Counting…', counting, []);
   try {
     const selection = await pinned(scope);
-    const {count, skipped} = await post(`/${verb.toLowerCase()}`, {...selection, dryRun: true});
+    const preview = await post(`/${verb.toLowerCase()}`, {...selection, dryRun: true});
+    const {count, skipped} = preview;
     if (abandoned()) return;
     const conditions = Object.entries(scope).map(describeCondition);
     ask(count ? `${verb} ${plural(count, 'dead letter')}?` : `Nothing to ${verb.toLowerCase()}`, [
       facts(conditions.length ? conditions : [['Filter', 'none: all dead letters']]),
       el('p.muted', null, 'This was a dry run. Nothing has changed yet.'),
       skipped.map(({count, reason}) => el('p.notice.warn', null, `${number(count)} left out: ${reason}`)),
-      count > 0 && warning,
-    ], count ? choices(selection, count) : []);
+      count > 0 && warning(preview),
+    ], choices(selection, preview));
   } catch (failure) {
     if (!abandoned()) showFailure(`Cannot ${verb.toLowerCase()}`)(failure);
   }
@@ -58,15 +59,20 @@ async function confirmAction(verb, scope, warning, choices) {
 
 function confirmReplay(scope) {
   const replay = async selection => follow(await post('/replay', selection));
-  confirmAction('Replay', scope, el('p.notice', null, KEY_ORDER), (selection, count) => [
+  confirmAction('Replay', scope, ({note}) => el('p.notice', null, note), (selection, {count, overtaken}) => [
+    overtaken > 0 && {
+      label: `Replay ${number(count + overtaken)}, with ${number(overtaken)} overtaken`,
+      style: 'danger',
+      run: () => replay({...selection, includeOvertaken: true}),
+    },
     count > TRIAL && {label: 'Try ten', run: () => replay({...selection, limit: TRIAL})},
-    {label: `Replay ${number(count)}`, style: 'primary', run: () => replay(selection)},
+    count > 0 && {label: `Replay ${number(count)}`, style: 'primary', run: () => replay(selection)},
   ]);
 }
 
 function confirmDiscard(scope) {
   const warning = el('p.notice.bad', null, 'Discarded messages are deleted for good, and keys that they hold go on.');
-  confirmAction('Discard', scope, warning, (selection, count) => [{
+  confirmAction('Discard', scope, () => warning, (selection, {count}) => [count > 0 && {
     label: `Discard ${number(count)}`,
     style: 'primary bad',
     async run() {
@@ -124,8 +130,8 @@ async function poll(box, actionId) {
   setTimeout(poll, 700, box, actionId);
 }
 
-function progressView(box, {finished, total, queued, retrying, succeeded, failedAgain, cancelled}) {
-  const others = Object.entries({'failed again': failedAgain, retrying, queued, cancelled})
+function progressView(box, {finished, total, queued, retrying, succeeded, failedAgain, cancelled, overtaken}) {
+  const others = Object.entries({'failed again': failedAgain, 'skipped as overtaken': overtaken, retrying, queued, cancelled})
     .filter(([, count]) => count).map(([name, count]) => `, ${number(count)} ${name}`);
   return [
     cardHeading(box, finished ? 'Replay finished' : `Replaying ${plural(total, 'dead letter')}`),

@@ -12,10 +12,11 @@ async function openDetail(id) {
 
 const part = (title, ...content) => el('div.stack.tight', null, el('h3', null, title), content);
 
-function letterBadges({state, orphan, superseded, holdsKey}) {
+function letterBadges({state, orphan, overtaken, superseded, holdsKey}) {
   return [
     state !== 'DEAD' && badge(state === 'QUEUED' ? 'Replay queued' : 'Replay retrying', 'warn'),
     orphan && badge('No handler reads it', 'bad'),
+    overtaken && badge('Overtaken', 'warn'),
     superseded && badge('Superseded'),
     holdsKey && badge('Holds its key', 'warn'),
   ];
@@ -33,6 +34,7 @@ function detailView(letter) {
         writeButton('Discard', () => confirmDiscard({ids: id}), {className: 'danger'}),
         button('Close', () => byId('detail').close(), {autofocus: true}))),
     !access.values && hiddenValuesNotice(),
+    letter.overtaken && el('p.notice.warn', null, OVERTAKEN),
     el('div.notice.bad', null, code(failure.exceptionType), access.values && el('p', null, failure.message)),
     facts([
       ['Handler', `${letter.handler} (consumer group ${letter.consumerGroup})`],
@@ -53,7 +55,7 @@ function happening({event, actor, attempts, failure}) {
     : `${words(event)} by ${actor}`;
 }
 
-function edit({id, value}) {
+function edit({id, value, overtaken}) {
   // A text area drops carriage returns, which matters everywhere but between the tokens of JSON.
   const binary = value.format === 'binary' || (value.format === 'text' && value.text.includes('\r'));
   const drafts = {
@@ -82,11 +84,25 @@ function edit({id, value}) {
     tombstone: {tombstone: true},
   })[mode];
 
+  const include = el('input', {type: 'checkbox'});
+  const choice = el('label.choice', {hidden: !overtaken}, include, 'Replay it although it is overtaken');
+
+  /** It may have been overtaken since it was opened. The dialog then stays, with the draft and the choice. */
+  async function save() {
+    const result = await post(`/${id}/edit`, {...body(), includeOvertaken: include.checked});
+    if (result.overtaken) {
+      choice.hidden = false;
+      throw new Error(`Nothing was changed. ${OVERTAKEN}`);
+    }
+    follow(result);
+  }
+
   choose(mode);
   ask(`Edit and replay dead letter ${id}?`, [
     el('label', null, 'Send as', modes),
     el('label', null, 'New value', area),
     el('div.actions', null, tidy),
-    el('p.notice', null, `The original value is kept. ${KEY_ORDER}`),
-  ], [{label: 'Save and replay', style: 'primary', run: async () => follow(await post(`/${id}/edit`, body()))}]);
+    el('p.notice', null, 'The original value is kept.'),
+    choice,
+  ], [{label: 'Save and replay', style: 'primary', run: save}]);
 }

@@ -1,0 +1,192 @@
+package io.messagingfailure.engine;
+
+import io.messagingfailure.engine.port.FailedKey;
+import io.messagingfailure.engine.port.KeyHash;
+import io.messagingfailure.engine.port.Partition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The step that keeps a replay from putting old state over new. A dead letter is overtaken once a later message of its
+ * key has taken effect. The store has a {@link FailedKey} for those that are not, which is written by the settlement in
+ * which a message fails for good, and is narrowed or deleted by the one in which a later message takes effect.
+ */
+final class Overtaking {
+
+    /** How a message has ended. */
+    enum Ending {
+        TOOK_EFFECT,
+        DROPPED,
+        FAILED_FOR_GOOD
+    }
+
+    private record Key(Partition partition, long hash) {
+
+        static @Nullable Key of(Message message) {
+            Long hash = KeyHash.of(message.envelope.key());
+            return hash == null ? null : new Key(message.partition, hash);
+        }
+
+        static Key of(FailedKey row) {
+            return new Key(row.partition(), row.keyHash());
+        }
+    }
+
+    private final LaneContext context;
+    private final FailedKeyIndex index = new FailedKeyIndex();
+
+    /** The rows of the keys of the lane's batch, as committed. */
+    private final Map<Key, FailedKey> rows = new HashMap<>();
+
+    Overtaking(LaneContext context) {
+        this.context = context;
+    }
+
+    void claimed(Partition partition) {
+        context.store().scanFailedKeys(partition, hash -> index.add(partition, hash));
+    }
+
+    void forget(Partition partition) {
+        index.forget(partition);
+    }
+
+    /** Reads the rows that a new batch may change. It asks the store only about keys that may have one. */
+    void lookUp(Batch batch) {
+        rows.clear();
+        if (index.isEmpty()) {
+            return;
+        }
+        Map<Partition, Set<Long>> hits = new TreeMap<>();
+        for (Message message : batch.open) {
+            if (index.hasAny(message.partition)) {
+                for (Message member : message.members()) {
+                    Long hash = KeyHash.of(member.envelope.key());
+                    if (hash != null && index.mayContain(member.partition, hash)) {
+                        hits.computeIfAbsent(member.partition, absent -> new HashSet<>())
+                                .add(hash);
+                    }
+                }
+            }
+        }
+        hits.forEach(this::read);
+    }
+
+    private void read(Partition partition, Set<Long> hashes) {
+        for (FailedKey row : context.store().failedKeys(partition, hashes)) {
+            rows.put(Key.of(row), row);
+            hashes.remove(row.keyHash());
+        }
+        // The dead letters of the rest were discarded or purged.
+        hashes.forEach(hash -> index.remove(partition, hash));
+    }
+
+    /** Gives their verdict to the replays that must not run. Any call of the batch may have overtaken some. */
+    void skipOvertaken(Batch batch) {
+        if (context.settings().replayOvertaken()) {
+            return;
+        }
+        List<Message> overtaken = new ArrayList<>();
+        for (Message message : batch.open) {
+            if (message.isReplay() && message.verdict == null && !message.includesOvertaken && isOvertaken(message)) {
+                overtaken.add(message);
+            }
+        }
+        if (overtaken.isEmpty()) {
+            return;
+        }
+        Set<Long> included = context.store()
+                .includingOvertaken(
+                        overtaken.stream().map(replay -> replay.deadLetterId).toList());
+        for (Message replay : overtaken) {
+            replay.includesOvertaken = included.contains(replay.deadLetterId);
+            replay.verdict = replay.includesOvertaken ? null : Verdict.OVERTAKEN;
+        }
+    }
+
+    private boolean isOvertaken(Message replay) {
+        Key key = Key.of(replay);
+        FailedKey row = rows.get(key);
+        return key != null && (row == null || replay.seq < row.firstSeq());
+    }
+
+    /** Begins to work out what one settlement does to the failed keys. */
+    Update update() {
+        return new Update();
+    }
+
+    /** The changes of one settlement. Nothing of the lane's changes before {@link #committed()}. */
+    final class Update {
+
+        /** A null stands for a row that is gone. */
+        private final Map<Key, @Nullable FailedKey> changed = new LinkedHashMap<>();
+
+        /** Takes the messages of each key in their order. */
+        void ended(Message message, Ending ending) {
+            if (ending == Ending.FAILED_FOR_GOOD) {
+                failed(message);
+            } else if (!rows.isEmpty() || !changed.isEmpty()) {
+                message.members().forEach(member -> finished(member, ending == Ending.TOOK_EFFECT));
+            }
+        }
+
+        /** A replay that fails again stays as overtaken as it was. */
+        private void failed(Message message) {
+            Key key = Key.of(message);
+            if (key != null && !message.isReplay()) {
+                FailedKey row = current(key);
+                long first = row == null ? message.seq : Math.min(row.firstSeq(), message.seq);
+                long last = row == null ? message.seq : Math.max(row.lastSeq(), message.seq);
+                changed.put(key, new FailedKey(key.partition(), key.hash(), first, last));
+            }
+        }
+
+        /** A message that was dropped overtakes nothing, but it may have been the key's first dead letter. */
+        private void finished(Message message, boolean tookEffect) {
+            Key key = Key.of(message);
+            FailedKey row = key == null ? null : current(key);
+            if (row != null && (tookEffect ? message.seq >= row.firstSeq() : message.seq == row.firstSeq())) {
+                changed.put(
+                        Key.of(row),
+                        message.seq >= row.lastSeq()
+                                ? null
+                                : new FailedKey(row.partition(), row.keyHash(), message.seq + 1, row.lastSeq()));
+            }
+        }
+
+        private @Nullable FailedKey current(Key key) {
+            return changed.containsKey(key) ? changed.get(key) : rows.get(key);
+        }
+
+        FailedKey.Changes changes() {
+            if (changed.isEmpty()) {
+                return FailedKey.Changes.NONE;
+            }
+            return new FailedKey.Changes(
+                    changed.keySet().stream()
+                            .map(rows::get)
+                            .filter(Objects::nonNull)
+                            .toList(),
+                    changed.values().stream().filter(Objects::nonNull).toList());
+        }
+
+        void committed() {
+            changed.forEach((key, row) -> {
+                if (row == null) {
+                    rows.remove(key);
+                    index.remove(key.partition(), key.hash());
+                } else {
+                    rows.put(key, row);
+                    index.add(key.partition(), key.hash());
+                }
+            });
+        }
+    }
+}
