@@ -53,7 +53,7 @@ class OperatorActionContractTest extends OperatorContract {
 
         ActionResult dry = letters.replay(two.asDryRun(), "ann");
         assertThat(dry).extracting(ActionResult::actionId, ActionResult::count).containsExactly(null, 3L);
-        assertThat(dry.note()).contains("after later messages of its key");
+        assertThat(dry.note()).contains("overtaken before its turn is skipped");
         assertThat(letters.discard(Selection.of(ids.get(1)).asDryRun(), "ann").count())
                 .isEqualTo(2);
         assertRefused(CONFLICT, "superseded", () -> letters.editAndReplay(ids.get(1), null, "ann"));

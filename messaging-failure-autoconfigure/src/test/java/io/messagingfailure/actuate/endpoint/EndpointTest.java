@@ -65,7 +65,7 @@ class EndpointTest {
         JsonNode dryRun =
                 site.post("/replay", Map.of("group", mendable, "dryRun", true)).json();
         assertThat(dryRun.get("count").asInt()).isEqualTo(30);
-        assertThat(dryRun.get("note").asString()).contains("after later messages");
+        assertThat(dryRun.get("note").asString()).contains("overtaken before its turn is skipped");
         assertThat(site.get("/list").json().findValuesAsString("state")).containsOnly("DEAD");
 
         assertThat(succeeded(site.post("/replay", Map.of("group", mendable, "limit", 10))))

@@ -166,7 +166,7 @@ class MetersAndTracesTest {
     @Test
     void everyCounterExistsBeforeTheFirstMessage() {
         assertThat(counters("idle"))
-                .hasSize(8)
+                .hasSize(9)
                 .allSatisfy((name, count) -> assertThat(count).isZero());
     }
 
