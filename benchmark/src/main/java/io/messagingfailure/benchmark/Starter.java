@@ -7,7 +7,10 @@ import io.messagingfailure.benchmark.OrderHandler.Trouble;
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.Selection;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.Banner;
@@ -19,6 +22,7 @@ import org.springframework.context.annotation.Configuration;
 /** The starter, with its defaults apart from retries, which are off unless a run turns them on. */
 final class Starter {
 
+    private static final int WAITING_ROWS = 50_000;
     private static final String DEAD_LETTER_IDS =
             "select (convert_from(record_value, 'UTF8')::json ->> 'id')::int from messaging_dead_letter";
 
@@ -28,7 +32,8 @@ final class Starter {
 
     private final Servers servers;
     private final Sink sink;
-    private @Nullable Sink full;
+    private final Map<String, Sink> full = new HashMap<>();
+    private @Nullable Topic waitingTopic;
 
     Starter(Servers servers, Sink sink) {
         this.servers = servers;
@@ -74,34 +79,67 @@ final class Starter {
         return result;
     }
 
-    /** Beside a dead letter for every record of the topic, and {@code waiting} inbox rows of other keys. */
-    Progress.Result withFullTables(Topic topic, int waiting) {
-        if (full == null) {
-            full = fill(topic, servers.filledTopic("waiting", waiting, waiting));
-        }
-        Sink database = full;
+    /**
+     * Beside a dead letter for every record of the topic, all of which the run overtakes, and 50,000 inbox rows.
+     *
+     * @param otherKeys how many more keys of the topic's partitions have dead letters, and get no message
+     */
+    Progress.Result withFullTables(Topic topic, int otherKeys, Consumer<Progress> meanwhile) {
+        Sink database = full.computeIfAbsent(topic.name(), name -> fill(topic));
+        database.jdbc.execute("truncate messaging_failed_key");
+        database.jdbc.update("""
+                insert into messaging_failed_key (partition_id, key_hash, first_seq, last_seq)
+                select partition_id, key_hash, min(seq), max(seq) from messaging_dead_letter group by 1, 2
+                union all
+                select partition_id, hashtextextended(n::text, 0), 0, 0 from generate_series(1, ?) n
+                join messaging_position on topic = ? and partition_no = n % ?
+                """, otherKeys, topic.name(), Topic.PARTITIONS);
+        database.jdbc.execute("vacuum analyze messaging_failed_key");
         sink.clear();
-        servers.rewind("full", topic);
+        servers.rewind(groupOfFull(topic), topic);
         OrderHandler handler = new OrderHandler(database, new Progress(), Trouble.NONE, 0);
         Progress.Result result;
-        try (var unused = start(database.pool, "full", topic.name() + ",waiting", handler)) {
+        try (var unused = start(
+                database.pool,
+                groupOfFull(topic),
+                topic.name() + "," + waitingTopic().name(),
+                handler)) {
+            meanwhile.accept(handler.progress);
             result = handler.progress.await(topic, 0, () -> true);
         }
+        if (database.count("messaging_failed_key") != otherKeys) {
+            throw new IllegalStateException("The audit failed: the wrong dead letters are overtaken");
+        }
         database.audit(topic, 0, List.of());
-        database.auditStore(topic, topic.records(), waiting);
+        database.auditStore(topic, topic.records(), WAITING_ROWS);
         database.clear();
         return result;
     }
 
-    private Sink fill(Topic dead, Topic waiting) {
+    private static String groupOfFull(Topic topic) {
+        return "full-" + topic.name();
+    }
+
+    private Topic waitingTopic() {
+        if (waitingTopic == null) {
+            waitingTopic = servers.filledTopic("waiting", WAITING_ROWS, WAITING_ROWS);
+        }
+        return waitingTopic;
+    }
+
+    private Sink fill(Topic dead) {
+        Topic waiting = waitingTopic();
         Sink database = servers.newSink();
         try (var unused = start(
-                database.pool, "full", dead.name(), new OrderHandler(database, new Progress(), Trouble.NAMED, 1))) {
+                database.pool,
+                groupOfFull(dead),
+                dead.name(),
+                new OrderHandler(database, new Progress(), Trouble.NAMED, 1))) {
             awaitRows(database, "messaging_dead_letter", dead.records());
         }
         try (var unused = start(
                 database.pool,
-                "full",
+                groupOfFull(dead),
                 waiting.name(),
                 new OrderHandler(database, new Progress(), Trouble.POSTPONED, 1),
                 "messaging.dead-letter.outage-guard.enabled=false",

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
@@ -48,11 +49,14 @@ final class Workloads {
             new Comparison("Replay", "replay", "starter", 0.25, false),
             new Comparison("Send to commit, 99th percentile", "latency", "peer-latency", 1.2, true),
             new Comparison("Full tables", "full-tables", "starter", 0.9, false),
+            new Comparison("Full tables, with a million failed keys", "failed-keys", "starter", 0.9, false),
             new Comparison("Ten times the records, time per record", "starter", "tenfold", 1.2, true),
             new Comparison("Ten times the batch size, time per record", "starter", "big-batch", 1.2, true),
             new Comparison("No failures, against synchronous commits", "starter", "plain-sync", NONE, false),
             new Comparison("No failures, batches of 5,000", "big-batch", "plain-big-batch", NONE, false),
             new Comparison("No failures, two consumers", "two", "plain-two", NONE, false),
+            new Comparison(
+                    "Each record overtakes a dead letter of its own key", "overtake-each", "starter", NONE, false),
             new Comparison("1% named poison with a rollback", "named-first", "named", NONE, false),
             new Comparison("+1 ms: no failures", "starter+1ms", "plain+1ms", NONE, false),
             new Comparison(
@@ -83,7 +87,9 @@ final class Workloads {
         headline("opaque", () -> starter.run(whole(), starter.handler(Trouble.OPAQUE, 1_000)));
         headline("plain", () -> peer.plain(whole(), new Progress(), () -> {}));
         headline("starter", () -> healthy(whole()));
-        rate("full-tables", () -> starter.withFullTables(whole(), 50_000));
+        rate("full-tables", () -> starter.withFullTables(whole(), 0, progress -> {}));
+        rate("failed-keys", () -> starter.withFullTables(whole(), records, progress -> {}));
+        rate("overtake-each", () -> starter.withFullTables(distinct(), 0, progress -> {}));
         rate("retry", () -> starter.run(wide(), starter.handler(Trouble.NAMED_FOR_A_SECOND, 100), RETRIES));
         rate("replay", () -> starter.replay(tenth()));
         rate("tenfold", () -> healthy(tenfold()));
@@ -106,6 +112,8 @@ final class Workloads {
         all.add(new Workload("heap", "MB", true, () -> heap(whole(), 500)));
         all.add(new Workload("heap-tenfold", "MB", true, () -> heap(tenfold(), 500)));
         all.add(new Workload("heap-big-batch", "MB", true, () -> heap(whole(), 5_000)));
+        all.add(new Workload("heap-full-tables", "MB", true, () -> heapWithFullTables(0)));
+        all.add(new Workload("heap-failed-keys", "MB", true, () -> heapWithFullTables(records)));
         all.add(new Workload("idle", "queries/s", true, () -> starter.idle(topic("empty", 0, 1), ofSeconds(60))));
     }
 
@@ -170,19 +178,29 @@ final class Workloads {
         return starter.run(fifth(), handler, "messaging.handlers.orders.concurrency=" + lanes);
     }
 
-    /** The most live heap after each fiftieth of a run, over what was live before it. */
     private Progress.Result heap(Topic topic, int batchSize) {
+        OrderHandler handler = starter.handler(Trouble.NONE, 0);
+        return heap(
+                topic,
+                sample -> starter.run(
+                        topic,
+                        handler,
+                        () -> sample.accept(handler.progress),
+                        "spring.kafka.consumer.max-poll-records=" + batchSize));
+    }
+
+    private Progress.Result heapWithFullTables(int otherKeys) {
+        return heap(whole(), sample -> starter.withFullTables(whole(), otherKeys, sample));
+    }
+
+    /** The most live heap after each fiftieth of a run, over what was live before it. */
+    private static Progress.Result heap(Topic topic, Consumer<Consumer<Progress>> run) {
         long before = liveHeap();
         AtomicLong most = new AtomicLong();
-        OrderHandler handler = starter.handler(Trouble.NONE, 0);
-        starter.run(
-                topic,
-                handler,
-                () -> LongStream.range(1, HEAP_STEPS).forEach(step -> {
-                    Progress.await(() -> handler.progress.committed() >= step * topic.records() / HEAP_STEPS);
-                    most.accumulateAndGet(liveHeap(), Math::max);
-                }),
-                "spring.kafka.consumer.max-poll-records=" + batchSize);
+        run.accept(progress -> LongStream.range(1, HEAP_STEPS).forEach(step -> {
+            Progress.await(() -> progress.committed() >= step * topic.records() / HEAP_STEPS);
+            most.accumulateAndGet(liveHeap(), Math::max);
+        }));
         return Progress.Result.of((most.get() - before) / 1e6);
     }
 
@@ -209,6 +227,10 @@ final class Workloads {
 
     private Topic wide() {
         return topic("wide", records, 100_000);
+    }
+
+    private Topic distinct() {
+        return topic("distinct", records, 10 * records);
     }
 
     private Topic fifth() {

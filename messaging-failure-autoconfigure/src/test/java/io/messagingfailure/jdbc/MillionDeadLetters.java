@@ -61,7 +61,7 @@ public final class MillionDeadLetters {
                 System.out.println(jdbc.queryForObject(
                         "select pg_size_pretty(pg_total_relation_size('messaging_dead_letter'))", String.class));
                 measure("Straight after loading, with no statistics", letters);
-                time("vacuum analyze", 1, () -> jdbc.execute("vacuum analyze messaging_dead_letter"));
+                time("vacuum analyze", 1, () -> jdbc.execute("vacuum analyze"));
                 measure("After vacuum analyze", letters);
                 Selection some = Selection.matching(DeadLetterFilter.ANY.withException("shop.Cause0"));
                 time("queue 100,000", 1, () -> letters.replay(some, "ann"));
@@ -108,6 +108,10 @@ public final class MillionDeadLetters {
                     i * EACH,
                     (i + 1) * EACH - 1);
         }
+        jdbc.update("""
+                insert into messaging_failed_key (partition_id, key_hash, first_seq, last_seq)
+                select partition_id, key_hash, min(seq), max(seq) from messaging_dead_letter group by 1, 2
+                """);
     }
 
     private static void measure(String title, DeadLetters letters) {
@@ -115,6 +119,11 @@ public final class MillionDeadLetters {
         System.out.println(title);
         time("count", 3, () -> letters.count(any));
         time("groups", 3, () -> letters.groups(any));
+        time(
+                "dry run of 100,000",
+                1,
+                () -> letters.replay(
+                        Selection.matching(any.withException("shop.Cause0")).asDryRun(), "ann"));
         time("timeline", 3, () -> letters.timeline(any, 60));
         time("page", 5, () -> letters.list(any, null, 50));
         time("page near the end", 5, () -> letters.list(any, (START + 100_000) + "_1", 50));
