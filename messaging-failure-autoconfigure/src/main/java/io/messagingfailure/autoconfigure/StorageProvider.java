@@ -43,6 +43,7 @@ final class StorageProvider implements Supplier<JdbcStorage> {
     private final ListableBeanFactory beans;
     private final MessagingProperties.Jdbc properties;
     private volatile @Nullable JdbcStorage storage;
+    private volatile boolean hasHandlers;
 
     StorageProvider(ListableBeanFactory beans, MessagingProperties.Jdbc properties) {
         this.beans = beans;
@@ -55,8 +56,12 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         return driver == null ? Clock.systemUTC() : driver.clock();
     }
 
-    /** Fails for every fault of the set-up, but not for a database that cannot be reached. */
+    /**
+     * Opens the store for the application's handlers, which alone may upgrade the tables. It fails for every fault of
+     * the set-up, but not for a database that cannot be reached.
+     */
     void openAtStartUp() {
+        hasHandlers = true;
         try {
             open();
         } catch (StoreSetupException e) {
@@ -112,7 +117,9 @@ final class StorageProvider implements Supplier<JdbcStorage> {
                 String schema = nameOrNull(properties.getSchema());
                 JdbcSettings settings =
                         new JdbcSettings(properties.getTablePrefix(), schema, initialize, properties.isAllowInMemory());
-                storage = JdbcStorage.open(dataSource, transactionManager, settings, clock);
+                storage = hasHandlers
+                        ? JdbcStorage.open(dataSource, transactionManager, settings, clock)
+                        : JdbcStorage.openWithoutUpgrade(dataSource, transactionManager, settings, clock);
             }
             return storage;
         }

@@ -35,8 +35,15 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
         });
     }
 
-    /** The file name of the schema script. */
-    String script();
+    /** How the names of its scripts end. */
+    String scriptSuffix();
+
+    /**
+     * Takes a lock that lasts through DDL and ends with its session, and returns what gives it back before the
+     * transaction ends. It does not wait: the answer is null if another session has the lock.
+     */
+    @Nullable
+    Runnable tryLockSchema(long id);
 
     Bulk bulk();
 

@@ -18,8 +18,25 @@ record H2Dialect(Sql sql) implements Dialect {
     private static final Pattern IN_MEMORY_PATH = Pattern.compile("|(memFS|memLZF|nioMemFS|nioMemLZF):.*");
 
     @Override
-    public String script() {
-        return "schema-h2.sql";
+    public String scriptSuffix() {
+        return "h2.sql";
+    }
+
+    /** H2 has no named locks, so a row names the session, in a table that goes when the database closes. */
+    @Override
+    public @Nullable Runnable tryLockSchema(long id) {
+        sql.execute("create global temporary table if not exists {lock} (id bigint primary key, holder integer)");
+        sql.update("delete from {lock} where holder not in (select session_id from information_schema.sessions)");
+        try {
+            sql.update("insert into {lock} (id, holder) values (?, session_id())", id);
+        } catch (DataAccessException e) {
+            if (SqlErrors.isDuplicate(e)) {
+                return null;
+            }
+            throw e;
+        }
+        // The transaction may be rolled back, and DDL has committed the row.
+        return () -> sql.execute("delete from {lock} where holder = session_id(); commit");
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.messagingfailure.engine.port.Partition;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Locale;
 
 /** The keys that stand for names in the tables: SHA-256 over each part's length and UTF-8 bytes. They never change. */
 final class Hashes {
@@ -35,6 +36,11 @@ final class Hashes {
                 failure.exceptionType(),
                 failure.rootCauseType(),
                 failure.frame());
+    }
+
+    /** Names the lock that an instance holds while it creates or upgrades these tables. */
+    static long schemaId(JdbcSettings settings) {
+        return firstLong("schema", settings.tablePrefix().toLowerCase(Locale.ROOT));
     }
 
     private static long firstLong(String... parts) {

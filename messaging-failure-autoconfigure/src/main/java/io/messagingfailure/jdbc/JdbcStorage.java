@@ -9,6 +9,7 @@ import io.messagingfailure.engine.port.Store;
 import io.messagingfailure.engine.port.StoreException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -30,13 +31,28 @@ public final class JdbcStorage {
     }
 
     /**
-     * Detects the database, checks it, and creates the tables that are missing if the settings allow it.
+     * Detects the database, checks it, and creates or upgrades the tables if the settings allow it.
      *
      * @param transactionManager the JDBC or JPA transaction manager of {@code dataSource}
      * @throws StoreSetupException if the database or the settings cannot be used
      */
     public static JdbcStorage open(
             DataSource dataSource, PlatformTransactionManager transactionManager, JdbcSettings settings, Clock clock) {
+        return open(dataSource, transactionManager, settings, clock, schema -> schema.ensure(true, Schema.PATIENCE));
+    }
+
+    /** The same as {@link #open}, but it refuses tables of an older version, on which others may be working. */
+    public static JdbcStorage openWithoutUpgrade(
+            DataSource dataSource, PlatformTransactionManager transactionManager, JdbcSettings settings, Clock clock) {
+        return open(dataSource, transactionManager, settings, clock, schema -> schema.ensure(false, Schema.PATIENCE));
+    }
+
+    static JdbcStorage open(
+            DataSource dataSource,
+            PlatformTransactionManager transactionManager,
+            JdbcSettings settings,
+            Clock clock,
+            Consumer<Schema> ensure) {
         Schema.checkNames(settings);
         DataSource target = dataSource instanceof TransactionAwareDataSourceProxy proxy
                 ? requireNonNull(proxy.getTargetDataSource())
@@ -46,7 +62,7 @@ public final class JdbcStorage {
             Database database = new Database(target, transactionManager, sql, Dialect.detect(sql));
             database.dialect().prepare(settings);
             Schema schema = new Schema(database, settings);
-            schema.ensure();
+            ensure.accept(schema);
             return new JdbcStorage(database, schema, clock);
         } catch (StoreSetupException e) {
             throw e;

@@ -18,8 +18,16 @@ record MySqlDialect(Sql sql, boolean mariaDb) implements Dialect {
     private static final long MAX_IDLE_SECONDS = Duration.ofDays(365).toSeconds();
 
     @Override
-    public String script() {
-        return "schema-mysql.sql";
+    public String scriptSuffix() {
+        return "mysql.sql";
+    }
+
+    /** The names of locks are shared by all databases of the server. */
+    @Override
+    public @Nullable Runnable tryLockSchema(long id) {
+        String name = "concat('messaging:', " + id + ", ':', crc32(coalesce(database(), '')))";
+        boolean locked = sql.queryLongs("select get_lock(" + name + ", 0)").get(0) == 1;
+        return locked ? () -> sql.execute("do release_lock(" + name + ")") : null;
     }
 
     @Override
@@ -40,8 +48,9 @@ record MySqlDialect(Sql sql, boolean mariaDb) implements Dialect {
             limits.put("idle_transaction_timeout", Math.min(idle.toSeconds(), MAX_IDLE_SECONDS));
         }
         if (lockWait != null) {
-            limits.put("innodb_lock_wait_timeout", lockWait.toSeconds());
-            limits.put("lock_wait_timeout", lockWait.toSeconds());
+            long seconds = Math.max(1, lockWait.toSeconds());
+            limits.put("innodb_lock_wait_timeout", seconds);
+            limits.put("lock_wait_timeout", seconds);
         }
         set(limits, "@messaging_%1$s = @@session.%1$s, session %1$s = %2$s");
         return () -> set(limits, "session %1$s = @messaging_%1$s, @messaging_%1$s = null");

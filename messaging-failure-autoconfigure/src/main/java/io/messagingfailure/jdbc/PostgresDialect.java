@@ -37,8 +37,15 @@ record PostgresDialect(Sql sql) implements Dialect {
             """.formatted(PositionTable.COLUMNS.assignments(), SHORT_IDLE.toMillis());
 
     @Override
-    public String script() {
-        return "schema-postgresql.sql";
+    public String scriptSuffix() {
+        return "postgresql.sql";
+    }
+
+    @Override
+    public @Nullable Runnable tryLockSchema(long id) {
+        boolean locked = sql.query("select pg_try_advisory_xact_lock(?)", row -> row.getBoolean(1), id)
+                .get(0);
+        return locked ? () -> {} : null;
     }
 
     @Override

@@ -1,43 +1,46 @@
 package io.messagingfailure.jdbc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.TransactionDefinition;
 
-/** Checks the tables at start-up, and creates those that are missing from the dialect's script. */
+/** Checks the tables at start-up, creates those that are missing, and upgrades those of an older version. */
 final class Schema {
 
-    private static final long VERSION = 2;
-    private static final int ATTEMPTS = 8;
+    static final long VERSION = 2;
+
+    /** How long a start waits for other instances and transactions to let go of the tables. */
+    static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private static final Log log = LogFactory.getLog(Schema.class);
+
+    /**
+     * Everybody who needs a table queues behind a statement that waits to alter it, so that wait is short. It is below
+     * PostgreSQL's deadlock timeout too, so the upgrade gives way before a working instance has to.
+     */
+    private static final Duration LOCK_WAIT = Duration.ofMillis(500);
+
+    private static final Duration PAUSE_AFTER_LOCK_WAIT = Duration.ofSeconds(1);
+    private static final Duration PAUSE = Duration.ofMillis(100);
+    private static final int MAX_FAILURES = 8;
 
     private static final Pattern PREFIX = Pattern.compile("[A-Za-z_]\\w{0,29}");
     private static final Pattern SCHEMA = Pattern.compile("[A-Za-z_]\\w{0,62}");
-    private static final Pattern TABLE = Pattern.compile("create table if not exists messaging_(\\w+)");
-    private static final Pattern NAME = Pattern.compile("(index if not exists )?messaging_(\\w+)");
 
     private final Database database;
     private final JdbcSettings settings;
-    private final ClassPathResource resource;
-    private final String script;
+    private final Script creation;
 
     Schema(Database database, JdbcSettings settings) {
         this.database = database;
         this.settings = settings;
-        this.resource = new ClassPathResource(database.dialect().script(), Schema.class);
-        try {
-            this.script = resource.getContentAsString(UTF_8).replaceAll("(?m)^--.*", "");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        this.creation = Script.creating(database.dialect());
     }
 
     /** The names become part of statements, so only plain identifiers pass. */
@@ -56,70 +59,111 @@ final class Schema {
         }
     }
 
-    /** Instances that start together get in one another's way, so a failed creation is followed by a fresh look. */
-    void ensure() {
-        begin().rollback();
+    /** Instances that start together get in one another's way, so every attempt is followed by a fresh look. */
+    void ensure(boolean mayUpgrade, Duration patience) {
+        BoundTransaction.begin(database, TransactionDefinition.ISOLATION_DEFAULT, transaction -> {})
+                .rollback();
+        long deadline = System.nanoTime() + patience.toNanos();
+        int failures = 0;
         RuntimeException failure = null;
-        for (int attempt = 0; ; attempt++) {
-            List<String> missing = missing();
-            if (missing.isEmpty()) {
-                return;
+        for (SchemaGap gap = look(); !gap.isClosed(); gap = look()) {
+            requireAllowed(gap, mayUpgrade);
+            if (failure != null && (failures > MAX_FAILURES || SqlErrors.isDenied(failure))) {
+                String work = gap.isOutdated() ? "upgrading" : "creating";
+                throw refusal(gap, work + " them failed (" + SqlErrors.summary(failure) + ")", failure);
             }
-            if (!settings.initializeSchema()) {
-                throw incomplete(missing, "messaging.jdbc.initialize-schema is 'never'", null);
-            }
-            if (failure != null && (attempt >= ATTEMPTS || SqlErrors.isDenied(failure))) {
-                throw incomplete(missing, "creating them failed (" + SqlErrors.summary(failure) + ")", failure);
+            if (System.nanoTime() - deadline > 0) {
+                throw new StoreSetupException(
+                        gap.describe(settings) + "; and others kept them locked for " + patience.toSeconds() + " s.",
+                        "End the transaction that uses them, such as a backup or a forgotten session, and start again.");
             }
             try {
-                begin().complete(this::create);
-                failure = new IllegalStateException("The script ran, but the tables cannot be read");
+                if (close(gap)) {
+                    failure = new IllegalStateException("The script ran, but the tables cannot be read");
+                    failures++;
+                } else {
+                    LockSupport.parkNanos(PAUSE.toNanos());
+                }
             } catch (DataAccessException e) {
-                failure = e;
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(25L * (attempt + 1)));
+                if (SqlErrors.isLockTimeout(e)) {
+                    log.warn(gap.describe(settings) + ". Another transaction uses them, so the start-up waits.");
+                    LockSupport.parkNanos(PAUSE_AFTER_LOCK_WAIT.toNanos());
+                } else {
+                    failure = e;
+                    failures++;
+                    LockSupport.parkNanos(PAUSE.toNanos());
+                }
             }
         }
     }
 
+    private void requireAllowed(SchemaGap gap, boolean mayUpgrade) {
+        if (!settings.initializeSchema()) {
+            throw refusal(gap, "messaging.jdbc.initialize-schema is 'never'", null);
+        }
+        if (gap.isOutdated() && !mayUpgrade) {
+            throw new StoreSetupException(
+                    gap.describe(settings) + ".",
+                    "Deploy this release in the applications that have handlers. One without handlers does not upgrade"
+                            + " the tables, because that would stop theirs.");
+        }
+    }
+
+    private StoreSetupException refusal(SchemaGap gap, String reason, @Nullable Throwable cause) {
+        return new StoreSetupException(gap.describe(settings) + "; and " + reason + ".", gap.remedy(settings), cause);
+    }
+
+    /** Returns false if another instance is at work. What it has done since the look does no harm to repeat. */
+    private boolean close(SchemaGap gap) {
+        boolean ran = database.beginOwn(LOCK_WAIT).complete(() -> {
+            Runnable unlock = database.dialect().tryLockSchema(Hashes.schemaId(settings));
+            if (unlock == null) {
+                return false;
+            }
+            try {
+                gap.statements(settings).forEach(database.sql()::execute);
+                return true;
+            } finally {
+                unlock.run();
+            }
+        });
+        if (ran && gap.isOutdated()) {
+            log.info("The tables " + settings.qualifiedPrefix() + "* went from schema version " + gap.version() + " to "
+                    + VERSION + ". Instances of an older release that use them stop handling until they are replaced.");
+        }
+        return ran;
+    }
+
     /** Deletes every row but the version's, and returns how many. */
     int erase() {
-        return TABLE.matcher(script)
-                .results()
-                .map(table -> table.group(1))
+        return creation.tables().stream()
                 .filter(table -> !table.equals("schema"))
                 .mapToInt(table -> database.sql().update("delete from {" + table + "}"))
                 .sum();
     }
 
-    private BoundTransaction begin() {
-        return BoundTransaction.begin(database, TransactionDefinition.ISOLATION_DEFAULT, transaction -> {});
-    }
-
-    private List<String> missing() {
-        boolean versioned = isVersioned();
-        List<String> missing = TABLE.matcher(script)
-                .results()
-                .map(table -> table.group(1))
+    private SchemaGap look() {
+        Long version = version();
+        List<String> absent = creation.tables().stream()
                 .filter(table -> read("select 1 from {" + table + "} where 1 = 0") == null)
-                .map(table -> settings.qualifiedPrefix() + table)
                 .toList();
-        return missing.isEmpty() && !versioned
-                ? List.of("the row of " + settings.qualifiedPrefix() + "schema")
-                : missing;
+        return SchemaGap.of(database.dialect(), creation, version, absent);
     }
 
-    private boolean isVersioned() {
+    private @Nullable Long version() {
         List<Long> versions = read("select version from {schema} order by version desc");
         if (versions == null || versions.isEmpty()) {
-            return false;
+            return null;
         }
-        if (versions.get(0) != VERSION) {
+        long version = versions.get(0);
+        if (version < 1 || version > VERSION) {
             throw new StoreSetupException(
-                    "The tables have schema version " + versions.get(0) + ", but this release of messaging-failure"
-                            + " needs version " + VERSION + ".",
+                    "The tables " + settings.qualifiedPrefix() + "* have schema version " + version
+                            + ", but this release of messaging-failure knows only version 1 to version " + VERSION
+                            + ".",
                     "Run the release that matches the tables, or choose other tables with messaging.jdbc.table-prefix.");
         }
-        return true;
+        return version;
     }
 
     /** Returns null if the table is not there for this user. */
@@ -132,29 +176,5 @@ final class Schema {
             }
             throw e;
         }
-    }
-
-    private boolean create() {
-        String named = NAME.matcher(script)
-                .replaceAll(name -> name.group(1) == null ? "{$2}" : "$1" + settings.tablePrefix() + "$2");
-        Pattern.compile(";")
-                .splitAsStream(named)
-                .filter(part -> !part.isBlank())
-                .forEach(database.sql()::execute);
-        return true;
-    }
-
-    private StoreSetupException incomplete(List<String> missing, String reason, @Nullable Throwable cause) {
-        return new StoreSetupException(
-                "The store's tables are missing or cannot be read: " + String.join(", ", missing) + "; and " + reason
-                        + ".",
-                "Run the script " + resource.getPath() + " from the messaging-failure-autoconfigure jar, for example"
-                        + " as a Flyway migration, with '" + settings.qualifiedPrefix() + "' as the tables' prefix,"
-                        + " and grant the user select, insert, update and delete on them. Or set"
-                        + " messaging.jdbc.initialize-schema=always for a user who may create tables"
-                        + (settings.schema() == null
-                                ? "."
-                                : " in the schema " + settings.schema() + ", which must exist."),
-                cause);
     }
 }

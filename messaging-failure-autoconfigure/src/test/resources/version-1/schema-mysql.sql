@@ -1,0 +1,200 @@
+-- The tables of messaging-failure for MariaDB and MySQL, schema version 1. Times are epoch milliseconds.
+-- A partition_id is the first 8 bytes of a SHA-256 over the group, the topic and the partition.
+-- Keep the comments after each table: from them each server takes its own name for exact comparison of text.
+
+create table if not exists messaging_position (
+    partition_id bigint not null primary key,
+    group_id text not null,
+    topic varchar(255) not null,
+    partition_no integer not null,
+    token varchar(255) not null,
+    topic_id varchar(255),
+    owner text,
+    version bigint not null,
+    next_offset bigint not null,
+    next_seq bigint not null,
+    guard_mark bigint not null,
+    guard_streak integer not null,
+    suspended_millis bigint not null,
+    crashes integer not null
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- The inbox can be written for every record, so it has no index but its primary key.
+create table if not exists messaging_inbox (
+    partition_id bigint not null,
+    seq bigint not null,
+    winner_seq bigint not null,
+    dead_letter_id bigint not null,
+    received_at bigint not null,
+    due_at bigint not null,
+    key_hash bigint,
+    record_offset bigint not null,
+    record_timestamp bigint not null,
+    partition_no integer not null,
+    size integer not null,
+    failures integer not null,
+    retries integer not null,
+    transient_retries integer not null,
+    strikes integer not null,
+    failed boolean not null,
+    alone boolean not null,
+    counted boolean not null,
+    append_time boolean not null,
+    state varchar(8) not null,
+    group_id text not null,
+    topic varchar(255) not null,
+    handler varchar(255) not null,
+    record_key longblob,
+    record_value longblob,
+    headers longblob not null,
+    failed_at bigint,
+    exception_type varchar(255),
+    root_cause_type varchar(255),
+    frame varchar(255),
+    exception_message text,
+    stack_trace mediumtext,
+    primary key (partition_id, seq)
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- A kind_id is a hash of group_id, topic, handler, exception_type, root_cause_type and frame.
+create table if not exists messaging_dead_letter (
+    id bigint not null auto_increment primary key,
+    partition_id bigint not null,
+    seq bigint not null,
+    winner_seq bigint not null,
+    kind_id bigint not null,
+    failed_at bigint not null,
+    key_hash bigint,
+    record_offset bigint not null,
+    record_timestamp bigint not null,
+    partition_no integer not null,
+    size integer not null,
+    attempts integer not null,
+    replays integer not null,
+    append_time boolean not null,
+    group_id text not null,
+    topic varchar(255) not null,
+    handler varchar(255) not null,
+    exception_type varchar(255) not null,
+    root_cause_type varchar(255) not null,
+    frame varchar(255) not null,
+    record_key longblob,
+    record_value longblob,
+    headers longblob not null,
+    exception_message text,
+    stack_trace mediumtext not null,
+    index by_order (partition_id, winner_seq),
+    index by_kind (kind_id, failed_at),
+    index by_key (key_hash, failed_at)
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- The dead letters that are being replayed: QUEUED (an operator has asked) or TAKEN (the replay has an inbox row).
+-- The action_id is the audit row of the request.
+create table if not exists messaging_replay (
+    dead_letter_id bigint not null primary key,
+    partition_id bigint not null,
+    seq bigint not null,
+    winner_seq bigint not null,
+    action_id bigint not null,
+    size integer not null,
+    state varchar(8) not null,
+    index by_state (state, partition_id, winner_seq)
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- What happened to a dead letter: FAILED, with the replay that followed, EDITED or DISCARDED. The rows outlive it.
+create table if not exists messaging_history (
+    id bigint not null auto_increment primary key,
+    dead_letter_id bigint not null,
+    partition_id bigint not null,
+    at bigint not null,
+    action varchar(16) not null,
+    action_id bigint,
+    attempts integer,
+    exception_type varchar(255),
+    root_cause_type varchar(255),
+    frame varchar(255),
+    exception_message text,
+    previous_value longblob,
+    index by_dead_letter (dead_letter_id, id),
+    index by_age (partition_id, at)
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- Copies of dead letters that have yet to reach messaging.dead-letter.topic. It stays empty without one.
+create table if not exists messaging_outbox (
+    id bigint not null auto_increment primary key,
+    dead_letter_id bigint not null,
+    due_at bigint not null,
+    failed_at bigint not null,
+    key_hash bigint,
+    record_offset bigint not null,
+    record_timestamp bigint not null,
+    partition_no integer not null,
+    size integer not null,
+    attempts integer not null,
+    append_time boolean not null,
+    group_id text not null,
+    topic varchar(255) not null,
+    handler varchar(255) not null,
+    exception_type varchar(255) not null,
+    root_cause_type varchar(255) not null,
+    frame varchar(255) not null,
+    record_key longblob,
+    record_value longblob,
+    headers longblob not null,
+    exception_message text,
+    stack_trace mediumtext not null
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- What operators did. The last two counts are of the dead letters that a replay queued.
+-- The applications that see the group see the row.
+create table if not exists messaging_audit (
+    id bigint not null auto_increment primary key,
+    at bigint not null,
+    actor varchar(255) not null,
+    action varchar(16) not null,
+    group_id text,
+    target text not null,
+    affected bigint not null,
+    failed_again bigint not null,
+    cancelled bigint not null
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- What a handler reads, and what operators have asked of it. A handler_id is a hash of the group and the handler.
+create table if not exists messaging_handler (
+    handler_id bigint not null primary key,
+    group_id text not null,
+    handler varchar(255) not null,
+    topics text,
+    topic_pattern text,
+    seen_at bigint,
+    application text,
+    paused boolean not null,
+    paused_by varchar(255),
+    paused_at bigint,
+    resumes bigint not null,
+    releases bigint not null,
+    revision bigint not null
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- For deduplication. An id is the first 16 bytes of the SHA-256 of the message id, xor those of the group.
+create table if not exists messaging_message_id (
+    id binary(16) not null primary key,
+    expires_at bigint not null,
+    index by_expiry (expires_at)
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+create table if not exists messaging_schema (
+    version integer not null primary key
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+insert into messaging_schema (version) select 1 from dual where not exists (select 1 from messaging_schema);
