@@ -7,7 +7,6 @@ spring:
   main:
     banner-mode: "off"
     log-startup-info: false
-  datasource.url: jdbc:h2:file:${demo.data}/orders;DB_CLOSE_ON_EXIT=FALSE;COMPRESS=TRUE
   # After a kill, the group waits this long for the dead consumer.
   kafka.consumer.properties:
     session.timeout.ms: 3000

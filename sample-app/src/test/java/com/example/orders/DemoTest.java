@@ -2,13 +2,17 @@ package com.example.orders;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.messagingfailure.local.LastingPostgres;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -23,6 +27,7 @@ import tools.jackson.databind.JsonNode;
 class DemoTest {
 
     private static final String IMPORTER = "com.example.orders.importer.";
+    private static final String HANDLER = "/actuator/deadletters/handlers/orders";
 
     @TempDir
     static Path data;
@@ -30,6 +35,8 @@ class DemoTest {
     static String tour;
     static int importedAfterRestart;
     static int deadLettersAfterRestart;
+    static JsonNode handlerAfterRestart;
+    static JsonNode auditAfterRestart;
     static ConfigurableApplicationContext application;
     static Client client;
 
@@ -53,13 +60,21 @@ class DemoTest {
                     .until(() -> !first.isAlive() || Files.readString(log).contains("/demo/fix"));
             tour = Files.readString(log);
             assertThat(first.isAlive()).as(tour).isTrue();
+            Matcher address = Pattern.compile("http://[\\d.:]+").matcher(tour);
+            assertThat(address.find()).isTrue();
+            new Client(address.group()).post(HANDLER + "/pause", "{}");
         } finally {
             first.destroyForcibly().waitFor();
         }
+        // The database's process ends with the one that was killed.
+        await().until(() -> !Files.exists(data.resolve("postgres/data/postmaster.pid")));
         application = SpringApplication.run(OrdersApplication.class, arguments.toArray(String[]::new));
         client = Client.of(application);
         importedAfterRestart = client.imported();
         deadLettersAfterRestart = client.deadLetters();
+        handlerAfterRestart = client.json(HANDLER);
+        auditAfterRestart = client.json("/actuator/deadletters/audit");
+        client.post(HANDLER + "/resume", "{}");
     }
 
     @AfterAll
@@ -90,9 +105,17 @@ class DemoTest {
     }
 
     @Test
-    void ordersAndDeadLettersSurviveAKill() {
+    void ordersDeadLettersAndAPauseSurviveAKill() {
         assertThat(importedAfterRestart).isEqualTo(8);
         assertThat(deadLettersAfterRestart).isEqualTo(1);
+        assertThat(handlerAfterRestart.hasNonNull("pause")).isTrue();
+        assertThat(auditAfterRestart.at("/items/0/action").asString()).isEqualTo("PAUSE");
+    }
+
+    @Test
+    void aSecondInstanceIsKeptAwayFromTheData() {
+        assertThatThrownBy(() -> LastingPostgres.start(data.resolve("postgres")))
+                .hasMessageContaining("Another instance is running");
     }
 
     @Test

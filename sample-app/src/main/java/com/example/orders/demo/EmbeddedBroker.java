@@ -18,10 +18,11 @@ class EmbeddedBroker {
 
     /** It starts after the database, whose file lock keeps a second instance away from the same data. */
     @Bean
-    @DependsOn("dataSourceScriptDatabaseInitializer")
+    @DependsOn("postgres")
     LocalKafka broker(@Value("${demo.data}") String data, @Value("${demo.kafka-port}") int port) {
         // After a kill, the broker cannot register again until its earlier session has expired.
-        LocalKafka broker = LocalKafka.start(Path.of(data, "kafka"), port, Map.of("broker.session.timeout.ms", "2000"));
+        LocalKafka broker =
+                LocalKafka.start(Path.of(data, "broker"), port, Map.of("broker.session.timeout.ms", "2000"));
         broker.createTopic(Order.TOPIC, 4);
         return broker;
     }

@@ -64,7 +64,7 @@ class FloodController {
 
     @PostMapping(path = "/demo/fix", consumes = MediaType.APPLICATION_JSON_VALUE)
     synchronized String fix() {
-        jdbc.sql("merge into product (name, price_cents) key (name) values ('lamp', 3400)")
+        jdbc.sql("insert into product (name, price_cents) values ('lamp', 3400) on conflict do nothing")
                 .update();
         return "The lamp is a product now. Replay the UnknownProductException group, and discard the other.\n";
     }

@@ -43,7 +43,7 @@ class Tour implements ApplicationRunner {
     @Override
     public void run(ApplicationArguments arguments) {
         String data = environment.getRequiredProperty("demo.data");
-        log.info("Kafka is on {}. Its data and the H2 database are in {}.", broker.bootstrapServers(), data);
+        log.info("Kafka is on {}. Its data and PostgreSQL's are in {}.", broker.bootstrapServers(), data);
         if (progress.imported() == 0 && progress.deadLetters() == 0) {
             poison();
             retry();
