@@ -43,8 +43,9 @@ final class DeadLetterRecords {
                         text(timestampType(original).toString()))
                 .add(KafkaHeaders.DLT_ORIGINAL_CONSUMER_GROUP, text(letter.group()));
         Failure failure = letter.failure();
+        // For spring-kafka, the cause is what the listener threw: the cause of the container's own wrapper.
         headers.add(KafkaHeaders.DLT_EXCEPTION_FQCN, text(failure.exceptionType()))
-                .add(KafkaHeaders.DLT_EXCEPTION_CAUSE_FQCN, text(failure.rootCauseType()))
+                .add(KafkaHeaders.DLT_EXCEPTION_CAUSE_FQCN, text(failure.exceptionType()))
                 .add(KafkaHeaders.DLT_EXCEPTION_STACKTRACE, text(failure.stackTrace()))
                 .add(ID_HEADER, text(Long.toString(letter.id())));
         if (failure.message() != null) {

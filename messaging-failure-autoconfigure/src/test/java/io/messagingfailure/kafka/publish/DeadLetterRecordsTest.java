@@ -1,14 +1,19 @@
 package io.messagingfailure.kafka.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.Header;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -18,6 +23,9 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
 import org.springframework.kafka.listener.ListenerExecutionFailedException;
@@ -29,7 +37,9 @@ class DeadLetterRecordsTest {
     private static final byte[] KEY = {1};
     private static final byte[] VALUE = {2};
 
-    private static DeadLetter letter(List<Header> headers, String message, String stackTrace) {
+    private static DeadLetter letter(List<Header> headers, Exception thrown) {
+        StringWriter trace = new StringWriter();
+        thrown.printStackTrace(new PrintWriter(trace));
         return new DeadLetter(
                 42,
                 "importer",
@@ -38,11 +48,13 @@ class DeadLetterRecordsTest {
                 1,
                 new Failure(
                         Instant.EPOCH,
-                        ListenerExecutionFailedException.class.getName(),
-                        message,
-                        IllegalStateException.class.getName(),
+                        thrown.getClass().getName(),
+                        thrown.getMessage(),
+                        NestedExceptionUtils.getMostSpecificCause(thrown)
+                                .getClass()
+                                .getName(),
                         "",
-                        stackTrace));
+                        trace.toString()));
     }
 
     private static List<Header> headers(ProducerRecord<?, ?> record) {
@@ -51,8 +63,8 @@ class DeadLetterRecordsTest {
                 .toList();
     }
 
-    @Test
-    void itHasEveryHeaderOfSpringKafkasWithTheSameBytes() {
+    /** The headers that the real recoverer gives the record of {@link #letter}. */
+    private static Map<String, Header> theirs(Exception failure) {
         MockProducer<byte[], byte[]> producer =
                 new MockProducer<>(true, null, new ByteArraySerializer(), new ByteArraySerializer());
         DeadLetterPublishingRecoverer recoverer =
@@ -71,36 +83,43 @@ class DeadLetterRecordsTest {
                         VALUE,
                         new RecordHeaders().add("own", null),
                         Optional.empty()),
-                new ListenerExecutionFailedException("Listener failed", "shop", new IllegalStateException("größe")));
-        ProducerRecord<byte[], byte[]> theirs = producer.history().get(0);
+                failure);
+        return headers(producer.history().get(0)).stream().collect(toMap(Header::name, header -> header));
+    }
 
-        ProducerRecord<byte[], byte[]> ours = DeadLetterRecords.of(
-                letter(
-                        List.of(new Header("own", null)),
-                        new String(
-                                theirs.headers()
-                                        .lastHeader(KafkaHeaders.DLT_EXCEPTION_MESSAGE)
-                                        .value(),
-                                UTF_8),
-                        new String(
-                                theirs.headers()
-                                        .lastHeader(KafkaHeaders.DLT_EXCEPTION_STACKTRACE)
-                                        .value(),
-                                UTF_8)),
-                "orders-dlt");
+    static Stream<Exception> thrown() {
+        return Stream.of(
+                new IllegalStateException("größe"),
+                new IllegalStateException(),
+                new IllegalStateException("outer", new IOException("middle", new ArithmeticException("root"))));
+    }
 
-        assertThat(headers(ours))
-                .containsAll(headers(theirs))
-                .hasSize(headers(theirs).size() + 1);
+    @ParameterizedTest
+    @MethodSource("thrown")
+    void itHasEveryHeaderOfSpringKafkasWithTheSameBytes(Exception thrown) {
+        Map<String, Header> expected = theirs(new ListenerExecutionFailedException("Listener failed", "shop", thrown));
+        // These describe the container's wrapper, and a handler's exception has none.
+        Map<String, Header> unwrapped = theirs(thrown);
+        Stream.of(
+                        KafkaHeaders.DLT_EXCEPTION_FQCN,
+                        KafkaHeaders.DLT_EXCEPTION_MESSAGE,
+                        KafkaHeaders.DLT_EXCEPTION_STACKTRACE)
+                .forEach(name -> expected.compute(name, (same, wrapped) -> unwrapped.get(name)));
+        expected.put("id", new Header("messaging_dead-letter-id", "42".getBytes(UTF_8)));
+
+        ProducerRecord<byte[], byte[]> ours =
+                DeadLetterRecords.of(letter(List.of(new Header("own", null)), thrown), "orders-dlt");
+
+        assertThat(headers(ours)).containsExactlyInAnyOrderElementsOf(expected.values());
         assertThat(ours.key()).isEqualTo(KEY);
         assertThat(ours.value()).isEqualTo(VALUE);
     }
 
     @Test
     void aRecordThatComesBackFromTheTopicGainsNoHeader() {
-        List<Header> first = headers(DeadLetterRecords.of(letter(List.of(new Header("own", KEY)), "m", "t"), "dlt"));
+        Exception thrown = new Exception("text");
+        List<Header> first = headers(DeadLetterRecords.of(letter(List.of(new Header("own", KEY)), thrown), "dlt"));
 
-        assertThat(headers(DeadLetterRecords.of(letter(first, "m", "t"), "dlt")))
-                .isEqualTo(first);
+        assertThat(headers(DeadLetterRecords.of(letter(first, thrown), "dlt"))).isEqualTo(first);
     }
 }
