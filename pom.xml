@@ -33,6 +33,7 @@
     <module>local-servers</module>
     <module>messaging-failure-autoconfigure</module>
     <module>messaging-failure-spring-boot-starter</module>
+    <module>client-tests</module>
     <module>sample-app</module>
     <module>benchmark</module>
     <module>fault-runs</module>

@@ -9,6 +9,7 @@ messaging:
     max-retries: 3
     backoff: { initial: 1s, multiplier: 4, max: 5m }
     transient-retry-for: 1h
+    transient-for: []
     bypass-for: []
     on-bypass: pause
     rules: []

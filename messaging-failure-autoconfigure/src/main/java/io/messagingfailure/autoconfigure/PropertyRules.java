@@ -8,6 +8,7 @@ import io.messagingfailure.rules.FailureRules;
 import io.messagingfailure.rules.RuleBuilder;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
@@ -36,9 +37,9 @@ final class PropertyRules implements FailureRuleCustomizer {
     }
 
     private void add(FailureRules rules, DeadLetterProperties properties, String prefix) {
-        properties.getBypassFor().stream()
-                .filter(name -> !name.isBlank())
-                .forEach(name -> rules.bypassFor(exceptionClass(name, prefix + ".bypass-for")));
+        exceptionClasses(properties.getBypassFor(), prefix + ".bypass-for").forEach(rules::bypassFor);
+        exceptionClasses(properties.getTransientFor(), prefix + ".transient-for")
+                .forEach(rules::transientFor);
         for (int i = 0; i < properties.getRules().size(); i++) {
             RuleProperties rule = properties.getRules().get(i);
             add(rules.on(exceptionClass(rule.getException(), prefix + ".rules[" + i + "].exception")), rule);
@@ -62,6 +63,10 @@ final class PropertyRules implements FailureRuleCustomizer {
                 case ISOLATE_BATCH_MEMBERS -> builder.isolateBatchMembers();
             }
         }
+    }
+
+    private Stream<Class<? extends Throwable>> exceptionClasses(List<String> names, String property) {
+        return names.stream().filter(name -> !name.isBlank()).map(name -> exceptionClass(name, property));
     }
 
     private Class<? extends Throwable> exceptionClass(@Nullable String name, String property) {

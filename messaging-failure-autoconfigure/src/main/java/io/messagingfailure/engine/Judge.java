@@ -7,6 +7,7 @@ import io.messagingfailure.rules.Decision;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import io.messagingfailure.rules.Retries;
 import io.messagingfailure.rules.Rule;
+import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,9 @@ import org.apache.commons.logging.LogFactory;
 final class Judge {
 
     private static final Log log = LogFactory.getLog(Lane.class);
+
+    /** The most that is added to a scheduled delay, as a share of it. */
+    private static final double JITTER = 0.1;
 
     private final LaneContext context;
 
@@ -39,14 +43,14 @@ final class Judge {
 
     /**
      * Acts on a call whose transaction lost its connection. What the handler made of that, and what the user's rules
-     * say of database errors, does not count: if the database is back already, the transient rule applies.
+     * say of database errors, does not count: if the database is back already, a built-in rule applies.
      */
     void connectionLost(Batch batch, Call call, Throwable failure) {
         opaque(
                 batch,
                 call,
                 failure,
-                context.rules().transientRule(context.settings().handler(), failure));
+                context.rules().matchAfterLostConnection(context.settings().handler(), failure));
     }
 
     /** Acts on a failure that names nothing: repeats the call, narrows it, or blames its one message. */
@@ -81,7 +85,7 @@ final class Judge {
                             : 0);
         } else {
             Message culprit = messages.get(0);
-            culprit.verdict = byRule(culprit, failure, describe(failure), rule, true);
+            culprit.verdict = byRule(culprit, failure, describe(failure), rule, true, jitter());
             batch.isolation.failedAlone();
         }
     }
@@ -93,6 +97,8 @@ final class Judge {
         var described = new IdentityHashMap<Throwable, Diagnosis>();
         Decision.Retry repeat = null;
         int repeated = 0;
+        // Items that failed in one call stay together, so that they can share their retry too.
+        double jitter = jitter();
         for (Message message : named.poison()) {
             message.verdict = Verdict.Failed.poison(described.computeIfAbsent(named.cause(), this::describe));
         }
@@ -108,7 +114,7 @@ final class Judge {
                 Diagnosis diagnosis = described.computeIfAbsent(
                         item.getValue(),
                         cause -> new Diagnosis(cause, context.clock().instant()));
-                message.verdict = byRule(message, item.getValue(), diagnosis, rule, false);
+                message.verdict = byRule(message, item.getValue(), diagnosis, rule, false, jitter);
             }
         }
         if (repeat != null) {
@@ -131,7 +137,7 @@ final class Judge {
         if (rule.kind() == Rule.Kind.DEFAULT && !undecodable.ownDeserializer()) {
             return new Verdict.Failed(diagnosis, Decision.DEAD_LETTER, false, false, 1, false, false);
         }
-        return byRule(message, cause, diagnosis, rule, false);
+        return byRule(message, cause, diagnosis, rule, false, jitter());
     }
 
     Verdict poison(Throwable reason) {
@@ -143,10 +149,23 @@ final class Judge {
         context.listener().counted(LaneListener.Count.RETRIED, messages);
     }
 
-    private static Verdict byRule(Message message, Throwable cause, Diagnosis diagnosis, Rule rule, boolean alone) {
+    /** A factor for delays, so that what failed at one moment does not all come back at one moment. */
+    private double jitter() {
+        return 1 + JITTER * context.random().nextDouble();
+    }
+
+    private Verdict byRule(
+            Message message, Throwable cause, Diagnosis diagnosis, Rule rule, boolean alone, double jitter) {
+        Decision decision = rule.decide(retries(message, Integer.MAX_VALUE));
+        if (decision instanceof Decision.ScheduleRetry planned) {
+            long millis = Math.max(
+                    planned.delay().toMillis(),
+                    rule.leastDelay(context.clock().instant()).toMillis());
+            decision = new Decision.ScheduleRetry(Duration.ofMillis((long) (millis * jitter)));
+        }
         return new Verdict.Failed(
                 diagnosis,
-                rule.decide(retries(message, Integer.MAX_VALUE)),
+                decision,
                 rule.isTrusted(),
                 alone,
                 1 + message.repeats(rule.toString()),

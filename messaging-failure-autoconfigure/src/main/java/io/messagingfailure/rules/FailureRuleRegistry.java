@@ -1,16 +1,19 @@
 package io.messagingfailure.rules;
 
-import io.messagingfailure.ApplyItemException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All failure rules of the application. Its own {@link FailureRules} methods apply to every handler.
  *
- * <p>Precedence follows {@link Rule.Kind}. Within a level, the matches over the whole cause chain are collected, those
+ * <p>Precedence follows {@link Rule.Kind}, but what is added to the transient rule counts at the level that adds it.
+ * Within a level, the matches over the whole cause chain are collected, those
  * whose type is a supertype of another match are dropped, and the outermost of the rest wins. A property beats a Java
  * rule for the same type.
  *
@@ -18,8 +21,6 @@ import java.util.function.Predicate;
  * ask from any thread.
  */
 public final class FailureRuleRegistry implements FailureRules {
-
-    private static final Plan NAMED_ITEMS = new Plan.Always(Decision.DEAD_LETTER, "settle the items that it names");
 
     private final Scope global = new Scope(this, Rule.Kind.GLOBAL, "all handlers");
     private final Map<String, Scope> handlers = new TreeMap<>();
@@ -48,6 +49,21 @@ public final class FailureRuleRegistry implements FailureRules {
     }
 
     @Override
+    public FailureRules transientFor(Class<? extends Throwable> type) {
+        return global.transientFor(type);
+    }
+
+    @Override
+    public FailureRules transientWhen(Predicate<? super Throwable> condition) {
+        return global.transientWhen(condition);
+    }
+
+    @Override
+    public <T extends Throwable> FailureRules retryAfter(Class<T> type, Function<? super T, @Nullable Duration> delay) {
+        return global.retryAfter(type, delay);
+    }
+
+    @Override
     public RuleBuilder on(Class<? extends Throwable> type) {
         return global.on(type);
     }
@@ -59,54 +75,31 @@ public final class FailureRuleRegistry implements FailureRules {
 
     /** The rule that {@code failure} matches in a handler that has no rules or settings of its own. */
     public Rule match(Throwable failure) {
-        return match(List.of(global), globalDefaults, failure);
+        return new Match(List.of(global), globalDefaults, Causes.of(failure)).find();
     }
 
     /** The rule that {@code failure} matches in the handler called {@code handler}. */
     public Rule match(String handler, Throwable failure) {
+        return search(handler, failure).find();
+    }
+
+    /**
+     * The rule for a call that lost its connection, whatever {@code failure} matches: the transient rule, or the default
+     * if the database refused a row.
+     */
+    public Rule matchAfterLostConnection(String handler, Throwable failure) {
+        return search(handler, failure).afterLostConnection();
+    }
+
+    private Match search(String handler, Throwable failure) {
         Scope own = handlers.get(handler);
-        return match(
+        return new Match(
                 own == null ? List.of(global) : List.of(own, global),
                 handlerDefaults.getOrDefault(handler, globalDefaults),
-                failure);
+                Causes.of(failure));
     }
 
-    private static Rule match(List<Scope> scopes, RetryDefaults defaults, Throwable failure) {
-        List<Throwable> chain = Causes.of(failure);
-        List<Throwable> withItemCauses = Causes.withItemCauses(chain);
-        for (Scope scope : scopes) {
-            Rule rule = scope.bypass(withItemCauses);
-            if (rule != null) {
-                return rule;
-            }
-        }
-        for (Throwable link : chain) {
-            if (link instanceof ApplyItemException) {
-                return new Rule(Rule.Kind.NAMED_ITEMS, "ApplyItemException", NAMED_ITEMS, link);
-            }
-        }
-        for (Scope scope : scopes) {
-            Rule rule = scope.match(chain);
-            if (rule != null) {
-                return rule;
-            }
-        }
-        Throwable passing = TransientFailures.find(chain);
-        return passing != null
-                ? transientRule(defaults, passing)
-                : new Rule(Rule.Kind.DEFAULT, "the default rule", new Plan.Counted(defaults), failure);
-    }
-
-    /** The handler's transient rule, whatever {@code failure} matches. It applies when a call loses its connection. */
-    public Rule transientRule(String handler, Throwable failure) {
-        return transientRule(handlerDefaults.getOrDefault(handler, globalDefaults), failure);
-    }
-
-    private static Rule transientRule(RetryDefaults defaults, Throwable matched) {
-        return new Rule(Rule.Kind.TRANSIENT, "the transient rule", new Plan.Timed(defaults), matched);
-    }
-
-    /** Whether the transient rule covers {@code failure}, even if another rule comes first. */
+    /** Whether {@code failure} is one that the transient rule covers from the start, even if another rule comes first. */
     public static boolean isTransient(Throwable failure) {
         return TransientFailures.find(Causes.of(failure)) != null;
     }

@@ -1,6 +1,9 @@
 package io.messagingfailure.rules;
 
+import java.time.Duration;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rules of one handler, or of all. An exception matches a rule if it or any of its causes does.
@@ -18,6 +21,26 @@ public interface FailureRules {
 
     /** As {@link #bypassFor}, for exceptions that {@code condition} accepts. Several conditions combine with OR. */
     FailureRules bypassWhen(Predicate<? super Throwable> condition);
+
+    /**
+     * Adds {@code type} and its subclasses to the transient rule. Such a failure is retried for
+     * {@code transient-retry-for}, while messages with other keys go on. It competes with the rules of {@link #on} as
+     * one of them would.
+     */
+    FailureRules transientFor(Class<? extends Throwable> type);
+
+    /**
+     * As {@link #transientFor}, for exceptions that {@code condition} accepts. Several conditions combine with OR, and
+     * come before the types of their level.
+     */
+    FailureRules transientWhen(Predicate<? super Throwable> condition);
+
+    /**
+     * Has a scheduled retry after {@code type} wait at least as long as {@code delay} says, under any rule. That
+     * replaces a {@code Retry-After} header, and {@code backoff.max} does not limit it. A function that returns null or
+     * throws has no say. Several lanes may call it at once.
+     */
+    <T extends Throwable> FailureRules retryAfter(Class<T> type, Function<? super T, @Nullable Duration> delay);
 
     /** Begins the rule for {@code type} and its subclasses. */
     RuleBuilder on(Class<? extends Throwable> type);

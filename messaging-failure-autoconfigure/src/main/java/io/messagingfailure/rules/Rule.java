@@ -1,6 +1,9 @@
 package io.messagingfailure.rules;
 
 import io.messagingfailure.ApplyItemException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Function;
 
 /** The rule that an exception matched. Its {@link #toString()} says where it comes from and what it does. */
 public final class Rule {
@@ -15,7 +18,7 @@ public final class Rule {
         HANDLER,
         /** A rule for all handlers. */
         GLOBAL,
-        /** The built-in rule for connection failures and the like. */
+        /** The built-in rule for connection failures and the like, and for what the user has added to it. */
         TRANSIENT,
         /** The built-in rule for everything else. */
         DEFAULT
@@ -25,12 +28,14 @@ public final class Rule {
     private final String subject;
     private final Plan plan;
     private final Throwable matched;
+    private final Function<Instant, Duration> leastDelay;
 
-    Rule(Kind kind, String subject, Plan plan, Throwable matched) {
+    Rule(Kind kind, String subject, Plan plan, Throwable matched, Function<Instant, Duration> leastDelay) {
         this.kind = kind;
         this.subject = subject;
         this.plan = plan;
         this.matched = matched;
+        this.leastDelay = leastDelay;
     }
 
     /** The rule's level. */
@@ -46,6 +51,14 @@ public final class Rule {
     /** What comes after {@code retries}. It is a pure function. */
     public Decision decide(Retries retries) {
         return plan.decide(retries);
+    }
+
+    /**
+     * How long the exception asks a scheduled retry to wait from {@code now}, by a {@code Retry-After} header or by
+     * {@link FailureRules#retryAfter}. It is zero if it asks nothing.
+     */
+    public Duration leastDelay(Instant now) {
+        return leastDelay.apply(now);
     }
 
     /** Whether the user has declared this failure to be the message's own, so that the outage guard ignores it. */

@@ -18,8 +18,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
+import java.util.random.RandomGenerator;
 
 /** The one lane of a handler during one test, which runs on the test's thread. */
 final class TestLane {
@@ -30,6 +30,9 @@ final class TestLane {
 
     /** What {@link #step()} says once the handler has stopped. */
     private static final long NEVER = Long.MAX_VALUE;
+
+    /** A test can move the clock by exactly the delay that its rule names. */
+    private static final RandomGenerator NO_JITTER = () -> 0;
 
     private final TestLanes.Recipe recipe;
     private final JdbcStorage storage;
@@ -63,7 +66,7 @@ final class TestLane {
                 real.breaker(),
                 real.gate(),
                 real.clock(),
-                new Random(0));
+                NO_JITTER);
         return new Running(new Lane(noted), noted, ledger);
     }
 

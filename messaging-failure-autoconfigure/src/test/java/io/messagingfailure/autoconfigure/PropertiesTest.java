@@ -118,6 +118,23 @@ class PropertiesTest {
     }
 
     @Test
+    void aHandlersTransientTypesAddToTheGlobalOnes() {
+        withOrdersAndPayments()
+                .withPropertyValues(
+                        "messaging.dead-letter.transient-for=java.io.IOException",
+                        "messaging.handlers.orders.dead-letter.transient-for=java.lang.LinkageError")
+                .run(context -> {
+                    FailureRuleRegistry rules = context.getBean(FailureRuleRegistry.class);
+                    Function<String, Stream<Rule.Kind>> kinds = handler -> Stream.of(
+                                    new IOException(), new LinkageError())
+                            .map(failure -> rules.match(handler, failure).kind());
+
+                    assertThat(kinds.apply("orders")).containsExactly(Rule.Kind.TRANSIENT, Rule.Kind.TRANSIENT);
+                    assertThat(kinds.apply("paymentHandler")).containsExactly(Rule.Kind.TRANSIENT, Rule.Kind.DEFAULT);
+                });
+    }
+
+    @Test
     void aHandlerOverridesSinglePropertiesAndInheritsTheRest() {
         withOrdersAndPayments()
                 .withPropertyValues(

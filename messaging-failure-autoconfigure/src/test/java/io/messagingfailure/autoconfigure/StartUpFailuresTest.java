@@ -79,6 +79,7 @@ class StartUpFailuresTest {
             messaging.handlers.ordres.batch.size=1 | ordres, but the handlers are [orders, paymentHandler] | Correct the name
             messaging.handlers.payment.handler.batch.size=1 | messaging.handlers.payment, | Leave out the dots
             messaging.dead-letter.bypass-for=a.B | bypass-for names the class a.B, which was not found | fully qualified
+            messaging.dead-letter.transient-for=a.B | transient-for names the class a.B, which was not found | fully qualified
             messaging.dead-letter.bypass-for=java.lang.String | not an exception | fully qualified
             messaging.handlers.orders.dead-letter.rules[0].exception=a.B | orders.dead-letter.rules[0].exception | fully qualified
             messaging.dead-letter.rules[0].then=discard | rules[0].exception is missing | fully qualified

@@ -97,7 +97,8 @@ class IsolationTest extends EngineTest {
         settle();
 
         assertThat(callSizes()).containsExactly(2, 2, 2, 1, 1, 1);
-        assertThat(times).containsExactly(5L, 60L, 315L, 320L, 325L, 60_330L);
+        assertThat(times).startsWith(5L, 60L, 315L, 320L, 325L);
+        assertThat(times.get(5)).isBetween(60_330L, 66_330L);
         assertThat(deadLetterOf(sent.get(1)).attempts().failures()).isEqualTo(4);
     }
 

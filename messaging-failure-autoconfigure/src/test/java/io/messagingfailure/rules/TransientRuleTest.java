@@ -15,6 +15,7 @@ import java.nio.channels.UnresolvedAddressException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.NetworkException;
 import org.junit.jupiter.api.Test;
@@ -45,6 +46,7 @@ class TransientRuleTest {
                 new UnresolvedAddressException(),
                 new ResourceAccessException("broken"),
                 new NetworkException(),
+                new RejectedExecutionException(),
                 new SQLTransientConnectionException(),
                 new CannotAcquireLockException("locked"),
                 new CannotGetJdbcConnectionException("down"),
@@ -74,7 +76,17 @@ class TransientRuleTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"429,true", "502,true", "503,true", "504,true", "500,false", "501,false", "404,false", "599,false"})
+    @CsvSource({
+        "408,true",
+        "429,true",
+        "502,true",
+        "503,true",
+        "504,true",
+        "500,false",
+        "501,false",
+        "404,false",
+        "599,false"
+    })
     void onlySomeHttpStatusesPass(int status, boolean passes) {
         Throwable failure = new HttpServerErrorException(HttpStatusCode.valueOf(status));
 

@@ -19,6 +19,9 @@ public class DeadLetterProperties {
     /** How long connection failures and the like are retried. */
     private Duration transientRetryFor = Duration.ofHours(1);
 
+    /** Names of exception classes that, with their subclasses, pass by themselves. They are retried as connection failures are. */
+    private List<String> transientFor = new ArrayList<>();
+
     /** Names of exception classes that, with their subclasses, say nothing about the message. They spend no retry and make no dead letter. */
     private List<String> bypassFor = new ArrayList<>();
 
@@ -81,6 +84,14 @@ public class DeadLetterProperties {
 
     public void setTransientRetryFor(Duration transientRetryFor) {
         this.transientRetryFor = transientRetryFor;
+    }
+
+    public List<String> getTransientFor() {
+        return transientFor;
+    }
+
+    public void setTransientFor(List<String> transientFor) {
+        this.transientFor = transientFor;
     }
 
     public List<String> getBypassFor() {
@@ -176,7 +187,7 @@ public class DeadLetterProperties {
         /** Factor by which each delay exceeds the one before. */
         private double multiplier = 4;
 
-        /** Longest delay. */
+        /** Longest delay before jitter, and the most that a Retry-After header can ask for. */
         private Duration max = Duration.ofMinutes(5);
 
         public Duration getInitial() {
