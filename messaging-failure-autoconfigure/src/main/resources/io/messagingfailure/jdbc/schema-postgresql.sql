@@ -40,6 +40,7 @@ create table if not exists messaging_inbox (
     failures integer not null,
     retries integer not null,
     transient_retries integer not null,
+    transient_millis bigint default 0 not null,
     strikes integer not null,
     failed boolean not null,
     alone boolean not null,

@@ -24,6 +24,7 @@ alter table messaging_position add column if not exists cluster_id varchar(255);
 alter table messaging_position add column if not exists former_logs varchar;
 alter table messaging_position add column if not exists doubted_log varchar;
 alter table messaging_position add column if not exists vanished boolean default false not null;
+alter table messaging_inbox add column if not exists transient_millis bigint default 0 not null;
 alter table messaging_replay add column if not exists include_overtaken boolean default false not null;
 alter table messaging_audit add column if not exists overtaken bigint default 0 not null;
 alter table messaging_handler add column if not exists replay_overtaken boolean default false not null;

@@ -50,6 +50,12 @@ set @step = if(not exists (select 1 from information_schema.columns
 prepare step from @step;
 execute step;
 
+set @step = if(not exists (select 1 from information_schema.columns
+    where table_schema = database() and table_name = 'messaging_inbox' and column_name = 'transient_millis'),
+    'alter table messaging_inbox add column transient_millis bigint default 0 not null', 'do 0');
+prepare step from @step;
+execute step;
+
 deallocate prepare step;
 
 update messaging_schema set version = 2 where version = 1;
