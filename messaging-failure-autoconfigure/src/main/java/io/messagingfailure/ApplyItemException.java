@@ -89,6 +89,15 @@ public final class ApplyItemException extends RuntimeException {
         return new ApplyItemException(cause, items(poison), List.of(), items(acknowledged), false);
     }
 
+    /**
+     * Commits what the handler wrote, sends each failed item's own cause through the failure rules, and counts
+     * {@code acknowledged} as handled. The remainder was not tried, and runs again. With nothing acknowledged, it rolls
+     * back.
+     */
+    public static ApplyItemException fail(Collection<ItemFailure> failures, Collection<?> acknowledged) {
+        return new ApplyItemException(null, List.of(), failures(failures), items(acknowledged), false);
+    }
+
     /** Rolls back, sends each failed item's own cause through the failure rules, and runs the other items again. */
     public static ApplyItemException failAndReplayOthers(Collection<ItemFailure> failures) {
         return new ApplyItemException(null, List.of(), failures(failures), List.of(), false);

@@ -34,11 +34,15 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.util.function.SingletonSupplier;
+import tools.jackson.databind.cfg.CoercionAction;
+import tools.jackson.databind.cfg.CoercionInputShape;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.type.LogicalType;
 
 /** Builds the runner of each handler from its definition and the application's beans. */
 final class HandlerAssembly {
@@ -93,6 +97,7 @@ final class HandlerAssembly {
         LaneSettings lane = settings.lane();
         if (lane.transactional()) {
             refuseIgnoredIsolation(definition);
+            refuseRetryAdvice(definition);
         }
         // A retention that is out of range fails the start-up.
         settings.deduplicationRetention();
@@ -135,7 +140,19 @@ final class HandlerAssembly {
 
     private static JsonMapper mapper(ConfigurableApplicationContext context) {
         try {
-            return context.getBeanProvider(JsonMapper.class).getIfAvailable(JsonMapper::shared);
+            JsonMapper mapper = context.getBeanProvider(JsonMapper.class).getIfAvailable(JsonMapper::shared);
+            // That feature is on by default, so only the property shows that somebody wants fractions cut off.
+            boolean cutsFractions = Binder.get(context.getEnvironment())
+                    .bind("spring.jackson.deserialization.accept-float-as-int", Boolean.class)
+                    .orElse(false);
+            return cutsFractions
+                    ? mapper.rebuild()
+                            .withCoercionConfig(
+                                    LogicalType.Integer,
+                                    integers ->
+                                            integers.setCoercion(CoercionInputShape.Float, CoercionAction.TryConvert))
+                            .build()
+                    : mapper;
         } catch (NoUniqueBeanDefinitionException e) {
             throw new InvalidHandlerException(
                     "A handler reads JSON, but there are several JsonMapper beans: " + e.getBeanNamesFound() + ".",
@@ -157,6 +174,18 @@ final class HandlerAssembly {
                             + definition.name() + ".batch.transactional=false, which gives the handler a transaction"
                             + " of its own and makes its writes at least once.");
         }
+    }
+
+    private static void refuseRetryAdvice(HandlerDefinition definition) {
+        definition.method().retryAnnotation().ifPresent(annotation -> {
+            throw new InvalidHandlerException(
+                    "The handler " + definition.method() + " has " + annotation + ". That acts inside the lane's"
+                            + " transaction, so what a failed attempt wrote would commit.",
+                    "Remove it, and let the failure rules retry, which roll back first. By default they retry three times."
+                            + " For your own delays, declare a FailureRuleCustomizer bean with rules.forHandler(\""
+                            + definition.name()
+                            + "\").on(YourException.class).retry(Duration.ofMillis(100)).deadLetter().");
+        });
     }
 
     private LaneContext laneContext(

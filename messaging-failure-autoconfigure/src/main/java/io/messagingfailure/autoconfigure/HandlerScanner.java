@@ -3,41 +3,133 @@ package io.messagingfailure.autoconfigure;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.kafka.handler.HandlerMethod;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.BeansException;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.annotation.AnnotatedBeanDefinition;
+import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
 
-/** Finds the beans' handlers. It goes by type, so lazy beans are found too, and only those with a handler are created. */
+/**
+ * Finds the beans' handlers. A bean that does not exist yet is created only if its declared type has a handler, or if
+ * one of the application's classes of that type has.
+ */
 final class HandlerScanner {
 
     /** @param defaultName the name to use if the annotation gives none */
     record Found(BatchHandler annotation, HandlerMethod method, String defaultName) {}
 
-    private HandlerScanner() {}
+    private final ConfigurableListableBeanFactory beans;
+    private final HandlerClasses classes;
+    private final List<Found> found = new ArrayList<>();
+
+    private HandlerScanner(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+        this.classes = new HandlerClasses(beans.getBeanClassLoader());
+    }
 
     static List<Found> scan(ConfigurableListableBeanFactory beans) {
-        List<Found> found = new ArrayList<>();
-        for (String name : beans.getBeanNamesForType(Object.class)) {
-            Class<?> type =
-                    ScopedProxyUtils.isScopedTarget(name) ? null : AutoProxyUtils.determineTargetClass(beans, name);
-            if (type != null
-                    && !type.getName().startsWith("org.springframework.")
-                    && AnnotationUtils.isCandidateClass(type, BatchHandler.class)) {
-                Map<Method, BatchHandler> methods = handlersOf(ClassUtils.getUserClass(type));
-                methods.forEach((method, annotation) -> found.add(new Found(
-                        annotation,
-                        HandlerMethod.of(beans.getBean(name), method),
-                        methods.size() == 1 ? name : name + "-" + method.getName())));
+        HandlerScanner scanner = new HandlerScanner(beans);
+        for (String listed : beans.getBeanNamesForType(Object.class)) {
+            String name = BeanFactoryUtils.transformedBeanName(listed);
+            if (!ScopedProxyUtils.isScopedTarget(name)) {
+                scanner.add(name, scanner.classOf(name));
+                if (beans.isFactoryBean(name)) {
+                    String factory = BeanFactory.FACTORY_BEAN_PREFIX + name;
+                    scanner.add(factory, Objects.requireNonNullElse(beans.getType(factory), Object.class));
+                }
             }
         }
-        return found;
+        return scanner.found;
+    }
+
+    private void add(String name, Class<?> type) {
+        if (HandlerClasses.isFramework(type.getName()) || !AnnotationUtils.isCandidateClass(type, BatchHandler.class)) {
+            return;
+        }
+        Class<?> userClass = ClassUtils.getUserClass(type);
+        Map<Method, BatchHandler> methods = handlersOf(userClass);
+        String beanName = BeanFactoryUtils.transformedBeanName(name);
+        methods.forEach((method, annotation) -> found.add(new Found(
+                annotation,
+                HandlerMethod.of(beans.getBean(name), userClass, method, beans),
+                methods.size() == 1 ? beanName : beanName + "-" + method.getName())));
+    }
+
+    /** The class behind the bean's proxies, or its declared type where that tells as much. */
+    private Class<?> classOf(String beanName) {
+        String scoped = ScopedProxyUtils.getTargetBeanName(beanName);
+        String name = beans.containsLocalBean(scoped) ? scoped : beanName;
+        if (beans.containsSingleton(name) && !beans.isFactoryBean(name)) {
+            return AopProxyUtils.ultimateTargetClass(beans.getBean(name));
+        }
+        Class<?> declared = Objects.requireNonNullElse(AutoProxyUtils.determineTargetClass(beans, name), Object.class);
+        Optional<Class<?>> hidden = handlerClassBelow(declared, name);
+        try {
+            return hidden.isEmpty() ? declared : AopProxyUtils.ultimateTargetClass(beans.getBean(name));
+        } catch (BeansException | IllegalStateException e) {
+            if (!handlersOf(declared).isEmpty()) {
+                return declared;
+            }
+            throw new InvalidSetupException(
+                    "The bean '%s' is declared as %s, so it may be the handler %s. It cannot be created now to find out."
+                            .formatted(
+                                    beanName,
+                                    declared.getName(),
+                                    hidden.orElseThrow().getName()),
+                    "Declare the bean's own class as the return type of its @Bean method.",
+                    e);
+        }
+    }
+
+    private Optional<Class<?>> handlerClassBelow(Class<?> declared, String name) {
+        if (Modifier.isFinal(declared.getModifiers()) || !beans.containsBeanDefinition(name)) {
+            return Optional.empty();
+        }
+        return packagesToSearch(name).stream()
+                .flatMap(packageName -> classes.in(packageName).stream())
+                .filter(type -> type != declared && declared.isAssignableFrom(type))
+                .findFirst();
+    }
+
+    /** The application's packages and that of the code that makes the bean, or none if no such code hides its class. */
+    private Set<String> packagesToSearch(String name) {
+        BeanDefinition definition = beans.getBeanDefinition(name);
+        String maker =
+                definition instanceof AnnotatedBeanDefinition annotated && annotated.getFactoryMethodMetadata() != null
+                        ? annotated.getFactoryMethodMetadata().getDeclaringClassName()
+                        : Objects.requireNonNullElse(definition.getBeanClassName(), "");
+        boolean madeByCode = definition.getFactoryMethodName() != null
+                || beans.isFactoryBean(name)
+                || (definition instanceof AbstractBeanDefinition supplied && supplied.getInstanceSupplier() != null);
+        Set<String> packages = new LinkedHashSet<>();
+        boolean frameworksOwn = definition.getFactoryMethodName() != null && HandlerClasses.isFramework(maker);
+        if (madeByCode && !frameworksOwn) {
+            if (AutoConfigurationPackages.has(beans)) {
+                packages.addAll(AutoConfigurationPackages.get(beans));
+            }
+            if (!HandlerClasses.isFramework(maker)) {
+                packages.add(ClassUtils.getPackageName(maker));
+            }
+        }
+        return packages;
     }
 
     private static Map<Method, BatchHandler> handlersOf(Class<?> type) {

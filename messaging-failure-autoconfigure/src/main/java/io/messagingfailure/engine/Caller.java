@@ -8,10 +8,12 @@ import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.Decoded;
 import io.messagingfailure.engine.port.LaneListener;
+import io.messagingfailure.engine.port.RearrangedException;
 import io.messagingfailure.engine.port.Transaction;
 import io.messagingfailure.rules.Rule;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -88,6 +90,7 @@ final class Caller {
         private boolean judged;
         private boolean connectionLost;
         private @Nullable Throwable failure;
+        private BitSet rearranged = new BitSet();
 
         /** The lane's own trouble, which passes the hook by so that the hook cannot swallow it. */
         private @Nullable Throwable trouble;
@@ -166,6 +169,7 @@ final class Caller {
             List<Decoded.Item> items = new ArrayList<>(call.messages().size());
             for (Message message : call.messages()) {
                 Decoded.Item item = requireNonNull(message.item);
+                context.handler().delivering(item, message.attempt(), message.deadLetterId);
                 items.add(item);
                 message.itemUsed = !item.immutable();
             }
@@ -173,6 +177,9 @@ final class Caller {
             watchdog.start(transaction);
             try {
                 context.handler().handle(items);
+            } catch (RearrangedException e) {
+                failure = e.getCause();
+                rearranged = e.places();
             } catch (Throwable e) {
                 failure = e;
             }
@@ -190,6 +197,12 @@ final class Caller {
             judge.named(batch, named);
             judged = true;
             if (named.acknowledged().isEmpty()) {
+                return;
+            }
+            if (named.unclear() && transaction != null) {
+                explainOnce(
+                        "\"the others\" include a later message of a failed key, which the handler may have skipped."
+                                + " To avoid this, list what is done in fail(failures, acknowledged) or deadLetter(poison, acknowledged)");
                 return;
             }
             if (call.breaksKeyOrder(named.acknowledged(), context.settings().holdKey())) {
@@ -211,7 +224,7 @@ final class Caller {
                 return null;
             }
             try {
-                return NamedItems.resolve(exception, call.messages());
+                return NamedItems.resolve(exception, call.messages(), rearranged);
             } catch (NamedItems.InvalidItemsException e) {
                 if (explained.add(String.valueOf(e.getMessage()))
                         || call.messages().size() == 1) {

@@ -1,6 +1,9 @@
 package io.messagingfailure.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.messagingfailure.engine.port.Decoded;
+import io.messagingfailure.engine.port.InvalidItemException;
 import io.messagingfailure.engine.port.LaneListener;
 import io.messagingfailure.engine.port.StoreException;
 import io.messagingfailure.rules.Decision;
@@ -105,7 +108,9 @@ final class Judge {
         for (Map.Entry<Message, Throwable> item : named.failures().entrySet()) {
             Message message = item.getKey();
             Rule rule = ruleFor(item.getValue(), 1);
-            if (rule.decide(retries(message, message.repeats(rule.toString()))) instanceof Decision.Retry retry
+            if (item.getValue() instanceof InvalidItemException invalid && rule.kind() == Rule.Kind.DEFAULT) {
+                message.verdict = poison(requireNonNull(invalid.getCause()));
+            } else if (rule.decide(retries(message, message.repeats(rule.toString()))) instanceof Decision.Retry retry
                     && batch.purpose == Batch.Purpose.WORK) {
                 repeat = repeat == null || retry.delay().compareTo(repeat.delay()) > 0 ? retry : repeat;
                 repeated++;

@@ -138,6 +138,15 @@ final class Message {
         repeats.merge(rule, 1, Integer::sum);
     }
 
+    /** The number of its next attempt. Failures that an outage excused count as one, and so does its dead letter. */
+    int attempt() {
+        int stored = Math.max(attempts.failures(), attempts.failed() ? 1 : 0);
+        int inPlace = repeats == null
+                ? 0
+                : repeats.values().stream().mapToInt(Integer::intValue).sum();
+        return 1 + stored + inPlace + (isReplay() ? 1 : 0);
+    }
+
     boolean isReplay() {
         return deadLetterId != 0;
     }

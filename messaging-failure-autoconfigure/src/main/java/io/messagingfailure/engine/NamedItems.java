@@ -9,18 +9,27 @@ import java.io.Serial;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An {@link ApplyItemException} resolved against the call that threw it. The lists are in the order of the call.
  *
  * @param cause what the dead letters of {@code poison} record
+ * @param unclear whether "the others" included a later message of a failed key. The handler may have written it, or
+ *     skipped it to keep the order, so it is not among {@code acknowledged}.
  */
-record NamedItems(List<Message> poison, Throwable cause, Map<Message, Throwable> failures, List<Message> acknowledged) {
+record NamedItems(
+        List<Message> poison,
+        Throwable cause,
+        Map<Message, Throwable> failures,
+        List<Message> acknowledged,
+        boolean unclear) {
 
     /** The exception does not say clearly which items it means. The message quotes no item. */
     static final class InvalidItemsException extends RuntimeException {
@@ -34,9 +43,12 @@ record NamedItems(List<Message> poison, Throwable cause, Map<Message, Throwable>
         }
     }
 
-    /** @throws InvalidItemsException if an item is foreign, ambiguous, or has two fates */
-    static NamedItems resolve(ApplyItemException named, List<Message> call) {
-        Resolver resolver = new Resolver(named, call);
+    /**
+     * @param rearranged the places in the handler's list that no longer hold the item that it was given there
+     * @throws InvalidItemsException if an item is foreign, ambiguous, or has two fates
+     */
+    static NamedItems resolve(ApplyItemException named, List<Message> call, BitSet rearranged) {
+        Resolver resolver = new Resolver(named, call, rearranged);
         BitSet poison = resolver.all(named.poisonItems());
         BitSet failed = (BitSet) poison.clone();
         Map<Message, Throwable> failures = new LinkedHashMap<>();
@@ -49,18 +61,36 @@ record NamedItems(List<Message> poison, Throwable cause, Map<Message, Throwable>
             throw new InvalidItemsException("names only an empty collection", named);
         }
         BitSet acknowledged = resolver.all(named.acknowledgedItems());
-        if (poison.intersects(acknowledged)) {
-            throw new InvalidItemsException("names an item as both poison and acknowledged", named);
+        if (failed.intersects(acknowledged)) {
+            throw new InvalidItemsException("names an item as both failed and acknowledged", named);
         }
+        BitSet unclear = named.acknowledgesOthers() ? behindFailures(call, failed) : new BitSet();
         if (named.acknowledgesOthers()) {
             acknowledged.set(0, call.size());
             acknowledged.andNot(failed);
+            acknowledged.andNot(unclear);
         }
         return new NamedItems(
                 pick(call, poison),
                 named.getCause() == null ? named : named.getCause(),
                 failures,
-                pick(call, acknowledged));
+                pick(call, acknowledged),
+                !unclear.isEmpty());
+    }
+
+    /** The messages that did not fail, and follow one of their key that did. */
+    private static BitSet behindFailures(List<Message> call, BitSet failed) {
+        BitSet behind = new BitSet();
+        Set<Long> failedKeys = new HashSet<>();
+        for (int i = failed.nextSetBit(0); i < call.size(); i++) {
+            Long key = call.get(i).key();
+            if (key != null && failed.get(i)) {
+                failedKeys.add(key);
+            } else if (key != null && failedKeys.contains(key)) {
+                behind.set(i);
+            }
+        }
+        return behind;
     }
 
     private static List<Message> pick(List<Message> call, BitSet indexes) {
@@ -80,6 +110,7 @@ record NamedItems(List<Message> poison, Throwable cause, Map<Message, Throwable>
 
         private final ApplyItemException named;
         private final List<Message> call;
+        private final BitSet rearranged;
 
         /** The argument and the value of each message in turn. */
         private final @Nullable Object[] references;
@@ -87,9 +118,10 @@ record NamedItems(List<Message> poison, Throwable cause, Map<Message, Throwable>
         private final IdentityHashMap<Object, Integer> indexes = new IdentityHashMap<>();
         private int searches;
 
-        Resolver(ApplyItemException named, List<Message> call) {
+        Resolver(ApplyItemException named, List<Message> call, BitSet rearranged) {
             this.named = named;
             this.call = call;
+            this.rearranged = rearranged;
             this.references = new Object[2 * call.size()];
             for (int i = 0; i < call.size(); i++) {
                 Decoded.Item item = requireNonNull(call.get(i).item);
@@ -136,6 +168,12 @@ record NamedItems(List<Message> poison, Throwable cause, Map<Message, Throwable>
                 throw new InvalidItemsException(
                         "names an item (" + type
                                 + ") that is not in the batch; items match by reference, so pass the object that was received",
+                        named);
+            }
+            if (item instanceof ApplyItemException.Index && rearranged.get(index)) {
+                throw new InvalidItemsException(
+                        "names an index, but the handler has changed its list at that place, so it could mean either"
+                                + " of two items; name the item itself, or leave the list as it came",
                         named);
             }
             return index;

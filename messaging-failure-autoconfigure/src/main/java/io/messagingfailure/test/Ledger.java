@@ -60,6 +60,11 @@ final class Ledger implements Handler, FateListener {
     }
 
     @Override
+    public void delivering(Decoded.Item item, int attempt, long deadLetterId) {
+        handler.delivering(item, attempt, deadLetterId);
+    }
+
+    @Override
     public void handle(List<Decoded.Item> called) throws Throwable {
         called.forEach(item -> requireNonNull(items.get(item)).runs++);
         handler.handle(called);

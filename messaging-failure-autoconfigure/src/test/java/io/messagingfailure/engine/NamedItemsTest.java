@@ -14,6 +14,7 @@ import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
 import io.messagingfailure.simulation.SimHandler;
 import io.messagingfailure.simulation.SimHandler.Work;
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -67,8 +68,8 @@ class NamedItemsTest extends EngineTest {
     @Test
     void acknowledgingCommitsWhatWasWrittenInOneCall() {
         List<Sent> sent = send("key", Kind.HEALTHY, Kind.NAMED, Kind.HEALTHY);
-        handleWith(batch ->
-                ApplyItemException.deadLetterAndAckOthers(new ArithmeticException("why"), of(Kind.NAMED, batch)));
+        handleWith(batch -> ApplyItemException.deadLetter(
+                new ArithmeticException("why"), of(Kind.NAMED, batch), of(Kind.HEALTHY, batch)));
 
         settle();
 
@@ -175,9 +176,13 @@ class NamedItemsTest extends EngineTest {
                 .toList();
         call.forEach(message -> message.item = new Decoded.Item(shared, null, true, null, null, null));
 
-        assertThatThrownBy(() -> NamedItems.resolve(ApplyItemException.deadLetterAndAckOthers(shared), call))
+        assertThatThrownBy(
+                        () -> NamedItems.resolve(ApplyItemException.deadLetterAndAckOthers(shared), call, new BitSet()))
                 .hasMessageContaining("several items");
-        assertThat(NamedItems.resolve(ApplyItemException.deadLetterAndAckOthers(ApplyItemException.index(1)), call)
+        assertThat(NamedItems.resolve(
+                                ApplyItemException.deadLetterAndAckOthers(ApplyItemException.index(1)),
+                                call,
+                                new BitSet())
                         .poison())
                 .containsExactly(call.get(1));
     }

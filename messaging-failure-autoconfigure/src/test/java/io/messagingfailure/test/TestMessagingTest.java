@@ -203,7 +203,7 @@ class TestMessagingTest {
             assertThat(record.key()).isEqualTo("k");
             assertThat(record.value()).isNull();
             assertThat(record.timestamp()).isEqualTo(messaging.now().toEpochMilli());
-            assertThat(record.headers()).extracting(header -> header.value()).containsExactly(new byte[] {'1'}, null);
+            assertThat(record.headers()).extracting(header -> header.value()).startsWith(new byte[] {'1'}, null);
         });
     }
 

@@ -16,7 +16,19 @@ public interface Handler {
         return null;
     }
 
-    /** Calls the handler with at least one item, and throws exactly what the handler threw. */
+    /**
+     * Tells an item, just before its call, how it is being delivered.
+     *
+     * @param attempt from 1
+     * @param deadLetterId the dead letter that is being replayed, or 0
+     */
+    default void delivering(Decoded.Item item, int attempt, long deadLetterId) {}
+
+    /**
+     * Calls the handler with at least one item, and throws exactly what the handler threw.
+     *
+     * @throws RearrangedException around that, if the handler had moved items in its list
+     */
     void handle(List<Decoded.Item> items) throws Throwable;
 
     /** Frees what was made for the lane, once that has ended. */

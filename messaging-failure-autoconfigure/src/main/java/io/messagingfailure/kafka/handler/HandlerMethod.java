@@ -1,5 +1,8 @@
 package io.messagingfailure.kafka.handler;
 
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.engine.port.Decoded;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -8,56 +11,58 @@ import java.lang.reflect.UndeclaredThrowableException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
 import org.springframework.core.BridgeMethodResolver;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionAttribute;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** A bean's method that is fit to be a handler. It is called through the bean's proxy, so that advice applies. */
 public final class HandlerMethod {
 
     private final Object bean;
+    private final Class<?> userClass;
+    private final Method declared;
     private final Method invocable;
     private final Signature signature;
     private final String description;
+    private final boolean advised;
 
-    private HandlerMethod(Object bean, Method invocable, Signature signature, String description) {
+    /** Null if the parameter asks for no validation. */
+    private final @Nullable ItemValidator validator;
+
+    private HandlerMethod(Object bean, Class<?> userClass, Method declared, AutowireCapableBeanFactory beans) {
         this.bean = bean;
-        this.invocable = invocable;
-        this.signature = signature;
-        this.description = description;
+        this.userClass = userClass;
+        this.declared = declared;
+        this.description = Arrays.stream(declared.getGenericParameterTypes())
+                .map(type -> type.getTypeName().replaceAll("(?:\\w++[.$])++(?=\\w)", ""))
+                .collect(Collectors.joining(", ", userClass.getName() + "." + declared.getName() + "(", ")"));
+        this.signature = Signature.of(declared, userClass, description);
+        this.invocable = invocable();
+        ReflectionUtils.makeAccessible(invocable);
+        this.validator = validator(beans);
+        this.advised = FailureWatch.install(bean, declared);
     }
 
     /**
      * Checks a method and prepares to call it.
      *
      * @param bean the bean, which may be a JDK or a CGLIB proxy
-     * @param method the method as the user's class declares or inherits it
-     * @throws InvalidHandlerException if its signature is not a handler's, or the proxy cannot reach it
+     * @param userClass the class behind the proxy
+     * @param method the method as that class declares or inherits it
+     * @param beans has the application's {@code Validator}, and what its constraints need
+     * @throws InvalidHandlerException if its signature is not a handler's, the proxy cannot reach it, or the validation
+     *     that it asks for cannot run
      */
-    public static HandlerMethod of(Object bean, Method method) {
-        Class<?> userClass = ClassUtils.getUserClass(AopProxyUtils.ultimateTargetClass(bean));
-        Method declared = AopUtils.getMostSpecificMethod(method, userClass);
-        String description = Arrays.stream(declared.getGenericParameterTypes())
-                .map(type -> type.getTypeName().replaceAll("(?:\\w++[.$])++(?=\\w)", ""))
-                .collect(Collectors.joining(", ", userClass.getName() + "." + declared.getName() + "(", ")"));
-        Signature signature = Signature.of(declared, userClass, description);
-        Method invocable = declared;
-        if (Proxy.isProxyClass(bean.getClass())) {
-            invocable = onInterface(bean, declared, userClass, description);
-        } else if (AopUtils.isCglibProxy(bean) && !overridable(declared, bean.getClass())) {
-            throw new InvalidHandlerException(
-                    "The handler %s is private, final or otherwise out of reach of its bean's proxy, so it would run without the bean's fields and without advice such as @Transactional."
-                            .formatted(description),
-                    "Make the method public and not final (in Kotlin, open).");
-        }
-        ReflectionUtils.makeAccessible(invocable);
-        return new HandlerMethod(bean, invocable, signature, description);
+    public static HandlerMethod of(Object bean, Class<?> userClass, Method method, AutowireCapableBeanFactory beans) {
+        return new HandlerMethod(bean, userClass, AopUtils.getMostSpecificMethod(method, userClass), beans);
     }
 
     /**
@@ -90,17 +95,43 @@ public final class HandlerMethod {
         return methods.get(0);
     }
 
-    private static Method onInterface(Object proxy, Method declared, Class<?> userClass, String description) {
-        return Arrays.stream(proxy.getClass().getInterfaces())
-                .flatMap(type -> Arrays.stream(type.getMethods()))
-                .filter(candidate ->
-                        AopUtils.getMostSpecificMethod(candidate, userClass).equals(declared))
+    private Method invocable() {
+        Method reachable = Stream.concat(Stream.of(declared), Types.declarations(declared, userClass).stream())
+                .filter(candidate -> candidate.getDeclaringClass().isInstance(bean))
                 .findFirst()
                 .orElseThrow(
                         () -> new InvalidHandlerException(
                                 "The handler %s is on none of the interfaces that its bean's proxy implements."
                                         .formatted(description),
-                                "Declare the method on one of the bean's interfaces, or set spring.aop.proxy-target-class=true."));
+                                "Declare the method on one of the bean's interfaces, or set spring.aop.proxy-target-class=true."
+                                        + " For a scoped proxy, use TARGET_CLASS and return the handler's class from the @Bean method."));
+        if (AopUtils.isCglibProxy(bean) && !overridable(reachable, bean.getClass())) {
+            throw new InvalidHandlerException(
+                    "The handler %s is private, final or otherwise out of reach of its bean's proxy, so it would run without the bean's fields and without advice such as @Transactional."
+                            .formatted(description),
+                    "Make the method public and not final (in Kotlin, open).");
+        }
+        return reachable;
+    }
+
+    private @Nullable ItemValidator validator(AutowireCapableBeanFactory beans) {
+        ValidationRequest request = ValidationRequest.of(declared, userClass, description);
+        if (request.isEmpty()) {
+            return null;
+        }
+        Object target = bean;
+        while (AopProxyUtils.getSingletonTarget(target) != null) {
+            target = requireNonNull(AopProxyUtils.getSingletonTarget(target));
+        }
+        try {
+            return new ItemValidator(
+                    request, beans, target, userClass.isInstance(target) ? declared : invocable, takesOne());
+        } catch (NoClassDefFoundError | RuntimeException e) {
+            throw new InvalidHandlerException(
+                    "The handler %s asks for Bean Validation, which cannot run: %s".formatted(description, e),
+                    "Add spring-boot-starter-validation if it is missing. Otherwise correct the parameter's annotations.",
+                    e);
+        }
     }
 
     private static boolean overridable(Method method, Class<?> subclass) {
@@ -120,16 +151,27 @@ public final class HandlerMethod {
 
     /** What {@code @Transactional} on the method or its class asks for, if there is one. */
     public @Nullable TransactionAttribute transactionAttribute() {
-        return new AnnotationTransactionAttributeSource(false)
-                .getTransactionAttribute(invocable, AopProxyUtils.ultimateTargetClass(bean));
+        return new AnnotationTransactionAttributeSource(false).getTransactionAttribute(invocable, userClass);
+    }
+
+    /** Names an annotation that would run the method again, or hide its failure, if there is one. */
+    public Optional<String> retryAnnotation() {
+        return RetryAnnotations.find(declared, userClass);
     }
 
     Signature signature() {
         return signature;
     }
 
-    /** Calls the method and throws what it threw, without the wrappers of reflection and of proxies. */
-    void invoke(Object argument) throws Throwable {
+    /** Validates the items, calls the method, and throws what it threw without the wrappers of reflection and proxies. */
+    void invoke(List<Decoded.Item> items, Object argument) throws Throwable {
+        if (validator != null) {
+            validator.validate(items, argument);
+        }
+        FailureWatch watch = new FailureWatch();
+        if (advised) {
+            watch.begin();
+        }
         try {
             invocable.invoke(bean, argument);
         } catch (InvocationTargetException e) {
@@ -138,6 +180,7 @@ public final class HandlerMethod {
             Throwable cause = thrown.getCause();
             throw proxied && thrown instanceof UndeclaredThrowableException && cause != null ? cause : thrown;
         }
+        watch.rethrow();
     }
 
     /** Names the class, the method and its parameter. */

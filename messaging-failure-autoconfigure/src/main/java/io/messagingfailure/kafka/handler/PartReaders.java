@@ -100,11 +100,13 @@ record PartReaders(
             return (topic, headers, bytes) -> bytes.clone();
         }
         Object encoding = config.getOrDefault(part.property() + ".encoding", config.get("deserializer.encoding"));
-        Charset charset = encoding == null ? UTF_8 : Charset.forName(encoding.toString());
+        TextReader texts = new TextReader(
+                part,
+                encoding == null ? UTF_8 : Charset.forName(encoding.toString().strip()));
         if (target == String.class) {
-            return (topic, headers, bytes) -> new String(bytes, charset);
+            return (topic, headers, bytes) -> texts.read(bytes);
         }
-        JsonReader json = new JsonReader(mapper.get(), type, charset);
+        JsonReader json = new JsonReader(mapper.get(), type, texts);
         return part == Part.KEY
                 ? (topic, headers, bytes) -> json.readKey(bytes)
                 : (topic, headers, bytes) -> json.readValue(bytes);

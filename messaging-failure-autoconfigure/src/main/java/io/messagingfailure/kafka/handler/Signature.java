@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.messaging.Message;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ObjectUtils;
 
 /**
  * What a handler method takes.
@@ -137,5 +139,19 @@ record Signature(Shape shape, Class<?> element, ResolvableType key, ResolvableTy
                 yield array;
             }
         };
+    }
+
+    /** The places in {@code argument} that no longer hold the item that {@link #argument} put there. */
+    @SuppressWarnings("ReferenceEquality")
+    BitSet changedPlaces(List<Decoded.Item> items, Object argument) {
+        BitSet changed = new BitSet();
+        if (items.size() > 1) {
+            Object[] now = argument instanceof List<?> list ? list.toArray() : ObjectUtils.toObjectArray(argument);
+            for (int i = 0; i < items.size(); i++) {
+                Object given = items.get(i).argument();
+                changed.set(i, i >= now.length || !(element.isPrimitive() ? given.equals(now[i]) : given == now[i]));
+            }
+        }
+        return changed;
     }
 }

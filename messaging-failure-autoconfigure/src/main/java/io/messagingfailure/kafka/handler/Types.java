@@ -1,6 +1,7 @@
 package io.messagingfailure.kafka.handler;
 
 import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
@@ -11,12 +12,21 @@ import java.math.BigInteger;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+import tools.jackson.databind.DatabindException;
+import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.deser.bean.BeanDeserializerBase;
 import tools.jackson.databind.type.TypeFactory;
 
 /** Questions about the types that a handler declares, all asked at start-up. */
@@ -64,6 +74,32 @@ final class Types {
         }
         enclosing.remove(type.getType());
         return factory.constructParametricType(raw, arguments);
+    }
+
+    /** How Jackson reads the type, or null if it cannot, which it reports for each record that needs it. */
+    static @Nullable ValueDeserializer<?> deserializer(JavaType type, DeserializationContext context) {
+        try {
+            return context.findContextualValueDeserializer(type, null);
+        } catch (DatabindException e) {
+            return null;
+        }
+    }
+
+    /** Whether the deserializer is a standard one, and not the application's. */
+    static boolean isJacksons(ValueDeserializer<?> deserializer) {
+        return deserializer instanceof BeanDeserializerBase
+                || deserializer.getClass().getName().startsWith("tools.jackson.");
+    }
+
+    /** The method as each class and interface above {@code userClass} declares it. */
+    static List<Method> declarations(Method method, Class<?> userClass) {
+        return Stream.concat(Stream.of(userClass), ClassUtils.getAllInterfacesForClassAsSet(userClass).stream())
+                .flatMap(type -> Arrays.stream(ReflectionUtils.getAllDeclaredMethods(type)))
+                .filter(candidate ->
+                        !candidate.isBridge() && candidate.getName().equals(method.getName()))
+                .filter(candidate ->
+                        AopUtils.getMostSpecificMethod(candidate, userClass).equals(method))
+                .toList();
     }
 
     /** Whether the type is a single unchangeable value, which its text describes in full. */

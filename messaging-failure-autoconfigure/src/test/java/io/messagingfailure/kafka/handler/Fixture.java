@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -42,6 +44,11 @@ final class Fixture {
     private final Map<String, Object> overrides = new HashMap<>();
     private Selectors selectors = Selectors.NONE;
     private boolean skipTombstones;
+    private JsonMapper mapper = JsonMapper.shared();
+
+    void mapper(JsonMapper.Builder settings) {
+        mapper = settings.build();
+    }
 
     Fixture property(String name, Object value) {
         factory.updateConfigs(Map.of(name, value));
@@ -70,7 +77,7 @@ final class Fixture {
     }
 
     MethodHandler handler(Sink<?> sink) {
-        return handler(HandlerMethod.of(sink, method(Sink.class, "handle")));
+        return handler(handlerMethod(sink, method(Sink.class, "handle")));
     }
 
     MethodHandler handler(HandlerMethod method) {
@@ -81,10 +88,15 @@ final class Fixture {
                 factory,
                 config,
                 overrides.keySet(),
-                JsonMapper::shared,
+                () -> mapper,
                 selectors,
                 skipTombstones,
                 Fixture.class.getClassLoader());
+    }
+
+    static HandlerMethod handlerMethod(Object bean, Method method) {
+        return HandlerMethod.of(
+                bean, AopProxyUtils.ultimateTargetClass(bean), method, new DefaultListableBeanFactory());
     }
 
     static Method method(Class<?> type, String name) {

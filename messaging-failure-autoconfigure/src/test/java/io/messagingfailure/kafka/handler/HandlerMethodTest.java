@@ -3,6 +3,7 @@ package io.messagingfailure.kafka.handler;
 import static io.messagingfailure.kafka.handler.Fixture.JSON;
 import static io.messagingfailure.kafka.handler.Fixture.ORDER;
 import static io.messagingfailure.kafka.handler.Fixture.deliver;
+import static io.messagingfailure.kafka.handler.Fixture.handlerMethod;
 import static io.messagingfailure.kafka.handler.Fixture.method;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -136,7 +137,7 @@ class HandlerMethodTest {
     @MethodSource("accepted")
     void aMethodGetsWhatItDeclares(String name, boolean takesOne, String payload, Object expected) throws Throwable {
         Accepted bean = new Accepted();
-        HandlerMethod method = HandlerMethod.of(bean, method(Accepted.class, name));
+        HandlerMethod method = handlerMethod(bean, method(Accepted.class, name));
 
         deliver(method, payload);
 
@@ -207,7 +208,7 @@ class HandlerMethodTest {
         "shared, is static"
     })
     void anyOtherSignatureIsRefusedWithTheOneToUse(String name, String fault) {
-        assertThatThrownBy(() -> HandlerMethod.of(new Refused<>(), method(Refused.class, name)))
+        assertThatThrownBy(() -> handlerMethod(new Refused<>(), method(Refused.class, name)))
                 .hasMessageContainingAll("Refused." + name + "(", fault)
                 .isInstanceOfSatisfying(
                         InvalidHandlerException.class,
@@ -220,7 +221,7 @@ class HandlerMethodTest {
     void typeVariablesAreResolvedAgainstTheBeansClass() throws Throwable {
         Boxes<Order> bean = new Boxes<>() {};
 
-        deliver(HandlerMethod.of(bean, method(Sink.class, "handle")), "{\"content\":" + JSON + "}");
+        deliver(handlerMethod(bean, method(Sink.class, "handle")), "{\"content\":" + JSON + "}");
 
         assertThat(bean.received).containsExactly(new Box<>(ORDER));
     }
@@ -263,7 +264,7 @@ class HandlerMethodTest {
             return call.proceed();
         });
 
-        deliver(HandlerMethod.of(bean, method(Service.class, name)), JSON);
+        deliver(handlerMethod(bean, method(Service.class, name)), JSON);
 
         assertThat(service.calls).containsExactly("advice", ORDER);
     }
@@ -273,7 +274,7 @@ class HandlerMethodTest {
     void aMethodThatTheProxyCannotReachIsRefused(boolean subclass, String name, String fault) {
         Object bean = proxy(new Service(), subclass, call -> call.proceed());
 
-        assertThatThrownBy(() -> HandlerMethod.of(bean, method(Service.class, name)))
+        assertThatThrownBy(() -> handlerMethod(bean, method(Service.class, name)))
                 .isInstanceOf(InvalidHandlerException.class)
                 .hasMessageContaining(fault);
     }
@@ -286,7 +287,7 @@ class HandlerMethodTest {
                 throw thrown;
             });
 
-            assertThatThrownBy(() -> deliver(HandlerMethod.of(bean, method(Service.class, "accept")), JSON))
+            assertThatThrownBy(() -> deliver(handlerMethod(bean, method(Service.class, "accept")), JSON))
                     .isSameAs(thrown);
         }
     }
@@ -295,8 +296,7 @@ class HandlerMethodTest {
     void aBridgeStandsForTheMethodBehindIt() throws Exception {
         Method bridge = Service.class.getMethod("accept", Object.class);
 
-        assertThat(HandlerMethod.of(new Service(), bridge))
-                .hasToString(Service.class.getName() + ".accept(List<Order>)");
+        assertThat(handlerMethod(new Service(), bridge)).hasToString(Service.class.getName() + ".accept(List<Order>)");
     }
 
     public static class Inheriting extends Service {}

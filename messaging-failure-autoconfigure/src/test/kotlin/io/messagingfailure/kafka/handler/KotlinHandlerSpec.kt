@@ -45,7 +45,7 @@ class KotlinHandlerSpec {
 
     private val bean = Handlers()
 
-    private fun handlerMethod(name: String) = HandlerMethod.of(bean, Fixture.method(Handlers::class.java, name))
+    private fun handlerMethod(name: String) = Fixture.handlerMethod(bean, Fixture.method(Handlers::class.java, name))
 
     @ParameterizedTest
     @ValueSource(strings = ["list", "projected", "array", "records", "anything", "one"])
