@@ -22,6 +22,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.utils.Time;
@@ -34,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 public final class LocalKafka implements AutoCloseable {
 
     private static final String HOST = "127.0.0.1";
-    private static final String CLUSTER_ID = "bG9jYWwta2Fma2EtMDAwMQ";
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private static final String SETTINGS = """
@@ -154,13 +154,21 @@ public final class LocalKafka implements AutoCloseable {
         new Formatter()
                 .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
                 .setNodeId(1)
-                .setClusterId(CLUSTER_ID)
+                .setClusterId(clusterId())
                 .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)
                 .setControllerListenerName("CONTROLLER")
                 .addDirectory(directory.toString())
                 .setMetadataLogDirectory(directory.toString())
                 .setIgnoreFormatted(true)
                 .run();
+    }
+
+    /** Each directory is a cluster of its own, and stays the same one through restarts. */
+    private String clusterId() throws IOException {
+        Path meta = directory.resolve("meta.properties");
+        return Files.exists(meta)
+                ? Utils.loadProps(meta.toString()).getProperty("cluster.id")
+                : Uuid.randomUuid().toString();
     }
 
     /** The value for {@code bootstrap.servers}. */

@@ -9,11 +9,13 @@ import io.messagingfailure.kafka.handler.InvalidHandlerException;
 import io.messagingfailure.rules.FailureRuleCustomizer;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import io.messagingfailure.rules.RetryDefaults;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.autoconfigure.context.LifecycleProperties;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
@@ -143,9 +145,13 @@ final class HandlerLifecycle
         }
     }
 
+    /** It waits here, because Spring would go on to close the DataSource under a call and never interrupt that. */
     @Override
     public void stop() {
-        all().forEach(HandlerRunner::beginStop);
+        Duration grace = context.getBeanProvider(LifecycleProperties.class)
+                .getIfAvailable(LifecycleProperties::new)
+                .getTimeoutPerShutdownPhase();
+        all().forEach(runner -> runner.beginStop(grace));
         all().forEach(HandlerRunner::stop);
         handlers.forEach(handler -> handler.topics().close());
         running = false;

@@ -176,6 +176,10 @@ public final class Lane {
         if (control != null && latest.releases() != control.releases() && guard.isSuspended()) {
             probing.releaseNow();
         }
+        if (control != null && latest.revision() != control.revision()) {
+            // This is also how a claimer on another cluster asks for a sign of life.
+            fenceAt = 0;
+        }
         control = latest;
         if (latest.revision() != revision && batch == null) {
             ownership.deadLettersChanged();

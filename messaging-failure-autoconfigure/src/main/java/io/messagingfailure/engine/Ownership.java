@@ -28,6 +28,7 @@ final class Ownership {
     private final DeadLetterWriter writer;
     private final Scheduler scheduler;
     private final Overtaking overtaking;
+    private final Leftovers leftovers;
 
     Ownership(
             LaneContext context,
@@ -46,13 +47,19 @@ final class Ownership {
         this.writer = writer;
         this.scheduler = scheduler;
         this.overtaking = overtaking;
+        this.leftovers = new Leftovers(context, writer);
     }
 
     void claimAssigned() {
         List<Position> positions = context.source().claim();
-        if (positions.isEmpty()) {
-            return;
+        if (!positions.isEmpty()) {
+            adopt(positions);
+            leftovers.lookNow();
         }
+        leftovers.step(context.now());
+    }
+
+    private void adopt(List<Position> positions) {
         boolean first = claims.positions().isEmpty();
         long now = context.now();
         // All are registered before any is read, so that a failure to read abandons them all.

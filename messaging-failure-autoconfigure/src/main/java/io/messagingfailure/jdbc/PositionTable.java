@@ -5,9 +5,13 @@ import static io.messagingfailure.jdbc.Columns.Type.INTEGER;
 import static io.messagingfailure.jdbc.Columns.Type.TEXT;
 
 import io.messagingfailure.engine.port.GuardState;
+import io.messagingfailure.engine.port.LogHistory;
+import io.messagingfailure.engine.port.LogId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.Positions;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,16 +28,18 @@ record PositionTable(Database database, String group) implements Positions {
             .with("suspended_millis", BIGINT, position -> position.guard().suspendedMillis())
             .with("crashes", INTEGER, Position::crashes);
 
-    private static final String SELECT =
-            "select token, topic_id, " + COLUMNS.names() + " from {position} where partition_id = ?";
+    private static final Columns<Row> ROW =
+            new Columns<Row>().with(COLUMNS, Row::position).with(LogColumns.COLUMNS, Row::logs);
+
+    private static final String SELECT = "select topic, partition_no, token, " + ROW.names() + " from {position} ";
 
     private static final String INSERT = """
-            insert into {position} (%s, partition_id, group_id, topic, partition_no, token, topic_id)
-            values (%s, ?, ?, ?, ?, ?, ?)
-            """.formatted(COLUMNS.names(), COLUMNS.placeholders());
+            insert into {position} (%s, partition_id, group_id, topic, partition_no, token)
+            values (%s, ?, ?, ?, ?, ?)
+            """.formatted(ROW.names(), ROW.placeholders());
 
     private static final String CLAIM =
-            "update {position} set " + COLUMNS.assignments() + ", topic_id = ? where partition_id = ? and fence = ?";
+            "update {position} set " + ROW.assignments() + " where partition_id = ? and fence = ?";
 
     private static final String ADVANCE =
             "update {position} set " + COLUMNS.assignments() + " where partition_id = ? and owner = ? and fence = ?";
@@ -62,31 +68,72 @@ record PositionTable(Database database, String group) implements Positions {
     }
 
     @Override
+    public List<Row> readAll() {
+        return SqlErrors.attempt(
+                "read the positions",
+                () -> database.sql().query(SELECT + "where group_id = ?", PositionTable::row, group));
+    }
+
+    @Override
     public Row createIfAbsent(Row row) {
         Partition partition = row.position().partition();
         Row existing = read(partition);
         if (existing != null) {
             return existing;
         }
-        List<@Nullable Object> values = COLUMNS.values(
-                row.position(),
-                id(partition),
-                group,
-                partition.topic(),
-                partition.number(),
-                row.token(),
-                row.topicId());
         return SqlErrors.attempt("create the position of " + partition, () -> {
-            database.insertIfAbsent(INSERT, values.toArray());
+            database.insertIfAbsent(INSERT, insertArguments(row));
             return select(partition, "").get(0);
         });
     }
 
     @Override
-    public boolean claim(Position claimed, @Nullable String topicId) {
-        List<@Nullable Object> values =
-                COLUMNS.values(claimed, topicId, id(claimed.partition()), claimed.version() - 1);
+    public void createTogether(List<Row> rows) {
+        try {
+            database.inTransaction(() -> rows.stream()
+                    .mapToInt(row -> database.sql().update(INSERT, insertArguments(row)))
+                    .sum());
+        } catch (RuntimeException e) {
+            if (!SqlErrors.isDuplicate(e)) {
+                throw SqlErrors.explain("create the positions", e);
+            }
+        }
+    }
+
+    private @Nullable Object[] insertArguments(Row row) {
+        Partition partition = row.position().partition();
+        return ROW.values(row, id(partition), group, partition.topic(), partition.number(), row.token())
+                .toArray();
+    }
+
+    @Override
+    public boolean claim(Position claimed, LogHistory logs) {
+        List<@Nullable Object> values = COLUMNS.values(claimed);
+        values.addAll(LogColumns.COLUMNS.values(logs, id(claimed.partition()), claimed.version() - 1));
         return updateUnlessLocked("claim " + claimed.partition(), CLAIM, values.toArray());
+    }
+
+    @Override
+    public void doubt(Partition partition, LogId log) {
+        SqlErrors.attempt(
+                "mark the position of " + partition,
+                () -> database.withoutWaiting(() -> database.sql()
+                        .update(
+                                "update {position} set doubted_log = ? where partition_id = ?",
+                                LogColumns.text(log),
+                                id(partition))));
+    }
+
+    @Override
+    public void callOwners() {
+        List<Long> handlers = SqlErrors.attempt(
+                "read the handlers",
+                () -> database.sql()
+                        .query("select handler_id from {handler} where group_id = ?", row -> row.getLong(1), group));
+        for (long handler : handlers) {
+            updateUnlessLocked(
+                    "call the owners", "update {handler} set revision = revision + 1 where handler_id = ?", handler);
+        }
     }
 
     @Override
@@ -118,9 +165,13 @@ record PositionTable(Database database, String group) implements Positions {
     }
 
     private List<Row> select(Partition partition, String lock) {
-        Sql.Reader<Row> reader = row -> new Row(
+        return database.sql().query(SELECT + "where partition_id = ?" + lock, PositionTable::row, id(partition));
+    }
+
+    private static Row row(ResultSet row) throws SQLException {
+        return new Row(
                 new Position(
-                        partition,
+                        new Partition(row.getString("topic"), row.getInt("partition_no")),
                         row.getString("owner"),
                         row.getLong("fence"),
                         row.getLong("next_offset"),
@@ -129,8 +180,7 @@ record PositionTable(Database database, String group) implements Positions {
                                 row.getLong("guard_mark"), row.getInt("guard_streak"), row.getLong("suspended_millis")),
                         row.getInt("crashes")),
                 row.getString("token"),
-                row.getString("topic_id"));
-        return database.sql().query(SELECT + lock, reader, id(partition));
+                LogColumns.read(row));
     }
 
     private long id(Partition partition) {

@@ -1,6 +1,7 @@
 package io.messagingfailure.kafka;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.deadletter.Envelope;
@@ -38,12 +39,20 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
 
     private static final long MIRROR_NANOS = ofSeconds(1).toNanos();
 
+    /** Stops the handler. */
+    @FunctionalInterface
+    interface Stop {
+        void because(String reason);
+    }
+
     private final Buffer buffer;
     private final ConsumerMember member;
     private final LogWatch watch;
     private final PollBudget budget;
     private final Duration timeout;
+    private final Duration revocationTimeout;
     private final Runnable wakeLane;
+    private final Stop stop;
     private long mirroredAt = System.nanoTime();
 
     ConsumerLoop(
@@ -51,19 +60,22 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
             ConsumerMember member,
             LogWatch watch,
             PollBudget budget,
-            Duration timeout,
-            Runnable wakeLane) {
+            ConsumerSettings settings,
+            Runnable wakeLane,
+            Stop stop) {
         this.buffer = buffer;
         this.member = member;
         this.watch = watch;
         this.budget = budget;
-        this.timeout = timeout;
+        this.timeout = settings.requestTimeout();
+        this.revocationTimeout = settings.revocationTimeout();
+        this.stop = stop;
         this.wakeLane = wakeLane;
     }
 
     /** Runs before every poll. */
     void tick(Consumer<?, ?> consumer) {
-        budget.reset();
+        budget.endPoll(consumer);
         try {
             buffer.awaitRoom(member::hasRequests, ROOM_WAIT);
             member.serve(consumer);
@@ -131,6 +143,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     /** Takes the records of a poll, which come grouped by partition. */
     void deliver(List<ConsumerRecord<byte[], byte[]>> records, Consumer<?, ?> consumer) {
         try {
+            budget.endPoll(consumer);
             boolean confirmed =
                     records.stream().map(ConsumerRecord::topic).distinct().allMatch(watch::confirm);
             for (int from = 0, to = 0; from < records.size(); from = to) {
@@ -141,8 +154,17 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
                     to++;
                 }
                 Partition partition = new Partition(first.topic(), first.partition());
-                if (confirmed) {
-                    deliver(partition, records.subList(from, to), consumer);
+                List<ConsumerRecord<byte[], byte[]>> ofPartition = records.subList(from, to);
+                if (!buffer.isAssigned(partition) || !ascend(ofPartition)) {
+                    stop.because("A ConsumerInterceptor changed the topic, partition, offset or order of records, here "
+                            + partition + "@" + first.offset() + ", so their position cannot be kept."
+                            + " It may drop records, and change their keys, values and headers");
+                    buffer.invalidateAll();
+                    break;
+                } else if (confirmed) {
+                    buffer.add(
+                            partition,
+                            ofPartition.stream().map(ConsumerLoop::envelope).toList(), records.get(to - 1).leaderEpoch().orElse(null));
                 } else {
                     consumer.seek(ConsumerMember.kafka(partition), first.offset());
                 }
@@ -154,16 +176,13 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
         wakeLane.run();
     }
 
-    private void deliver(Partition partition, List<ConsumerRecord<byte[], byte[]>> records, Consumer<?, ?> consumer) {
-        List<Envelope> envelopes = new ArrayList<>(records.size());
-        for (ConsumerRecord<byte[], byte[]> record : records) {
-            if (PollBudget.isLeftOut(record.value())) {
-                consumer.seek(ConsumerMember.kafka(partition), record.offset());
-                break;
+    private static boolean ascend(List<ConsumerRecord<byte[], byte[]>> records) {
+        for (int i = 1; i < records.size(); i++) {
+            if (records.get(i).offset() <= records.get(i - 1).offset()) {
+                return false;
             }
-            envelopes.add(envelope(record));
         }
-        buffer.add(partition, envelopes);
+        return true;
     }
 
     private static Envelope envelope(ConsumerRecord<byte[], byte[]> record) {
@@ -187,15 +206,17 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     public void onPartitionsAssigned(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
         buffer.assign(own(partitions));
         consumer.pause(partitions);
+        // A poll fails while a partition has no position. Nothing is fetched before the claim has set the real one.
+        partitions.forEach(partition -> consumer.seek(partition, 0));
     }
 
-    /** A moment's wait lets a quick call finish, so that the next owner does not repeat its outside effects. */
+    /** Waits for the running call, or its outside effects could come after those of the next owner's later records. */
     @Override
     public void onPartitionsRevokedBeforeCommit(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
         List<Assignment> ended = buffer.revoke(own(partitions));
         try {
-            buffer.awaitRelease(ended, timeout.dividedBy(4));
-
+            budget.endPoll(consumer);
+            awaitRelease(ended);
             Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToMirror(consumer, ended);
             if (!offsets.isEmpty()) {
                 consumer.commitSync(offsets, timeout);
@@ -204,6 +225,18 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
             Thread.currentThread().interrupt();
         } catch (KafkaException e) {
             log.debug("Kafka's offsets of " + partitions + " lag behind the positions until the next claim", e);
+        }
+    }
+
+    private void awaitRelease(List<Assignment> ended) throws InterruptedException {
+        long deadline = System.nanoTime() + revocationTimeout.toNanos();
+        while (!buffer.awaitRelease(ended, member::hasRequests, ofNanos(deadline - System.nanoTime()))) {
+            if (System.nanoTime() - deadline >= 0) {
+                log.warn("The group cannot wait any longer for the call that is running, and gives " + ended
+                        + " to another member, which repeats it. Set max.poll.interval.ms above the longest call");
+                return;
+            }
+            member.refuse();
         }
     }
 

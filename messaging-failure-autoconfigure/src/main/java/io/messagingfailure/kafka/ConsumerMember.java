@@ -1,19 +1,18 @@
 package io.messagingfailure.kafka;
 
 import static java.time.Duration.ofMillis;
-import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.kafka.claim.Assignment;
 import io.messagingfailure.kafka.claim.Buffer;
 import io.messagingfailure.kafka.claim.GroupMember;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -21,7 +20,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -59,13 +57,16 @@ final class ConsumerMember implements GroupMember {
     private final Topics topics;
     private final Duration timeout;
     private final ConsumerSettings settings;
+    private final Inspection inspection;
     private volatile @Nullable CompletableFuture<?> awaited;
 
-    ConsumerMember(Buffer buffer, Topics topics, ConsumerSettings settings) {
+    ConsumerMember(
+            Buffer buffer, Topics topics, ConsumerSettings settings, MetadataUpdates updates, InstantSource clock) {
         this.buffer = buffer;
         this.topics = topics;
         this.timeout = settings.requestTimeout();
         this.settings = settings;
+        this.inspection = new Inspection(this, settings, topics, updates, clock);
     }
 
     static TopicPartition kafka(Partition partition) {
@@ -88,6 +89,13 @@ final class ConsumerMember implements GroupMember {
         }
     }
 
+    /** Runs on the consumer's thread, in a rebalance: a lane that waits for an answer could not let go. */
+    void refuse() {
+        for (Request<?> request = requests.poll(); request != null; request = requests.poll()) {
+            request.result().completeExceptionally(new IllegalStateException("the group is rebalancing"));
+        }
+    }
+
     /** Fails the request that the lane waits for, and all later ones. */
     void close() {
         closed = true;
@@ -98,40 +106,15 @@ final class ConsumerMember implements GroupMember {
     }
 
     @Override
+    public List<Partition> subscribed() {
+        return await(topics.partitions(settings.handler())).stream()
+                .map(partition -> new Partition(partition.topic(), partition.partition()))
+                .toList();
+    }
+
+    @Override
     public Map<Assignment, Facts> inspect(List<Assignment> assignments) {
-        Set<TopicPartition> partitions = assignments.stream()
-                .map(assignment -> kafka(assignment.partition()))
-                .collect(Collectors.toSet());
-        partitions.forEach(partition -> settings.checkSoleReader(partition.topic()));
-        // The ids come first: if a topic is created again meanwhile, the next check of ids then notices.
-        Map<String, Optional<String>> topicIds = new HashMap<>();
-        partitions.forEach(partition -> topicIds.computeIfAbsent(partition.topic(), topic -> await(topics.id(topic))));
-        Map<TopicPartition, OffsetAndMetadata> committed =
-                ask(assignments, consumer -> consumer.committed(partitions, timeout));
-        Map<TopicPartition, Long> starts = ask(assignments, consumer -> consumer.beginningOffsets(partitions, timeout));
-        Map<TopicPartition, Long> ends = ask(assignments, consumer -> consumer.endOffsets(partitions, timeout));
-        Map<Assignment, Facts> facts = new HashMap<>();
-        for (Assignment assignment : assignments) {
-            TopicPartition partition = kafka(assignment.partition());
-            OffsetAndMetadata offset = committed.get(partition);
-            Long start = starts.get(partition);
-            Long end = ends.get(partition);
-            if (start == null || end == null) {
-                throw new UnavailableException("Kafka has no offsets for " + partition, null);
-            }
-            long reset = offset != null || settings.resetsToEarliest()
-                    ? start
-                    : ask(assignments, consumer -> consumer.position(partition, timeout));
-            facts.put(
-                    assignment,
-                    new Facts(
-                            offset == null ? null : new Offset(offset.offset(), offset.metadata()),
-                            start,
-                            end,
-                            reset,
-                            requireNonNull(topicIds.get(partition.topic())).orElse(null)));
-        }
-        return facts;
+        return inspection.of(assignments);
     }
 
     @Override
@@ -146,22 +129,24 @@ final class ConsumerMember implements GroupMember {
     }
 
     @Override
-    public void seek(Map<Assignment, Long> offsets, Runnable afterSeeking) {
-        ask(offsets.keySet(), consumer -> {
-            offsets.forEach((assignment, offset) -> consumer.seek(kafka(assignment.partition()), offset));
+    public void seek(Map<Assignment, Place> places, Runnable afterSeeking) {
+        ask(places.keySet(), consumer -> {
+            places.forEach((assignment, place) -> consumer.seek(
+                    kafka(assignment.partition()),
+                    new OffsetAndMetadata(place.offset(), Optional.ofNullable(place.epoch()), "")));
             afterSeeking.run();
             return true;
         });
     }
 
-    private <T> T ask(Collection<Assignment> assignments, Function<Consumer<?, ?>, T> action) {
+    <T> T ask(Collection<Assignment> assignments, Function<Consumer<?, ?>, T> action) {
         Request<T> request = new Request<>(assignments, action, new CompletableFuture<>());
         requests.add(request);
         buffer.nudge();
         return await(request.result());
     }
 
-    private <T> T await(CompletableFuture<T> result) {
+    <T> T await(CompletableFuture<T> result) {
         awaited = result;
         if (closed) {
             result.cancel(false);

@@ -12,11 +12,13 @@ import io.messagingfailure.kafka.claim.Buffer;
 import io.messagingfailure.kafka.claim.ClaimingSource;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -62,37 +64,43 @@ public final class KafkaFeed implements Feed {
                 (int) Math.min(Integer.MAX_VALUE, (long) BUFFERED_BATCHES * settings.batchSize()),
                 settings.batchBytes(),
                 wake);
-        member = new ConsumerMember(buffer, topics, settings);
+        MetadataUpdates updates = new MetadataUpdates(clock);
+        member = new ConsumerMember(buffer, topics, settings, updates, clock);
         source = new ClaimingSource(
+                settings.claiming(),
                 buffer,
                 member,
                 positions,
-                settings.trustKafka(),
                 instance,
                 () -> UUID.randomUUID().toString(),
                 clock);
         PollBudget budget = new PollBudget(settings.batchBytes());
-        MetadataUpdates updates = new MetadataUpdates();
         LogWatch watch = new LogWatch(settings, buffer, topics, updates);
-        ConsumerLoop loop = new ConsumerLoop(buffer, member, watch, budget, settings.requestTimeout(), wake);
+        ConsumerLoop loop = new ConsumerLoop(buffer, member, watch, budget, settings, wake, this::fail);
         container = new KafkaMessageListenerContainer<>(
                 factory(settings, index, updates, budget), properties(settings.handler(), index, loop));
         container.setBeanName(settings.handler().name() + "-" + index);
         container.setBatchInterceptor(ticking(loop));
-        container.setCommonErrorHandler(pausingOnErrors(settings.handler()));
+        container.setCommonErrorHandler(pausingOnErrors(settings.handler(), watch));
         container.setApplicationEventPublisher(event -> {
             if (event instanceof ConsumerStoppedEvent stopped
                     && stopped.getReason() != ConsumerStoppedEvent.Reason.NORMAL) {
-                failure = "Its Kafka consumer stopped (" + stopped.getReason() + "); the log has the cause";
-                member.close();
+                fail("Its Kafka consumer stopped (" + stopped.getReason() + "); the log has the cause");
             }
         });
+    }
+
+    private void fail(String reason) {
+        failure = reason;
+        member.close();
     }
 
     @SuppressWarnings("unchecked")
     private static ConsumerFactory<byte[], byte[]> factory(
             ConsumerSettings settings, int index, MetadataUpdates updates, PollBudget budget) {
-        var factory = new DefaultKafkaConsumerFactory<>(settings.laneConfig(index), updates, budget, false);
+        Map<String, Object> config = settings.laneConfig(index);
+        budget.install(config);
+        var factory = new DefaultKafkaConsumerFactory<>(config, updates, budget, false);
         var application = (ConsumerFactory<byte[], byte[]>) settings.applicationFactory();
         factory.setBeanName("messaging." + settings.handler().name());
         application.getListeners().forEach(factory::addListener);
@@ -140,7 +148,7 @@ public final class KafkaFeed implements Feed {
     }
 
     /** The listener never throws, so only polling can fail. The default handler would then try again at once. */
-    private static CommonErrorHandler pausingOnErrors(HandlerInfo handler) {
+    private static CommonErrorHandler pausingOnErrors(HandlerInfo handler, LogWatch watch) {
         return new CommonErrorHandler() {
             @Override
             public void handleOtherException(
@@ -148,6 +156,14 @@ public final class KafkaFeed implements Feed {
                     Consumer<?, ?> consumer,
                     MessageListenerContainer container,
                     boolean batchListener) {
+                if (failure instanceof OffsetOutOfRangeException outOfRange) {
+                    try {
+                        watch.outOfRange(outOfRange, consumer);
+                        return;
+                    } catch (RuntimeException e) {
+                        failure.addSuppressed(e);
+                    }
+                }
                 log.error("Handler '" + handler.name() + "' cannot poll, and tries again", failure);
                 try {
                     Thread.sleep(ERROR_PAUSE.toMillis());
@@ -176,9 +192,7 @@ public final class KafkaFeed implements Feed {
 
     @Override
     public void stop(boolean laneStuck) {
-        if (laneStuck) {
-            buffer.laneIsStuck();
-        }
+        buffer.laneIsGone(laneStuck);
         container.stop();
     }
 

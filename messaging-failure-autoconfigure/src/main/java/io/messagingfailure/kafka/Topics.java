@@ -13,14 +13,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -44,22 +44,38 @@ public final class Topics implements AutoCloseable {
         config.remove(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG);
     }
 
-    /** The topic's id, which is empty if the broker has none. */
-    CompletableFuture<Optional<String>> id(String topic) {
+    /** @param id null if the broker has none */
+    record Description(@Nullable String id, int partitions) {}
+
+    CompletableFuture<Description> describe(String topic) {
         return requireNonNull(
                         admin().describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
                                 .topicNameValues()
                                 .get(topic))
                 .toCompletionStage()
                 .toCompletableFuture()
-                .thenApply(description -> Optional.ofNullable(description.topicId())
-                        .filter(id -> !Uuid.ZERO_UUID.equals(id))
-                        .map(Uuid::toString));
+                .thenApply(found -> new Description(
+                        found.topicId() == null || Uuid.ZERO_UUID.equals(found.topicId())
+                                ? null
+                                : found.topicId().toString(),
+                        found.partitions().size()));
     }
 
-    /** Asks for the first and the end offset of every partition that a handler reads. */
-    public CompletableFuture<Map<Partition, LogRanges.Range>> ranges(HandlerInfo handler) {
-        Admin client = admin();
+    /** The cluster's id, which is empty if it has none. */
+    CompletableFuture<Optional<String>> cluster() {
+        return admin().describeCluster(new DescribeClusterOptions().timeoutMs(TIMEOUT_MILLIS))
+                .clusterId()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .thenApply(Optional::ofNullable);
+    }
+
+    /** Every partition that a handler reads. */
+    CompletableFuture<List<TopicPartition>> partitions(HandlerInfo handler) {
+        return partitions(admin(), handler).toCompletableFuture();
+    }
+
+    private static CompletionStage<List<TopicPartition>> partitions(Admin client, HandlerInfo handler) {
         return client.listTopics(new ListTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
                 .names()
                 .toCompletionStage()
@@ -68,38 +84,44 @@ public final class Topics implements AutoCloseable {
                                 new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
                         .allTopicNames()
                         .toCompletionStage())
-                .thenCompose(topics -> offsets(client, topics.values(), OffsetSpec.earliest())
-                        .thenCombine(offsets(client, topics.values(), OffsetSpec.latest()), Topics::between))
+                .thenApply(topics -> topics.values().stream()
+                        .flatMap(topic -> topic.partitions().stream()
+                                .map(partition -> new TopicPartition(topic.name(), partition.partition())))
+                        .toList());
+    }
+
+    /** Asks for the first and the end offset of every partition that a handler reads. */
+    public CompletableFuture<Map<Partition, LogRanges.Range>> ranges(HandlerInfo handler) {
+        Admin client = admin();
+        return partitions(client, handler)
+                .thenCompose(partitions -> offsets(client, partitions, OffsetSpec.earliest())
+                        .thenCombine(offsets(client, partitions, OffsetSpec.latest()), Topics::between))
                 .toCompletableFuture();
     }
 
-    private static CompletionStage<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
-            Admin client, Collection<TopicDescription> topics, OffsetSpec which) {
+    CompletableFuture<Map<TopicPartition, Long>> ends(Collection<TopicPartition> partitions) {
+        return offsets(admin(), partitions, OffsetSpec.latest()).toCompletableFuture();
+    }
+
+    private static CompletionStage<Map<TopicPartition, Long>> offsets(
+            Admin client, Collection<TopicPartition> partitions, OffsetSpec which) {
         Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
-        topics.forEach(topic -> topic.partitions()
-                .forEach(partition -> wanted.put(new TopicPartition(topic.name(), partition.partition()), which)));
+        partitions.forEach(partition -> wanted.put(partition, which));
         return client.listOffsets(wanted, new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
                 .all()
-                .toCompletionStage();
+                .toCompletionStage()
+                .thenApply(found -> found.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, entry -> entry.getValue().offset())));
     }
 
     private static Map<Partition, LogRanges.Range> between(
-            Map<TopicPartition, ListOffsetsResultInfo> starts, Map<TopicPartition, ListOffsetsResultInfo> ends) {
+            Map<TopicPartition, Long> starts, Map<TopicPartition, Long> ends) {
         Map<Partition, LogRanges.Range> ranges = new HashMap<>();
         starts.forEach((partition, start) -> ranges.put(
                 new Partition(partition.topic(), partition.partition()),
-                new LogRanges.Range(
-                        start.offset(), requireNonNull(ends.get(partition)).offset())));
+                new LogRanges.Range(start, requireNonNull(ends.get(partition)))));
         return ranges;
-    }
-
-    CompletableFuture<Long> logStart(TopicPartition partition) {
-        return admin().listOffsets(
-                        Map.of(partition, OffsetSpec.earliest()), new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
-                .partitionResult(partition)
-                .toCompletionStage()
-                .toCompletableFuture()
-                .thenApply(ListOffsetsResultInfo::offset);
     }
 
     private synchronized Admin admin() {

@@ -1,6 +1,7 @@
 package io.messagingfailure.test;
 
 import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.engine.port.LogHistory;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.Positions;
@@ -60,10 +61,10 @@ final class MemorySource implements Source {
     private Position own(Partition partition) {
         String owner = UUID.randomUUID().toString();
         Position row = positions
-                .createIfAbsent(new Positions.Row(Position.initial(partition, 0), owner, null))
+                .createIfAbsent(new Positions.Row(Position.initial(partition, 0), owner, LogHistory.UNKNOWN))
                 .position();
         Position owned = new Position(partition, owner, row.version() + 1, row.offset(), row.nextSeq(), row.guard(), 0);
-        if (!positions.claim(owned, null)) {
+        if (!positions.claim(owned, LogHistory.UNKNOWN)) {
             throw new StoreException("Something else, such as a test that runs in parallel, uses " + partition, null);
         }
         return owned;

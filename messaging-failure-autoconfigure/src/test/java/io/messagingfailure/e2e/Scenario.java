@@ -9,6 +9,7 @@ import io.messagingfailure.BatchHandler;
 import io.messagingfailure.engine.port.HandlerState;
 import io.messagingfailure.engine.port.Status;
 import io.messagingfailure.engine.runtime.HandlerRunners;
+import io.messagingfailure.local.LocalKafka;
 import io.messagingfailure.rules.FailureRuleCustomizer;
 import io.messagingfailure.support.TestApplication;
 import io.messagingfailure.support.TestDatabase;
@@ -80,6 +81,7 @@ final class Scenario implements AutoCloseable {
     private Class<?> handler = PlainHandler.class;
     private boolean classicProtocol = true;
     private int starts;
+    private String brokers = TestKafka.bootstrapServers();
 
     Scenario(TestDatabase kind) {
         this(kind, 1);
@@ -121,6 +123,12 @@ final class Scenario implements AutoCloseable {
         Stream.of(properties).forEach(property -> app.with("spring.kafka.consumer.properties." + property));
         classicProtocol &= !List.of(properties).contains("group.protocol=consumer");
         return this;
+    }
+
+    /** Points later starts and sends at another cluster. */
+    Scenario on(LocalKafka cluster) {
+        brokers = cluster.bootstrapServers();
+        return with("spring.kafka.bootstrap-servers=" + brokers);
     }
 
     Scenario withRules(FailureRuleCustomizer rules) {
@@ -167,8 +175,8 @@ final class Scenario implements AutoCloseable {
 
     /** The records of one partition are stored together, so they reach the handler together. */
     void send(List<ProducerRecord<byte[], byte[]>> records) {
-        try (Producer<byte[], byte[]> producer =
-                TestKafka.newProducer(Map.of("linger.ms", 10_000, "enable.idempotence", false))) {
+        try (Producer<byte[], byte[]> producer = TestKafka.newProducer(
+                Map.of("bootstrap.servers", brokers, "linger.ms", 10_000, "enable.idempotence", false))) {
             var sent = records.stream().map(producer::send).toList();
             producer.flush();
             assertThat(sent).allSatisfy(result -> assertThat(result).succeedsWithin(Waits.PATIENCE));

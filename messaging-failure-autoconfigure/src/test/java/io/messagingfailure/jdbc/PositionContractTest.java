@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.GuardState;
+import io.messagingfailure.engine.port.LogHistory;
+import io.messagingfailure.engine.port.LogId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.Positions;
@@ -21,14 +23,20 @@ class PositionContractTest extends StoreContract {
     void aRowIsCreatedOnceAndKeepsItsToken() {
         Partition partition = new Partition("orders", 1);
         assertThat(positions.read(partition)).isNull();
-        Positions.Row first = new Positions.Row(Position.initial(partition, 5), "first", "topic-id");
+        Positions.Row first =
+                new Positions.Row(Position.initial(partition, 5), "first", LogHistory.of(new LogId(null, "topic-id")));
         assertThat(positions.createIfAbsent(first)).isEqualTo(first);
         assertThat(positions.createIfAbsent(firstRow(partition))).isEqualTo(first);
 
         Position claimed = new Position(partition, "me", 1, 2, 3, new GuardState(4, 5, 6), 7);
-        assertThat(positions.claim(claimed, "new-id")).isTrue();
-        assertThat(positions.claim(claimed, null)).isFalse();
-        assertThat(positions.read(partition)).isEqualTo(new Positions.Row(claimed, "first", "new-id"));
+        LogHistory logs = first.logs()
+                .claimedOn(new LogId("a/b c\n", null), 4)
+                .claimedOn(new LogId("b", "new-id"), 5)
+                .claimedOn(new LogId("c", "newer-id"), 6)
+                .asVanished();
+        assertThat(positions.claim(claimed, logs)).isTrue();
+        assertThat(positions.claim(claimed, LogHistory.UNKNOWN)).isFalse();
+        assertThat(positions.read(partition)).isEqualTo(new Positions.Row(claimed, "first", logs));
 
         Position settled = new Position(partition, "me", 2, 12, 13, new GuardState(14, 15, 16), 17);
         settle(new Changes(settled));
@@ -36,12 +44,41 @@ class PositionContractTest extends StoreContract {
     }
 
     @Test
+    void rowsThatAreCreatedTogetherAllAppearOrNoneDoes() {
+        Positions other = otherInstance().positions("other");
+        List<Positions.Row> rows = IntStream.range(0, 3)
+                .mapToObj(i -> firstRow(new Partition("orders", i)))
+                .toList();
+
+        other.createTogether(rows.subList(1, 3));
+        other.createTogether(rows);
+
+        assertThat(other.readAll()).containsExactlyInAnyOrderElementsOf(rows.subList(1, 3));
+    }
+
+    @Test
+    void aDoubtDisturbsNoOwnerAndEndsWithTheNextClaim() {
+        Partition partition = new Partition("orders", 1);
+        Positions.Row row = positions.createIfAbsent(firstRow(partition));
+        LogId log = new LogId("cluster", "topic");
+
+        positions.doubt(partition, log);
+
+        Positions.Row doubting = positions.read(partition);
+        assertThat(doubting.logs().doubted()).isEqualTo(log);
+        assertThat(doubting.position()).isEqualTo(row.position());
+        positions.claim(row.position().takenBy("me", 0, 0), doubting.logs().claimedOn(log, 0));
+        assertThat(positions.read(partition).logs()).isEqualTo(LogHistory.of(log));
+    }
+
+    @Test
     void instancesThatCreateARowTogetherAgreeOnIt() throws Exception {
         Positions shared = otherInstance().positions("shop");
         Position initial = Position.initial(new Partition("orders", 1), 0);
         List<Callable<String>> creators = IntStream.range(0, 6)
-                .<Callable<String>>mapToObj(i -> () -> shared.createIfAbsent(new Positions.Row(initial, "t" + i, null))
-                        .token())
+                .<Callable<String>>mapToObj(
+                        i -> () -> shared.createIfAbsent(new Positions.Row(initial, "t" + i, LogHistory.UNKNOWN))
+                                .token())
                 .toList();
 
         for (Future<String> token : threads.invokeAll(creators)) {
@@ -102,7 +139,7 @@ class PositionContractTest extends StoreContract {
                 var statement = holder.createStatement()) {
             holder.setAutoCommit(false);
             statement.executeUpdate("update messaging_position set crashes = 1");
-            assertThat(positions.claim(claimed, null)).isFalse();
+            assertThat(positions.claim(claimed, LogHistory.UNKNOWN)).isFalse();
             holder.rollback();
         }
         settle(next());

@@ -16,6 +16,7 @@ import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.FailedKey;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.LogHistory;
 import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
@@ -122,7 +123,7 @@ abstract class StoreContract {
     }
 
     static Positions.Row firstRow(Partition partition) {
-        return new Positions.Row(Position.initial(partition, 0), "token", null);
+        return new Positions.Row(Position.initial(partition, 0), "token", LogHistory.UNKNOWN);
     }
 
     static Position successor(Position position, String owner) {
@@ -139,7 +140,7 @@ abstract class StoreContract {
     static Position claim(Positions positions, Partition partition, String owner) {
         Position claimed =
                 successor(positions.createIfAbsent(firstRow(partition)).position(), owner);
-        assertThat(positions.claim(claimed, null)).isTrue();
+        assertThat(positions.claim(claimed, LogHistory.UNKNOWN)).isTrue();
         return claimed;
     }
 

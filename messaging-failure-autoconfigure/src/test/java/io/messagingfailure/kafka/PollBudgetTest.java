@@ -3,6 +3,7 @@ package io.messagingfailure.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
+import org.apache.kafka.clients.consumer.MockConsumer;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,12 +21,12 @@ class PollBudgetTest {
 
         assertThat(budget.deserialize("topic", first, ByteBuffer.allocate(valueBytes)))
                 .hasSize(valueBytes);
-        assertThat(PollBudget.isLeftOut(budget.deserialize("topic", second, ByteBuffer.allocate(valueBytes))))
-                .isTrue();
+        assertThat(budget.deserialize("topic", second, ByteBuffer.allocate(valueBytes)))
+                .isEmpty();
         assertThat(first).hasSize(2);
         assertThat(second).isEmpty();
 
-        budget.reset();
+        budget.endPoll(new MockConsumer<>("none"));
         assertThat(budget.deserialize("topic", second, ByteBuffer.allocate(valueBytes)))
                 .hasSize(valueBytes);
     }

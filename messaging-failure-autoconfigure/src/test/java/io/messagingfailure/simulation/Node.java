@@ -12,6 +12,7 @@ import io.messagingfailure.engine.port.LaneListener;
 import io.messagingfailure.engine.port.Source;
 import io.messagingfailure.engine.port.Status;
 import io.messagingfailure.engine.port.StopException;
+import io.messagingfailure.kafka.claim.ClaimSettings;
 import io.messagingfailure.kafka.claim.ClaimingSource;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import java.util.ArrayList;
@@ -38,8 +39,8 @@ public final class Node {
         Slot(String instance, FailureRuleRegistry rules, FailureRatioBreaker breaker, QuarantineGate gate) {
             SimStore store = new SimStore(world, Node.this);
             consumer = new SimConsumer(world, Node.this, () -> wakeAt = 0);
-            Source source =
-                    new ClaimingSource(consumer.buffer, consumer, store, false, instance, world::uniqueId, world.clock);
+            Source source = new ClaimingSource(
+                    CLAIMING, consumer.buffer, consumer, store, instance, world::uniqueId, world.clock);
             TransactionHook hook = (handler, group, transaction) -> {
                 tenant = group;
                 transaction.run();
@@ -74,7 +75,9 @@ public final class Node {
                 world.states.add(status.state());
                 world.check(dead || !status.reason().startsWith("The lane failed"), status.reason());
             } catch (StopException e) {
-                world.stops.add(e);
+                if (!world.moves.answers(e)) {
+                    world.stops.add(e);
+                }
                 busy = false;
                 stop();
             } catch (Death e) {
@@ -84,6 +87,9 @@ public final class Node {
             }
         }
     }
+
+    private static final ClaimSettings CLAIMING =
+            new ClaimSettings(World.GROUP, "broker", null, ClaimSettings.Reset.EARLIEST, false);
 
     final List<Slot> slots = new ArrayList<>();
     boolean dead;

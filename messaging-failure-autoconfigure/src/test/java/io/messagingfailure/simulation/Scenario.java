@@ -28,6 +28,7 @@ final class Scenario {
     private final boolean deduplicating;
     private final boolean tenants;
     private Tables backup;
+    private boolean moving;
 
     Scenario(long seed, Setup.Sabotage sabotage) {
         random = new Random(seed * 0x9e3779b97f4a7c15L);
@@ -93,6 +94,9 @@ final class Scenario {
         }
         for (int events = random.nextInt(10); events > 0; events--) {
             during(this::disturb);
+        }
+        for (int moves = pick(0, 0, 1, 4); moves > 0; moves--) {
+            during(this::move);
         }
         world.runFor(ofMillis(STORM_MILLIS));
         world.faults.stop();
@@ -174,9 +178,18 @@ final class Scenario {
         });
     }
 
+    /** Not after a backup: offsets that an operator has set beat a restored row. */
+    private void move() {
+        if (backup == null) {
+            moving = true;
+            world.moves.move();
+        }
+    }
+
     /** A backup from before the first claim is another database, which stops the handler. */
     private void backUpAndRestore(Duration age) {
         if (backup == null
+                && !moving
                 && world.tables.positions.size() == world.setup.partitions
                 && !world.tables.control.paused()) {
             backup = world.tables.copy();

@@ -23,6 +23,7 @@ final class SimConsumer implements GroupMember {
     private final Node node;
     private final Runnable wakeLane;
     private final Map<Partition, Long> positions = new TreeMap<>();
+    private final int sentBeforeStart;
     private int generation;
     private long mirrorAt;
     private Partition fetching;
@@ -32,6 +33,7 @@ final class SimConsumer implements GroupMember {
         this.world = world;
         this.kafka = world.kafka;
         this.node = node;
+        this.sentBeforeStart = world.sent.size();
         this.wakeLane = wakeLane;
         this.buffer = new Buffer(World.GROUP, 4 * world.setup.batchSize, world.setup.batchBytes, wakeLane);
     }
@@ -88,7 +90,7 @@ final class SimConsumer implements GroupMember {
     private void mirror(List<Assignment> assignments) {
         Map<Partition, Offset> offsets = buffer.offsetsToMirror(assignments, positions::get);
         if (kafka.isMember(this) && !kafka.down) {
-            kafka.committed.putAll(offsets);
+            kafka.committed().putAll(offsets);
         } else {
             buffer.mirrorAgain(assignments);
         }
@@ -107,8 +109,7 @@ final class SimConsumer implements GroupMember {
                 leftInFetch = world.setup.fetchSize;
             }
             List<Envelope> records = new ArrayList<>();
-            Iterator<Envelope> log = kafka.logs
-                    .get(fetching)
+            Iterator<Envelope> log = kafka.log(fetching)
                     .tailMap(positions.get(fetching))
                     .values()
                     .iterator();
@@ -117,7 +118,7 @@ final class SimConsumer implements GroupMember {
             }
             leftInFetch -= records.size();
             positions.put(fetching, records.get(records.size() - 1).offset() + 1);
-            buffer.add(fetching, records);
+            buffer.add(fetching, records, null);
             wakeLane.run();
         }
     }
@@ -130,12 +131,35 @@ final class SimConsumer implements GroupMember {
     }
 
     @Override
+    public List<Partition> subscribed() {
+        request(List.of());
+        return kafka.partitions;
+    }
+
+    @Override
     public Map<Assignment, Facts> inspect(List<Assignment> assignments) {
         request(assignments);
         Map<Assignment, Facts> facts = new HashMap<>();
-        assignments.forEach(assignment -> facts.put(
-                assignment,
-                new Facts(kafka.committed.get(assignment.partition()), 0, kafka.end(assignment.partition()), 0, "id")));
+        for (Assignment assignment : assignments) {
+            Partition partition = assignment.partition();
+            long end = kafka.end(partition);
+            // The simulation leaves gaps between offsets, but a real log has none before its first new record.
+            long newFrom = kafka.log(partition).descendingMap().values().stream()
+                    .filter(record -> Sent.idOf(record) < sentBeforeStart)
+                    .findFirst()
+                    .map(record -> record.offset() + 1)
+                    .orElse(0L);
+            facts.put(
+                    assignment,
+                    new Facts(
+                            kafka.committed().get(partition),
+                            0,
+                            end,
+                            newFrom,
+                            0,
+                            kafka.cluster.id(),
+                            kafka.partitions.size()));
+        }
         return facts;
     }
 
@@ -145,13 +169,13 @@ final class SimConsumer implements GroupMember {
         if (!kafka.isMember(this)) {
             throw new UnavailableException("The member was evicted", null);
         }
-        offsets.forEach((assignment, offset) -> kafka.committed.put(assignment.partition(), offset));
+        offsets.forEach((assignment, offset) -> kafka.committed().put(assignment.partition(), offset));
     }
 
     @Override
-    public void seek(Map<Assignment, Long> offsets, Runnable afterSeeking) {
-        request(offsets.keySet());
-        offsets.forEach((assignment, offset) -> positions.put(assignment.partition(), offset));
+    public void seek(Map<Assignment, Place> places, Runnable afterSeeking) {
+        request(places.keySet());
+        places.forEach((assignment, place) -> positions.put(assignment.partition(), place.offset()));
         afterSeeking.run();
     }
 }

@@ -1,6 +1,7 @@
 package io.messagingfailure.simulation;
 
 import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.engine.port.LogId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.kafka.claim.GroupMember;
 import java.util.ArrayList;
@@ -17,9 +18,12 @@ final class SimKafka {
 
     static final String TOPIC = "topic";
 
+    record Cluster(
+            LogId id,
+            Map<Partition, NavigableMap<Long, Envelope>> logs,
+            Map<Partition, GroupMember.Offset> committed) {}
+
     final List<Partition> partitions = new ArrayList<>();
-    final Map<Partition, NavigableMap<Long, Envelope>> logs = new HashMap<>();
-    final Map<Partition, GroupMember.Offset> committed = new HashMap<>();
     final Map<Partition, SimConsumer> owners = new HashMap<>();
     final Map<Partition, SimConsumer> targets = new HashMap<>();
     private final List<SimConsumer> members = new ArrayList<>();
@@ -28,6 +32,7 @@ final class SimKafka {
     /** Whether a rebalance takes every partition away first, as the eager protocol does. */
     boolean eager;
 
+    Cluster cluster;
     boolean down;
     int generation;
 
@@ -35,12 +40,32 @@ final class SimKafka {
         this.random = random;
         for (int i = 0; i < partitionCount; i++) {
             partitions.add(new Partition(TOPIC, i));
-            logs.put(partitions.get(i), new TreeMap<>());
         }
+        cluster = emptyCluster("first");
+    }
+
+    Cluster emptyCluster(String name) {
+        Cluster empty = new Cluster(new LogId(name, "topic of " + name), new HashMap<>(), new HashMap<>());
+        partitions.forEach(partition -> empty.logs().put(partition, new TreeMap<>()));
+        return empty;
+    }
+
+    NavigableMap<Long, Envelope> log(Partition partition) {
+        return cluster.logs().get(partition);
+    }
+
+    Map<Partition, GroupMember.Offset> committed() {
+        return cluster.committed();
+    }
+
+    /** No process may be running. */
+    void moveTo(Cluster other) {
+        List.copyOf(members).forEach(this::evict);
+        cluster = other;
     }
 
     long end(Partition partition) {
-        NavigableMap<Long, Envelope> log = logs.get(partition);
+        NavigableMap<Long, Envelope> log = log(partition);
         return log.isEmpty() ? 0 : log.lastKey() + 1;
     }
 

@@ -9,6 +9,8 @@ import io.messagingfailure.engine.port.Commit;
 import io.messagingfailure.engine.port.FailedKey;
 import io.messagingfailure.engine.port.InboxEntry;
 import io.messagingfailure.engine.port.InboxRow;
+import io.messagingfailure.engine.port.LogHistory;
+import io.messagingfailure.engine.port.LogId;
 import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
@@ -236,7 +238,7 @@ final class SimStore implements Store, Positions {
         tables.messageIds.addAll(settlement.messageIds());
         for (Position position : settlement.positions()) {
             tables.positions.compute(
-                    position.partition(), (partition, row) -> new Row(position, row.token(), row.topicId()));
+                    position.partition(), (partition, row) -> new Row(position, row.token(), row.logs()));
         }
     }
 
@@ -402,13 +404,36 @@ final class SimStore implements Store, Positions {
     }
 
     @Override
-    public boolean claim(Position claimed, String topicId) {
+    public List<Row> readAll() {
+        return List.copyOf(reach().positions.values());
+    }
+
+    @Override
+    public void createTogether(List<Row> rows) {
+        throw new UnsupportedOperationException("The simulated group starts at the earliest offset");
+    }
+
+    @Override
+    public void doubt(Partition partition, LogId log) {
+        reach().positions.compute(partition, (key, row) -> {
+            LogHistory logs = row.logs();
+            return new Row(row.position(), row.token(), new LogHistory(logs.current(), logs.former(), log, false));
+        });
+    }
+
+    @Override
+    public void callOwners() {
+        reach().revise();
+    }
+
+    @Override
+    public boolean claim(Position claimed, LogHistory logs) {
         Tables tables = reach();
         Row row = tables.positions.get(claimed.partition());
         if (row.position().version() != claimed.version() - 1) {
             return false;
         }
-        tables.positions.put(claimed.partition(), new Row(claimed, row.token(), topicId));
+        tables.positions.put(claimed.partition(), new Row(claimed, row.token(), logs));
         world.faults.strike(node, Faults.Point.AFTER_COMMIT);
         return true;
     }
@@ -429,7 +454,7 @@ final class SimStore implements Store, Positions {
                                     stored.guard(),
                                     stored.crashes()),
                             row.token(),
-                            row.topicId());
+                            row.logs());
         });
     }
 }

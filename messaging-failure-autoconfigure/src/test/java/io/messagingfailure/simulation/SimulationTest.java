@@ -44,7 +44,11 @@ class SimulationTest {
                             "restore",
                             "replay",
                             "overtaken replay",
-                            "replay of a duplicate");
+                            "replay of a duplicate",
+                            "move to a mirror",
+                            "move to an empty cluster",
+                            "move back",
+                            "question answered");
             for (Faults.Point point : Faults.Point.values()) {
                 assertThat(struck).containsKeys("crash " + point, "stale owner " + point, "rebalance " + point);
             }

@@ -124,7 +124,7 @@ public final class Tables {
         return letters.values().stream().filter(letter::sharesFateWith).toList();
     }
 
-    private void revise() {
+    void revise() {
         control = new Control(control.paused(), control.resumes(), control.releases(), control.revision() + 1);
     }
 }

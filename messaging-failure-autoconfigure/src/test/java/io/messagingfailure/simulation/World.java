@@ -72,6 +72,7 @@ public final class World {
 
     final SimKafka kafka;
     final Faults faults = new Faults(this);
+    final Moves moves = new Moves(this);
     final Map<LaneListener.Count, Integer> counts = new EnumMap<>(LaneListener.Count.class);
     final Set<Integer> everStored = new HashSet<>();
     final List<DeadLetter> reportedEarly = new ArrayList<>();
@@ -109,7 +110,7 @@ public final class World {
         byte[] keyBytes = key == null || setup.sabotage == Setup.Sabotage.KEY_CHECK ? null : key.getBytes(UTF_8);
         Envelope envelope =
                 new Envelope(SimKafka.TOPIC, number, offset, sent.size(), false, keyBytes, new byte[8], List.of());
-        kafka.logs.get(partition).put(offset, envelope);
+        kafka.log(partition).put(offset, envelope);
         sent.add(new Sent(sent.size(), key, kind, envelope));
         return sent.get(sent.size() - 1);
     }
@@ -192,16 +193,22 @@ public final class World {
                 && tables.letters.values().stream().allMatch(letter -> letter.state() == Tables.LetterState.DEAD);
     }
 
-    private long position(Partition partition) {
+    /** It is -1 while the row is still that of another cluster. */
+    long position(Partition partition) {
         Positions.Row row = tables.positions.get(partition);
-        return row == null ? 0 : row.position().offset();
+        if (row == null) {
+            return 0;
+        }
+        return row.logs().current().differsFrom(kafka.cluster.id())
+                ? -1
+                : row.position().offset();
     }
 
     /** How many records no position has passed. */
     public int inKafka() {
         return kafka.partitions.stream()
                 .mapToInt(partition ->
-                        kafka.logs.get(partition).tailMap(position(partition)).size())
+                        kafka.log(partition).tailMap(position(partition)).size())
                 .sum();
     }
 

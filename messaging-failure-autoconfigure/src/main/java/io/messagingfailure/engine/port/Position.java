@@ -25,4 +25,14 @@ public record Position(
     public static Position initial(Partition partition, long offset) {
         return new Position(partition, null, 0, offset, 0, GuardState.INITIAL, 0);
     }
+
+    /** The next version of this row. */
+    public Position takenBy(@Nullable String newOwner, long newOffset, int newCrashes) {
+        return new Position(partition, newOwner, version + 1, newOffset, nextSeq, guard, newCrashes);
+    }
+
+    /** Whether its owner is a lane of {@code instance}, which makes owners of the form {@code instance/claim}. */
+    public boolean isOwnedBy(String instance) {
+        return owner != null && owner.startsWith(instance + "/");
+    }
 }

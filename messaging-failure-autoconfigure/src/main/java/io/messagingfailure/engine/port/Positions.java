@@ -1,5 +1,6 @@
 package io.messagingfailure.engine.port;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The position rows of one consumer group, as claiming needs them. Every method may throw {@link StoreException}. */
@@ -9,22 +10,33 @@ public interface Positions {
      * A position row.
      *
      * @param token random, and permanent: it ties the offsets in Kafka to this database
-     * @param topicId Kafka's id of the topic, where the broker gives one
      */
-    record Row(Position position, String token, @Nullable String topicId) {}
+    record Row(Position position, String token, LogHistory logs) {}
 
     @Nullable
     Row read(Partition partition);
 
+    /** The rows of all the group's partitions, in any order. */
+    List<Row> readAll();
+
     /** Inserts the row unless the partition has one, and returns the row that it has now. */
     Row createIfAbsent(Row row);
+
+    /** Inserts all the rows at once, or none if one of their partitions has a row. */
+    void createTogether(List<Row> rows);
 
     /**
      * Replaces the row, but not its token, if its version is still {@code claimed.version() - 1}.
      *
      * @return false if the version differs, or another transaction held the row for longer than a few seconds
      */
-    boolean claim(Position claimed, @Nullable String topicId);
+    boolean claim(Position claimed, LogHistory logs);
+
+    /** Sets {@link LogHistory#doubted}, and disturbs no owner. */
+    void doubt(Partition partition, LogId log);
+
+    /** Asks the group's owners for a sign of life. Each that is not in a call raises its versions within seconds. */
+    void callOwners();
 
     /** Clears the owner if it is still that of {@code position}, and leaves the version. Waits briefly for a lock. */
     void release(Position position);

@@ -18,6 +18,16 @@ public interface Source {
      */
     List<Position> claim();
 
+    /**
+     * Claims the partitions that a topic had in an earlier log and now lacks, if its partition 0 is claimed. They have
+     * no records, and the lane must {@link #release} each within the same step.
+     *
+     * @throws StoreException if the positions cannot be reached
+     */
+    default List<Position> claimVanished() {
+        return List.of();
+    }
+
     /** Why assigned partitions have been impossible to claim for a while, or null. */
     default @Nullable String obstacle() {
         return null;

@@ -9,6 +9,7 @@ import io.messagingfailure.engine.port.Status;
 import io.messagingfailure.engine.port.StopException;
 import io.messagingfailure.engine.port.StoreException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -31,7 +32,6 @@ public final class HandlerRunner {
     private static final Log log = LogFactory.getLog(HandlerRunner.class);
     private static final long WATCH_MILLIS = 100;
     private static final long CONTROL_MILLIS = 1_000;
-    private static final Duration CALL_GRACE = ofSeconds(10);
     private static final Duration INTERRUPT_GRACE = ofSeconds(2);
 
     private final HandlerInfo info;
@@ -46,6 +46,7 @@ public final class HandlerRunner {
     private volatile @Nullable Control control;
     private volatile Status status = Status.NOT_STARTED;
     private volatile boolean stopping;
+    private volatile @Nullable Long interruptAt;
     private volatile String controlProblem = "";
     private boolean awaitingStore;
     private @Nullable ScheduledExecutorService supervisor;
@@ -87,6 +88,7 @@ public final class HandlerRunner {
             return;
         }
         stopping = false;
+        interruptAt = null;
         startLanes();
         // Two threads, so that a database that hangs does not hold up the watchdog.
         CustomizableThreadFactory threads = new CustomizableThreadFactory(info.name() + "-supervisor-");
@@ -101,7 +103,13 @@ public final class HandlerRunner {
         lanes.forEach(LaneThread::beginStop);
     }
 
-    /** Gives calls in progress ten seconds, interrupts them, and leaves the group. */
+    /** Like {@link #beginStop()}, and {@link #stop()} then interrupts the calls that outlast {@code grace}. */
+    public void beginStop(Duration grace) {
+        interruptAt = System.nanoTime() + grace.toNanos();
+        beginStop();
+    }
+
+    /** Waits for the calls in progress, each until its own timeout at most, and leaves the group. */
     public synchronized void stop() {
         beginStop();
         if (supervisor != null) {
@@ -223,14 +231,31 @@ public final class HandlerRunner {
     private void stopLanes() {
         List<LaneThread> all = lanes;
         all.forEach(LaneThread::beginStop);
-        List<LaneThread> awaited =
-                all.stream().filter(lane -> !lane.equals(stuck)).toList();
-        awaited.forEach(lane -> lane.awaitCall(CALL_GRACE));
-        awaited.forEach(lane -> lane.lane().interrupt());
+        List<LaneThread> running = new ArrayList<>(all);
+        do {
+            running.stream()
+                    .findFirst()
+                    .ifPresent(lane -> lane.join(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(WATCH_MILLIS)));
+            // Each leaves as soon as it can, so that its partitions do not wait for another lane's call.
+            for (LaneThread lane : List.copyOf(running)) {
+                boolean isStuck =
+                        lane.equals(stuck) || (lane.isAlive() && lane.lane().watch());
+                if (isStuck || !lane.isAlive()) {
+                    lane.leaveGroup(isStuck);
+                    running.remove(lane);
+                }
+            }
+        } while (!running.isEmpty() && mayWait());
+        running.forEach(lane -> lane.lane().interrupt());
         long interruptsEnd = System.nanoTime() + INTERRUPT_GRACE.toNanos();
-        awaited.forEach(lane -> lane.join(interruptsEnd));
-        all.forEach(lane -> lane.leaveGroup(lane.equals(stuck)));
+        running.forEach(lane -> lane.join(interruptsEnd));
+        running.forEach(lane -> lane.leaveGroup(false));
         lanes = List.of();
+    }
+
+    private boolean mayWait() {
+        Long deadline = interruptAt;
+        return !Thread.currentThread().isInterrupted() && (deadline == null || System.nanoTime() - deadline < 0);
     }
 
     private void change(Status now) {

@@ -3,7 +3,6 @@ package io.messagingfailure.engine.runtime;
 import io.messagingfailure.engine.Failures;
 import io.messagingfailure.engine.Lane;
 import io.messagingfailure.engine.port.StopException;
-import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
@@ -19,7 +18,6 @@ final class LaneThread {
     private final Thread thread;
     private final Semaphore wakeUps = new Semaphore(0);
     private volatile boolean running = true;
-    private volatile long stopBeganAt;
     private volatile @Nullable StopException stop;
 
     LaneThread(String name, LaneFactory.Parts parts) {
@@ -60,18 +58,10 @@ final class LaneThread {
     }
 
     void beginStop() {
-        if (running) {
-            stopBeganAt = System.nanoTime();
-        }
         running = false;
         parts.lane().beginStop();
         parts.feed().beginStop();
         wake();
-    }
-
-    /** The grace runs from when the stop began, so that those of several handlers do not add up. */
-    void awaitCall(Duration grace) {
-        join(stopBeganAt + grace.toNanos());
     }
 
     /** Waits for the thread to end, at most until {@code deadline} of {@link System#nanoTime()}. */

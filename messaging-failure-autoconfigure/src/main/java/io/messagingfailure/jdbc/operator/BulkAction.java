@@ -115,9 +115,7 @@ final class BulkAction {
         if (!share.state().equals("DEAD")) {
             return "They are being replayed already.";
         }
-        return readers.isOrphan(share.group(), share.topic())
-                ? Readers.orphanReason(share.group(), share.topic())
-                : null;
+        return readers.orphanReason(share.partitionId(), share.group(), share.topic());
     }
 
     private long record(List<Share> shares, String actor) {

@@ -21,9 +21,9 @@ record Edit(Access access, Tables tables, Selection selection) {
             throw Access.noDeadLetter(id);
         }
         Readers readers = access.readers(tables);
-        if (readers.isOrphan(found.group(), found.topic())) {
-            throw OperationException.conflict(
-                    "Dead letter " + id + " cannot be replayed. " + Readers.orphanReason(found.group(), found.topic()));
+        String orphaned = readers.orphanReason(found.partitionId(), found.group(), found.topic());
+        if (orphaned != null) {
+            throw OperationException.conflict("Dead letter " + id + " cannot be replayed. " + orphaned);
         }
         PartitionRows rows = new PartitionRows(tables, found.partitionId(), found.group());
         ActionResult result = rows.locked(() -> change(rows, readers, value, actor));

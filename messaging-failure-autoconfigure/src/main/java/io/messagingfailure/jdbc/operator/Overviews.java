@@ -27,6 +27,9 @@ final class Overviews {
 
     private record Waiting(String group, String topic, String handler, long count, long oldest) {}
 
+    /** Dead letters of partitions that are gone. */
+    private record Stranded(String group, String topic, String handler, long count) {}
+
     private Overviews() {}
 
     /** Inbox rows count for whoever reads their topic now, and dead letters for the handler that failed. */
@@ -47,8 +50,10 @@ final class Overviews {
             share.orphans += reader.isEmpty() ? waiting.count() : 0;
         }
         Census census;
+        List<Stranded> stranded;
         try {
             census = Census.take(tables, scope, DeadLetterFilter.ANY);
+            stranded = stranded(tables, readers);
         } catch (RuntimeException e) {
             return new Overview(
                     null, Tables.explain("count the dead letters", e).getMessage(), entries(shares, false));
@@ -58,7 +63,19 @@ final class Overviews {
             share.deadLetters += tally.count();
             share.orphans += readers.isOrphan(tally.kind().group(), tally.kind().topic()) ? tally.count() : 0;
         }
+        stranded.stream()
+                .filter(letters -> scope.sees(letters.group()) && !readers.isOrphan(letters.group(), letters.topic()))
+                .forEach(letters -> shareOf.apply(letters.handler()).orphans += letters.count());
         return new Overview(census.counts(), null, entries(shares, true));
+    }
+
+    private static List<Stranded> stranded(Tables tables, Readers readers) {
+        return readers.vanished().isEmpty()
+                ? List.of()
+                : tables.query(
+                        "select group_id, topic, handler, count(*) from {dead_letter} where partition_id "
+                                + Access.in(readers.vanished()) + " group by group_id, topic, handler",
+                        row -> new Stranded(row.getString(1), row.getString(2), row.getString(3), row.getLong(4)));
     }
 
     private static List<Waiting> waiting(Tables tables) {

@@ -10,10 +10,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** The handlers that exist: this application's, and those that another instance has announced lately. */
-record Readers(List<HandlerInfo> all) {
+/**
+ * The handlers that exist: this application's, and those that another instance has announced lately.
+ *
+ * @param vanished the ids of the partitions that their topics no longer have, which no handler reads
+ */
+record Readers(List<HandlerInfo> all, Set<Long> vanished) {
 
     /** How long an announcement holds. */
     static final Duration LIFETIME = ofSeconds(30);
@@ -30,7 +36,8 @@ record Readers(List<HandlerInfo> all) {
                         .noneMatch(own ->
                                 own.name().equals(other.name()) && own.group().equals(other.group())))
                 .forEach(all::add);
-        return new Readers(all);
+        return new Readers(
+                all, Set.copyOf(tables.queryLongs("select partition_id from {position} where vanished = true")));
     }
 
     /** Records that a handler exists, and what it reads. */
@@ -58,8 +65,15 @@ record Readers(List<HandlerInfo> all) {
         return of(group, topic).isEmpty();
     }
 
-    static String orphanReason(String group, String topic) {
-        return "No running application has a handler that reads topic '" + topic + "' in group '" + group + "'.";
+    /** Why nobody would run a replay in the partition, or null if somebody would. */
+    @Nullable
+    String orphanReason(long partitionId, String group, String topic) {
+        if (isOrphan(group, topic)) {
+            return "No running application has a handler that reads topic '" + topic + "' in group '" + group + "'.";
+        }
+        return vanished.contains(partitionId)
+                ? "The partition of topic '" + topic + "' is gone. Add it to the topic again, or discard."
+                : null;
     }
 
     private static HandlerInfo info(ResultSet row) throws SQLException {

@@ -1,9 +1,13 @@
 package io.messagingfailure.kafka.claim;
 
+import io.messagingfailure.engine.port.LogId;
 import io.messagingfailure.engine.port.Partition;
 import org.jspecify.annotations.Nullable;
 
-/** One unbroken time for which the group has given a partition to a consumer. {@link Buffer} guards its state. */
+/**
+ * One unbroken time for which the group has given a partition to a consumer. {@link Buffer} guards its state. One that
+ * no buffer knows stands for a partition that is only asked about.
+ */
 public final class Assignment {
 
     enum State {
@@ -22,13 +26,17 @@ public final class Assignment {
     Stamp stamp;
 
     /** As of the last claim. */
-    volatile @Nullable String topicId;
+    volatile @Nullable LogId log;
 
     /** The offset that the log went back to under the consumer, if it did so since the last claim. */
     volatile long wentBackTo = Long.MAX_VALUE;
 
     /** The offset after the last record delivered. */
     long delivered;
+
+    /** The leader epoch of that record, if it is known. */
+    @Nullable
+    Integer epoch;
 
     long settled;
     long mirrored;
@@ -43,6 +51,11 @@ public final class Assignment {
 
     public boolean hasEnded() {
         return ended;
+    }
+
+    boolean wasClaimedOnAnotherLogThan(LogId other) {
+        LogId claimedOn = log;
+        return claimedOn != null && claimedOn.differsFrom(other);
     }
 
     @Override

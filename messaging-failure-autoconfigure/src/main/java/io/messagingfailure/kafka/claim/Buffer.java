@@ -1,6 +1,7 @@
 package io.messagingfailure.kafka.claim;
 
 import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.engine.port.LogId;
 import io.messagingfailure.engine.port.Partition;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -26,18 +27,15 @@ public final class Buffer {
 
     private static final Log log = LogFactory.getLog(Buffer.class);
 
-    /** The offsets from {@code from} up to {@code to}, which the consumer passed over. */
-    public record Gap(Partition partition, long from, long to) {}
-
     private final String group;
     private final int maxRecords;
     private final long maxBytes;
     private final Runnable wakeLane;
     private final Map<Partition, Assignment> assigned = new TreeMap<>();
     private final Deque<Envelope> records = new ArrayDeque<>();
-    private final Map<Partition, Gap> gaps = new HashMap<>();
     private long bytes;
     private boolean laneStuck;
+    private boolean laneGone;
 
     public Buffer(String group, int maxRecords, long maxBytes, Runnable wakeLane) {
         this.group = group;
@@ -67,52 +65,59 @@ public final class Buffer {
         return ended;
     }
 
-    /** Waits, for at most {@code timeout}, until the lane has let go of them. */
-    public synchronized void awaitRelease(List<Assignment> ended, Duration timeout) throws InterruptedException {
-        await(() -> ended.stream().allMatch(assignment -> assignment.state == Assignment.State.UNCLAIMED), timeout);
+    /**
+     * Waits, for at most {@code timeout}, until the lane has let go of them or {@code otherWork} holds after a
+     * {@link #nudge}. Returns whether there is no more reason to wait.
+     */
+    public synchronized boolean awaitRelease(List<Assignment> ended, BooleanSupplier otherWork, Duration timeout)
+            throws InterruptedException {
+        BooleanSupplier released =
+                () -> laneGone || ended.stream().allMatch(assignment -> assignment.state == Assignment.State.UNCLAIMED);
+        await(() -> released.getAsBoolean() || otherWork.getAsBoolean(), timeout);
+        return released.getAsBoolean();
     }
 
-    /** Adds records of one partition, in order. It drops them if the partition is not claimed: claiming seeks. */
-    public synchronized void add(Partition partition, List<Envelope> polled) {
+    /**
+     * Adds records of one partition, in order. It drops them if the partition is not claimed: claiming seeks.
+     *
+     * @param epoch the leader epoch of the last, if it has one
+     */
+    public synchronized void add(Partition partition, List<Envelope> polled, @Nullable Integer epoch) {
         Assignment assignment = assigned.get(partition);
         if (assignment == null || assignment.state != Assignment.State.CLAIMED || polled.isEmpty()) {
             return;
         }
         long first = polled.get(0).offset();
         if (first < assignment.delivered) {
-            log.error("The log of " + partition + " has gone back from offset " + assignment.delivered + " to " + first
-                    + ", so the topic was created again or truncated. The position of group '" + group
-                    + "' follows it");
-            assignment.wentBackTo = first;
-            invalidate(assignment);
+            logEndsAt(partition, first);
             return;
-        }
-        if (first > assignment.delivered) {
-            gaps.merge(
-                    partition,
-                    new Gap(partition, assignment.delivered, first),
-                    (a, b) -> b.to() - b.from() > a.to() - a.from() ? b : a);
         }
         for (Envelope record : polled) {
             records.add(record);
             bytes += record.size();
         }
         assignment.delivered = polled.get(polled.size() - 1).offset() + 1;
+        assignment.epoch = epoch;
     }
 
-    /** Each partition's widest gap between two polls since the last call. */
-    public synchronized List<Gap> takeGaps() {
-        List<Gap> taken = List.copyOf(gaps.values());
-        gaps.clear();
-        return taken;
+    /** Has a partition claimed again, whose log has lost what it had from {@code offset} on. */
+    public synchronized void logEndsAt(Partition partition, long offset) {
+        Assignment assignment = assigned.get(partition);
+        if (assignment != null && assignment.state == Assignment.State.CLAIMED) {
+            assignment.wentBackTo = offset;
+            invalidate(assignment);
+        }
     }
 
-    /** Has the partitions of a topic claimed again if they were claimed under another id. */
-    public synchronized void topicHasId(String topic, String topicId) {
+    public void reportDeleted(Partition partition, long offset, long logStart) {
+        log.error("Group '" + group + "' was at offset " + offset + " of " + partition + ", but the log now starts at "
+                + logStart + ". Kafka deleted the records between before they were read");
+    }
+
+    /** Has the partitions of a topic claimed again if they were claimed on another log. */
+    public synchronized void topicIs(String topic, LogId current) {
         for (Assignment assignment : assigned.values()) {
-            if (assignment.partition().topic().equals(topic)
-                    && assignment.topicId != null
-                    && !topicId.equals(assignment.topicId)) {
+            if (assignment.partition().topic().equals(topic) && assignment.wasClaimedOnAnotherLogThan(current)) {
                 invalidate(assignment);
             }
         }
@@ -132,9 +137,15 @@ public final class Buffer {
         }
     }
 
-    /** From now on, giving up a partition counts as a crash, so that the message that hangs is found. */
-    public synchronized void laneIsStuck() {
-        laneStuck = true;
+    /**
+     * From now on nobody waits for the lane.
+     *
+     * @param stuck whether giving up a partition counts as a crash, so that the message that hangs is found
+     */
+    public synchronized void laneIsGone(boolean stuck) {
+        laneGone = true;
+        laneStuck = stuck;
+        notifyAll();
     }
 
     public synchronized boolean isFull() {
@@ -161,6 +172,10 @@ public final class Buffer {
         return partitions;
     }
 
+    public synchronized boolean isAssigned(Partition partition) {
+        return assigned.containsKey(partition);
+    }
+
     public synchronized List<Assignment> assignments() {
         return List.copyOf(assigned.values());
     }
@@ -181,7 +196,8 @@ public final class Buffer {
                 offset = Math.max(offset, consumerPosition.applyAsLong(partition));
             }
             if (assignment.stamp != null && offset != assignment.mirrored) {
-                offsets.put(partition, assignment.stamp.on(group, partition, offset, assignment.ended && !laneStuck));
+                Stamp.Note note = assignment.ended && !laneStuck ? Stamp.Note.HANDOVER : Stamp.Note.NONE;
+                offsets.put(partition, assignment.stamp.on(group, partition, new GroupMember.Place(offset, assignment.epoch), note));
                 assignment.mirrored = offset;
             }
         }
@@ -207,10 +223,12 @@ public final class Buffer {
         return assignment.ended || assignment.state != Assignment.State.CLAIMED;
     }
 
-    synchronized void claimed(Assignment assignment, long offset, Stamp stamp, @Nullable String topicId) {
+    synchronized void claimed(Assignment assignment, GroupMember.Place start, Stamp stamp, LogId claimedOn) {
+        long offset = start.offset();
+        assignment.epoch = start.epoch();
         assignment.state = Assignment.State.CLAIMED;
         assignment.stamp = stamp;
-        assignment.topicId = topicId;
+        assignment.log = claimedOn;
         assignment.wentBackTo = Long.MAX_VALUE;
         assignment.delivered = offset;
         assignment.settled = offset;

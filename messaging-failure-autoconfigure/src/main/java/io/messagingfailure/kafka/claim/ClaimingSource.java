@@ -32,32 +32,34 @@ public final class ClaimingSource implements Source {
 
     private static final Log log = LogFactory.getLog(ClaimingSource.class);
     private static final Backoff RETRY = new Backoff(ofMillis(100), 2, ofSeconds(10));
+    private static final long RIVAL_CHECK_MILLIS = 500;
     private static final int FAILURES_TOGETHER = 3;
     private static final int FAILURES_BEFORE_WARNING = 5;
 
     private final Buffer buffer;
     private final Positions positions;
     private final Claimer claimer;
+    private final VanishedPartitions vanished;
     private final InstantSource clock;
     private final Map<Partition, Assignment> held = new TreeMap<>();
     private final Map<Assignment, Setback> setbacks = new LinkedHashMap<>();
 
     /**
-     * @param trustKafka whether to start from Kafka's offset when its stamp is from another database
      * @param instance the same for lanes that live and die together, so that a handover between them is no crash
      * @param uniqueIds gives a random id of at most 36 characters each time
      */
     public ClaimingSource(
+            ClaimSettings settings,
             Buffer buffer,
             GroupMember member,
             Positions positions,
-            boolean trustKafka,
             String instance,
             Supplier<String> uniqueIds,
             InstantSource clock) {
         this.buffer = buffer;
         this.positions = positions;
-        this.claimer = new Claimer(buffer, member, positions, trustKafka, instance, uniqueIds);
+        this.claimer = new Claimer(settings, buffer, member, positions, instance, uniqueIds, clock);
+        this.vanished = new VanishedPartitions(member, positions, instance, uniqueIds);
         this.clock = clock;
     }
 
@@ -78,7 +80,12 @@ public final class ClaimingSource implements Source {
             return List.of();
         }
         try {
-            Map<Assignment, Position> claimed = claimer.claim(wanted);
+            Map<Assignment, Position> claimed = claimer.claim(wanted).orElse(null);
+            if (claimed == null) {
+                Setback wait = new Setback(0, clock.millis() + RIVAL_CHECK_MILLIS, "");
+                wanted.forEach(assignment -> setbacks.put(assignment, wait));
+                return List.of();
+            }
             claimed.keySet().forEach(assignment -> held.put(assignment.partition(), assignment));
             setbacks.keySet().removeAll(claimed.keySet());
             wanted.stream()
@@ -87,6 +94,16 @@ public final class ClaimingSource implements Source {
             return List.copyOf(claimed.values());
         } catch (GroupMember.UnavailableException e) {
             wanted.forEach(assignment -> retryLater(assignment, String.valueOf(e.getMessage())));
+            return List.of();
+        }
+    }
+
+    @Override
+    public List<Position> claimVanished() {
+        try {
+            return vanished.claim(held);
+        } catch (GroupMember.UnavailableException e) {
+            log.debug("It is not known for now which partitions the topics have: " + e.getMessage());
             return List.of();
         }
     }

@@ -1,5 +1,7 @@
 package io.messagingfailure.kafka.claim;
 
+import io.messagingfailure.engine.port.LogId;
+import io.messagingfailure.engine.port.Partition;
 import java.io.Serial;
 import java.util.List;
 import java.util.Map;
@@ -15,17 +17,28 @@ public interface GroupMember {
     record Offset(long offset, String metadata) {}
 
     /**
+     * An offset to read from.
+     *
+     * @param epoch no record before it has a higher leader epoch. With one, Kafka tells whether the log has been cut
+     *     off below the offset, even if it has grown again since
+     */
+    record Place(long offset, @Nullable Integer epoch) {}
+
+    /**
      * What Kafka knows of a partition.
      *
-     * @param resetOffset where {@code auto.offset.reset} starts; it means nothing if an offset is committed
-     * @param topicId null if the broker has none
+     * @param newFrom the first record that was written since this consumer came to the cluster, or else the end
+     * @param resetOffset where {@link ClaimSettings.Reset#LATER} starts
+     * @param partitions how many the topic has
      */
     record Facts(
             @Nullable Offset committed,
             long logStart,
             long logEnd,
+            long newFrom,
             long resetOffset,
-            @Nullable String topicId) {}
+            LogId log,
+            int partitions) {}
 
     final class UnavailableException extends RuntimeException {
 
@@ -37,11 +50,14 @@ public interface GroupMember {
         }
     }
 
+    /** All partitions of the handler's topics, whichever member has them. */
+    List<Partition> subscribed();
+
     Map<Assignment, Facts> inspect(List<Assignment> assignments);
 
     /** Commits synchronously, which fails for a member that the group has evicted. */
     void commit(Map<Assignment, Offset> offsets);
 
     /** Seeks, and then runs {@code afterSeeking} before any further record is delivered. */
-    void seek(Map<Assignment, Long> offsets, Runnable afterSeeking);
+    void seek(Map<Assignment, Place> places, Runnable afterSeeking);
 }

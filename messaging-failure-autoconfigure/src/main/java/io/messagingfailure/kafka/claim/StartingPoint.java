@@ -1,87 +1,170 @@
 package io.messagingfailure.kafka.claim;
 
+import io.messagingfailure.engine.port.LogHistory;
+import io.messagingfailure.engine.port.LogId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Positions;
 import io.messagingfailure.engine.port.StopException;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Decides where a claim starts, from the position row and what Kafka knows. */
-final class StartingPoint {
+/** Decides where a claim starts, from the position row and what Kafka knows. It changes nothing. */
+record StartingPoint(ClaimSettings settings, Assignment assignment, Positions.Row row, GroupMember.Facts kafka) {
 
-    private static final Log log = LogFactory.getLog(StartingPoint.class);
+    sealed interface Start {}
 
-    private final String group;
-    private final boolean trustKafka;
+    /** The offset may be below the start of the log, if Kafka has deleted records that were never read. */
+    record Certain(long offset) implements Start {}
 
-    /** @param trustKafka whether a stamp from another database is expected, as with one that lives in memory */
-    StartingPoint(String group, boolean trustKafka) {
-        this.group = group;
-        this.trustKafka = trustKafka;
+    /** Nobody can tell which records have been handled. */
+    record Doubtful(long proposal, String why) implements Start {}
+
+    /** How the log that Kafka serves relates to the one that a position is of. */
+    enum Change {
+        NONE,
+        /** The same cluster has a new topic of that name, so none of its records has been read. */
+        CREATED_AGAIN,
+        /** It is, or may be, another cluster, which may hold copies of records that have been handled. */
+        MOVED;
+
+        static Change between(LogHistory logs, LogId now) {
+            if (!logs.current().differsFrom(now)) {
+                return logs.vanished() ? MOVED : NONE;
+            }
+            // A deleted topic never returns, so a log that does is on a second cluster with the same id.
+            return Objects.equals(logs.current().cluster(), now.cluster()) && logs.leftAt(now) == null
+                    ? CREATED_AGAIN
+                    : MOVED;
+        }
     }
 
-    /** Where a partition with no row starts. */
-    long withoutRow(Partition partition, GroupMember.Facts kafka) {
+    Change change() {
+        return Change.between(row.logs(), kafka.log());
+    }
+
+    /** @throws StopException if the offset was committed with another database */
+    Start decide() {
+        Start start = withinLog(choose());
         GroupMember.Offset committed = kafka.committed();
-        if (committed != null && Stamp.of(group, partition, committed) != null) {
-            return foreign(partition, committed);
+        if (committed == null || !hasOwnStamp() || !Stamp.Note.UNDECIDED.isOn(committed)) {
+            return start;
         }
-        return committed == null ? kafka.resetOffset() : committed.offset();
+        return new Doubtful(
+                committed.offset(),
+                start instanceof Doubtful doubt
+                        ? doubt.why()
+                        : "the position is " + position() + ", which did not fit the log at an earlier start");
     }
 
-    long of(Assignment assignment, Positions.Row row, GroupMember.Facts kafka) {
-        Partition partition = assignment.partition();
-        long start = Math.min(choose(assignment, row, kafka), assignment.wentBackTo);
-        if (start < kafka.logStart()) {
-            log.error(
-                    "Group '" + group + "' is at offset " + start + " of " + partition + ", but the log now starts at "
-                            + kafka.logStart() + ". Kafka deleted the records between before they were read");
-            return kafka.logStart();
+    private Start choose() {
+        GroupMember.Offset committed = kafka.committed();
+        Change change = change();
+        if (change == Change.CREATED_AGAIN) {
+            // A consumer that was running meanwhile may have committed an offset of the old log to the new.
+            boolean ofTheOldLog = hasOwnStamp() || assignment.wasClaimedOnAnotherLogThan(kafka.log());
+            return new Certain(committed == null || ofTheOldLog ? kafka.logStart() : committed.offset());
         }
-        if (start > kafka.logEnd()) {
-            log.error("Group '" + group + "' is at offset " + start + " of " + partition + ", but the log ends at "
-                    + kafka.logEnd() + ". If it was truncated, auto.offset.reset decides where reading goes on");
+        if (committed != null && stamp() != null && !hasOwnStamp()) {
+            return new Certain(foreign(settings, assignment.partition(), committed));
+        }
+        if (change == Change.MOVED) {
+            return afterMove();
+        }
+        if (committed != null && stamp() == null) {
+            return new Certain(committed.offset());
+        }
+        if (assignment.wentBackTo < position()) {
+            return new Doubtful(
+                    assignment.wentBackTo,
+                    "the position is " + position() + ", but the log went back to " + assignment.wentBackTo);
+        }
+        return committed == null && row.logs().doubts(kafka.log())
+                ? new Doubtful(kafka.logStart(), "the position is " + position() + ", which did not fit the log before")
+                : new Certain(position());
+    }
+
+    /**
+     * A copied offset looks like one that an operator has set, but may lag behind the position. So only an offset that
+     * was set after the operator was asked counts as the answer.
+     */
+    private Start afterMove() {
+        GroupMember.Offset committed = kafka.committed();
+        boolean asked = row.logs().doubts(kafka.log());
+        if (asked && committed != null && !Stamp.isAny(committed)) {
+            return new Certain(committed.offset());
+        }
+        Long leftAt = row.logs().current().differsFrom(kafka.log())
+                ? row.logs().leftAt(kafka.log())
+                : Long.valueOf(position());
+        long unread = leftAt == null ? kafka.logStart() : leftAt;
+        long proposal = committed == null || (leftAt != null && hasOwnStamp()) ? unread : committed.offset();
+        if (!asked && proposal == unread && kafka.newFrom() == Math.max(unread, kafka.logStart())) {
+            return new Certain(unread);
+        }
+        return new Doubtful(
+                Math.max(proposal, kafka.logStart()),
+                leftAt == null
+                        ? "it was read on another cluster, or in a topic with another id, where the position was "
+                                + position() + ", and the records here may be copies"
+                        : "it was read here up to " + leftAt
+                                + " and then on another cluster, and the later records here may be copies");
+    }
+
+    private Start withinLog(Start start) {
+        if (start instanceof Certain certain) {
+            if (certain.offset() > kafka.logEnd()) {
+                return new Doubtful(
+                        kafka.logEnd(),
+                        "the position is " + certain.offset() + ", but the log ends at " + kafka.logEnd());
+            }
+            if (certain.offset() < kafka.logStart() && settings.reset() == ClaimSettings.Reset.NONE) {
+                return new Doubtful(
+                        kafka.logStart(),
+                        "the position is " + certain.offset()
+                                + ", but Kafka has deleted records after it, and auto.offset.reset is none");
+            }
         }
         return start;
     }
 
-    private long choose(Assignment assignment, Positions.Row row, GroupMember.Facts kafka) {
+    /** The epoch by which Kafka can check that the log still has what was read below {@code start}, if one is known. */
+    @Nullable
+    Integer epochBefore(long start) {
         GroupMember.Offset committed = kafka.committed();
-        Stamp stamp = committed == null ? null : Stamp.of(group, assignment.partition(), committed);
-        if (differ(row.topicId(), kafka.topicId())) {
-            log.warn("The topic of " + assignment.partition() + " was created again, so group '" + group
-                    + "' leaves its position in the old log");
-            // A consumer that was running meanwhile may have committed an offset of the old log to the new.
-            if (differ(assignment.topicId, kafka.topicId()) || new Stamp(row.token()).equals(stamp)) {
-                return kafka.logStart();
-            }
-            return committed == null ? kafka.resetOffset() : committed.offset();
-        }
-        if (committed == null) {
-            return row.position().offset();
-        }
-        if (stamp == null) {
-            return committed.offset();
-        }
-        return stamp.token().equals(row.token()) ? row.position().offset() : foreign(assignment.partition(), committed);
+        boolean checkedAlready = assignment.wentBackTo != Long.MAX_VALUE;
+        return committed != null
+                        && change() == Change.NONE
+                        && hasOwnStamp()
+                        && start <= committed.offset()
+                        && !checkedAlready
+                ? Stamp.epochOf(committed)
+                : null;
     }
 
-    private long foreign(Partition partition, GroupMember.Offset committed) {
-        if (trustKafka) {
+    private long position() {
+        return row.position().offset();
+    }
+
+    private @Nullable Stamp stamp() {
+        return Stamp.of(settings.group(), assignment.partition(), kafka.committed());
+    }
+
+    private boolean hasOwnStamp() {
+        return new Stamp(row.token()).equals(stamp());
+    }
+
+    /** Where to start from an offset that was committed with another database. */
+    static long foreign(ClaimSettings settings, Partition partition, GroupMember.Offset committed) {
+        if (settings.trustKafka()) {
             return committed.offset();
         }
         throw new StopException(
-                "The offset of group '" + group + "' for " + partition
+                "The offset of group '" + settings.group() + "' for " + partition
                         + " was committed with another database, or this one was wiped; that database holds its inbox and dead letters."
-                        + " Point the application at it. To go on with this one, stop the group's consumers, run"
-                        + " kafka-consumer-groups.sh --bootstrap-server <brokers> --group " + group + " --topic "
-                        + partition.topic()
-                        + " --reset-offsets --to-current --execute (or --to-earliest to read everything again), and restart or resume the handler",
+                        + " Point the application at it. To go on with this one, stop the group's consumers, run "
+                        + settings.resetCommand(List.of(partition.topic()), "--to-current")
+                        + " (or --to-earliest to read everything again), and restart or resume the handler",
                 false);
-    }
-
-    private static boolean differ(@Nullable String known, @Nullable String now) {
-        return known != null && now != null && !known.equals(now);
     }
 }

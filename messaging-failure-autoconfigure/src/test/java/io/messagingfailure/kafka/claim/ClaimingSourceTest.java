@@ -2,6 +2,7 @@ package io.messagingfailure.kafka.claim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.messagingfailure.engine.port.LogId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.Positions;
@@ -26,19 +27,24 @@ class ClaimingSourceTest {
     private static final class Kafka implements GroupMember {
 
         @Override
+        public List<Partition> subscribed() {
+            return List.of(LEADERLESS, HEALTHY);
+        }
+
+        @Override
         public Map<Assignment, Facts> inspect(List<Assignment> assignments) {
             if (assignments.stream()
                     .anyMatch(assignment -> assignment.partition().equals(LEADERLESS))) {
                 throw new UnavailableException("no leader", null);
             }
-            return Map.of(assignments.get(0), new Facts(null, 0, 0, 0, "id"));
+            return Map.of(assignments.get(0), new Facts(null, 0, 0, 0, 0, new LogId("cluster", "id"), 2));
         }
 
         @Override
         public void commit(Map<Assignment, Offset> offsets) {}
 
         @Override
-        public void seek(Map<Assignment, Long> offsets, Runnable afterSeeking) {
+        public void seek(Map<Assignment, Place> places, Runnable afterSeeking) {
             afterSeeking.run();
         }
     }
@@ -55,10 +61,10 @@ class ClaimingSourceTest {
             SimClock clock = new SimClock();
             Buffer buffer = new Buffer("group", 10, 1_000, () -> {});
             Source source = new ClaimingSource(
+                    new ClaimSettings("group", "broker", null, ClaimSettings.Reset.EARLIEST, false),
                     buffer,
                     new Kafka(),
                     positions,
-                    false,
                     "instance",
                     () -> UUID.randomUUID().toString(),
                     clock);
