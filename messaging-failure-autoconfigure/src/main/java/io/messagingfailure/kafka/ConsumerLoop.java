@@ -164,7 +164,8 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
                 } else if (confirmed) {
                     buffer.add(
                             partition,
-                            ofPartition.stream().map(ConsumerLoop::envelope).toList(), records.get(to - 1).leaderEpoch().orElse(null));
+                            ofPartition.stream().map(ConsumerLoop::envelope).toList(),
+                            records.get(to - 1).leaderEpoch().orElse(null));
                 } else {
                     consumer.seek(ConsumerMember.kafka(partition), first.offset());
                 }

@@ -13,6 +13,7 @@ import io.messagingfailure.deadletter.ActionResult;
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.engine.control.Handlers;
+import io.messagingfailure.engine.port.HandlerState;
 import io.messagingfailure.local.LocalKafka;
 import io.messagingfailure.support.TestKafka;
 import java.io.IOException;
@@ -30,6 +31,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Topics that gain and lose partitions, and logs that lose their start or their end. */
@@ -100,7 +103,8 @@ class ChangingLogTest {
     private static void loseRecords(LocalKafka kafka, Path partition) throws IOException {
         kafka.stop();
         try (Stream<Path> files = Files.list(partition)) {
-            for (Path file : files.filter(file -> !file.endsWith("partition.metadata")).toList()) {
+            for (Path file :
+                    files.filter(file -> !file.endsWith("partition.metadata")).toList()) {
                 Files.delete(file);
             }
         }
@@ -219,23 +223,29 @@ class ChangingLogTest {
         }
     }
 
-    @Test
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
     @Execution(CONCURRENT)
-    void theRowsOfAPartitionThatIsGoneBecomeOrphanedDeadLetters() throws Exception {
+    void theRowsOfAPartitionThatIsGoneBecomeOrphanedDeadLetters(boolean whileRunning) throws Exception {
         try (Scenario s = new Scenario(POSTGRESQL, 2).with("messaging.dead-letter.max-retries=1000")) {
+            s.with("messaging.dead-letter.hold-key=" + whileRunning).withConsumer("metadata.max.age.ms=300");
             s.script(delivery -> {
                 if (delivery.has("waits")) {
                     throw new IllegalStateException();
                 }
                 delivery.writeAllAndNamePoison();
             });
-            s.send(List.of(s.record(1, null, "poison"), s.record(1, "key", "waits"), s.record(1, "key", "behind")));
+            s.send(List.of(s.record(1, "held", "poison"), s.record(1, "key", "waits"), s.record(1, "key", "behind")));
             ConfigurableApplicationContext context = s.start();
             DeadLetters letters = context.getBean(DeadLetters.class);
             Handlers handlers = context.getBean(Handlers.class);
             Selection all = Selection.all();
             eventually(() -> assertThat(s.deadValues()).containsExactly("poison"));
-            context.stop();
+            handlers.pause(s.group, "operator");
+            Scenario.awaitState(context, HandlerState.PAUSED);
+            if (!whileRunning) {
+                context.stop();
+            }
             long queued = letters.replay(all, "operator").actionId();
 
             createAgain(s, 1);
@@ -244,8 +254,9 @@ class ChangingLogTest {
 
             eventually(() -> assertThat(s.deadValues()).containsExactly("poison", "waits", "behind"));
             eventually(() -> assertThat(letters.progress(queued).finished()).isTrue());
+            handlers.resume(s.group, "operator");
             s.awaitApplied("A");
-            assertThat(s.inbox()).isZero();
+            assertThat(handlers.overview().handlers().get(s.group).inbox()).isZero();
             assertThat(s.deadLetters("exception_message", String.class)).allMatch(text -> text.contains("no longer"));
             assertThat(handlers.overview().handlers().get(s.group).orphans()).isEqualTo(3);
             ActionResult refused = letters.replay(all, "operator");

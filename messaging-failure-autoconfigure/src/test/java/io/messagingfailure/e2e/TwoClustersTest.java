@@ -11,14 +11,17 @@ import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.engine.port.HandlerState;
 import io.messagingfailure.local.LocalKafka;
 import io.messagingfailure.support.TestKafka;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -180,6 +183,33 @@ class TwoClustersTest {
             s.on(A).send("a2");
             s.on(A).start();
             s.awaitApplied("a1", "a2");
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void anotherClusterAtTheSameAddressIsNoticedByTheRunningConsumer(@TempDir Path data) {
+        try (LocalKafka first = LocalKafka.start(data.resolve("first"), 0);
+                Scenario s = new Scenario(H2).on(first)) {
+            ConsumerTap tap = new ConsumerTap(s);
+            first.createTopic(s.topic, 1);
+            s.send("A", "B");
+            ConfigurableApplicationContext context = s.start();
+            s.awaitApplied("A", "B");
+
+            Gate poll = tap.before("poll");
+            poll.awaitArrival();
+            first.stop();
+            int port = Utils.getPort(first.bootstrapServers());
+            try (LocalKafka mirror = LocalKafka.start(data.resolve("mirror"), port);
+                    context) {
+                mirror.createTopic(s.topic, 1);
+                s.send("B", "C", "D");
+                poll.open();
+
+                Advice.awaitStop(s, context).followWith("--to-offset 1");
+                s.awaitApplied("A", "B", "C", "D");
+            }
         }
     }
 

@@ -197,7 +197,9 @@ public final class Buffer {
             }
             if (assignment.stamp != null && offset != assignment.mirrored) {
                 Stamp.Note note = assignment.ended && !laneStuck ? Stamp.Note.HANDOVER : Stamp.Note.NONE;
-                offsets.put(partition, assignment.stamp.on(group, partition, new GroupMember.Place(offset, assignment.epoch), note));
+                offsets.put(
+                        partition,
+                        assignment.stamp.on(group, partition, new GroupMember.Place(offset, assignment.epoch), note));
                 assignment.mirrored = offset;
             }
         }

@@ -124,7 +124,8 @@ final class Claimer {
                         byAssignment(won, Plan::place),
                         () -> won.forEach(plan -> buffer.claimed(
                                 plan.assignment(),
-                                plan.place(), plan.stamp(),
+                                plan.place(),
+                                plan.stamp(),
                                 plan.point().kafka().log())));
             } catch (GroupMember.UnavailableException e) {
                 claimed.values().forEach(positions::release);
