@@ -13,8 +13,8 @@ import java.util.Set;
  */
 final class FailedKeyIndex {
 
-    /** This many take at most 32 MB. */
-    static final int MAX_KEYS = 1_400_000;
+    /** This many take at most 26 MB. */
+    static final int MAX_KEYS = 1_200_000;
 
     private final Map<Partition, LongSet> keys = new HashMap<>();
 
@@ -25,10 +25,6 @@ final class FailedKeyIndex {
 
     boolean isEmpty() {
         return size == 0 && overflowed.isEmpty();
-    }
-
-    boolean hasAny(Partition partition) {
-        return keys.containsKey(partition) || overflowed.contains(partition);
     }
 
     boolean mayContain(Partition partition, long keyHash) {

@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -40,11 +39,16 @@ final class Overtaking {
         }
     }
 
+    private static final int MAX_ROWS_KEPT = 20_000;
+
     private final LaneContext context;
     private final FailedKeyIndex index = new FailedKeyIndex();
 
-    /** The rows of the keys of the lane's batch, as committed. */
+    /** The committed rows of the batch's keys, and some of earlier batches. An operator may have deleted any. */
     private final Map<Key, FailedKey> rows = new HashMap<>();
+
+    /** False if no key of the batch has a row, which is the usual case. */
+    private boolean batchHasRows;
 
     Overtaking(LaneContext context) {
         this.context = context;
@@ -56,23 +60,37 @@ final class Overtaking {
 
     void forget(Partition partition) {
         index.forget(partition);
+        rows.keySet().removeIf(key -> key.partition().equals(partition));
     }
 
     /** Reads the rows that a new batch may change. It asks the store only about keys that may have one. */
     void lookUp(Batch batch) {
-        rows.clear();
+        batchHasRows = false;
+        if (rows.size() > MAX_ROWS_KEPT) {
+            rows.clear();
+        }
         if (index.isEmpty()) {
             return;
         }
-        Map<Partition, Set<Long>> hits = new TreeMap<>();
+        List<Message> messages = new ArrayList<>(batch.open);
         for (Message message : batch.open) {
-            if (index.hasAny(message.partition)) {
-                for (Message member : message.members()) {
-                    Long hash = KeyHash.of(member.envelope.key());
-                    if (hash != null && index.mayContain(member.partition, hash)) {
-                        hits.computeIfAbsent(member.partition, absent -> new HashSet<>())
-                                .add(hash);
-                    }
+            if (!message.superseded.isEmpty()) {
+                messages.addAll(message.superseded);
+            }
+        }
+        // Each key and each slot is a miss in the processor's cache. In two short loops, the misses overlap.
+        long[] hashes = new long[messages.size()];
+        for (int i = 0; i < hashes.length; i++) {
+            byte[] key = messages.get(i).envelope.key();
+            hashes[i] = key == null ? 0 : KeyHash.ofPresent(key);
+        }
+        Map<Partition, Set<Long>> hits = new TreeMap<>();
+        for (int i = 0; i < hashes.length; i++) {
+            Partition partition = messages.get(i).partition;
+            if (index.mayContain(partition, hashes[i])) {
+                batchHasRows = true;
+                if (!rows.containsKey(new Key(partition, hashes[i]))) {
+                    hits.computeIfAbsent(partition, absent -> new HashSet<>()).add(hashes[i]);
                 }
             }
         }
@@ -132,7 +150,7 @@ final class Overtaking {
         void ended(Message message, Ending ending) {
             if (ending == Ending.FAILED_FOR_GOOD) {
                 failed(message);
-            } else if (!rows.isEmpty() || !changed.isEmpty()) {
+            } else if (batchHasRows || !changed.isEmpty()) {
                 message.members().forEach(member -> finished(member, ending == Ending.TOOK_EFFECT));
             }
         }
@@ -169,12 +187,16 @@ final class Overtaking {
             if (changed.isEmpty()) {
                 return FailedKey.Changes.NONE;
             }
-            return new FailedKey.Changes(
-                    changed.keySet().stream()
-                            .map(rows::get)
-                            .filter(Objects::nonNull)
-                            .toList(),
-                    changed.values().stream().filter(Objects::nonNull).toList());
+            FailedKey.Changes changes = new FailedKey.Changes(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+            changed.forEach((key, row) -> {
+                FailedKey before = rows.get(key);
+                if (row != null) {
+                    (before == null ? changes.inserted() : changes.replaced()).add(row);
+                } else if (before != null) {
+                    changes.deleted().add(before);
+                }
+            });
+            return changes;
         }
 
         void committed() {
@@ -183,6 +205,7 @@ final class Overtaking {
                     rows.remove(key);
                     index.remove(key.partition(), key.hash());
                 } else {
+                    batchHasRows = true;
                     rows.put(key, row);
                     index.add(key.partition(), key.hash());
                 }

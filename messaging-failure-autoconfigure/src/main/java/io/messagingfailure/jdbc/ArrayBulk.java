@@ -71,6 +71,27 @@ record ArrayBulk(Sql sql) implements Bulk {
     }
 
     @Override
+    public <T> void replace(
+            Target target, String primaryKey, List<Long> gone, List<Long> replaced, Columns<T> columns, List<T> rows) {
+        if (rows.isEmpty()) {
+            delete(target, gone);
+            return;
+        }
+        Sql runner = sql;
+        String start = "";
+        List<@Nullable Object> arguments = new ArrayList<>();
+        if (!gone.isEmpty()) {
+            KeyMatch match = KeyMatch.of(sql, target, gone);
+            runner = match.sql();
+            start = "with gone as (delete from " + target.table() + match.where() + ") ";
+            arguments.addAll(match.values());
+        }
+        String statement = start + insertion(target.table(), columns, rows, arguments) + " on conflict (" + primaryKey
+                + ") do update set " + columns.assignmentsFrom("excluded");
+        runner.update(statement, arguments.toArray());
+    }
+
+    @Override
     public Set<Long> deleteExisting(Target target, List<Long> keys) {
         return new HashSet<>(query(
                 "delete from " + target.table(), target, keys, "returning " + target.key(), row -> row.getLong(1)));

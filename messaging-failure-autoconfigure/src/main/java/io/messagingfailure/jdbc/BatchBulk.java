@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** JDBC batches in which each statement names one whole primary key, so that InnoDB locks that row and no range. */
@@ -51,6 +52,13 @@ record BatchBulk(Sql sql) implements Bulk {
                 "delete from " + target.table() + target.where("= ?"),
                 List.<Object>copyOf(keys),
                 key -> Arrays.<@Nullable Object>asList(target.argumentsAnd(key)));
+    }
+
+    @Override
+    public <T> void replace(
+            Target target, String primaryKey, List<Long> gone, List<Long> replaced, Columns<T> columns, List<T> rows) {
+        delete(target, Stream.concat(gone.stream(), replaced.stream()).sorted().toList());
+        insert(target.table(), columns, rows);
     }
 
     @Override

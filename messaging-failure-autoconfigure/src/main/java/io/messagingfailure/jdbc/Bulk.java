@@ -24,4 +24,13 @@ sealed interface Bulk permits ArrayBulk, BatchBulk {
 
     /** Reads the rows that exist; {@code suffix} follows the where clause. */
     <T> List<T> select(String columns, Target target, List<?> keys, String suffix, Sql.Reader<T> reader);
+
+    /**
+     * Deletes the rows of {@code gone}, and writes {@code rows}.
+     *
+     * @param primaryKey the names of its columns
+     * @param replaced the keys of those among {@code rows} that may be there already
+     */
+    <T> void replace(
+            Target target, String primaryKey, List<Long> gone, List<Long> replaced, Columns<T> columns, List<T> rows);
 }

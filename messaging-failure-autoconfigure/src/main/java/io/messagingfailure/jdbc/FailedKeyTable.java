@@ -6,8 +6,7 @@ import io.messagingfailure.engine.port.FailedKey;
 import io.messagingfailure.engine.port.Partition;
 import java.util.Collection;
 import java.util.List;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The failed keys of one consumer group. Writes need a transaction. */
 final class FailedKeyTable {
@@ -49,13 +48,28 @@ final class FailedKeyTable {
     }
 
     void apply(FailedKey.Changes changes) {
-        changes.deleted().stream()
-                .collect(Collectors.groupingBy(FailedKey::partition, TreeMap::new, Collectors.toList()))
-                .forEach((partition, rows) -> database.bulk()
-                        .delete(
+        List<FailedKey> written = Stream.concat(changes.replaced().stream(), changes.inserted().stream())
+                .toList();
+        Stream.concat(changes.deleted().stream(), written.stream())
+                .map(FailedKey::partition)
+                .distinct()
+                .sorted()
+                .forEach(partition -> database.bulk()
+                        .replace(
                                 rowsOf(partition),
-                                rows.stream().map(FailedKey::keyHash).sorted().toList()));
-        database.bulk().insert("{failed_key}", columns, changes.inserted());
+                                "partition_id, key_hash",
+                                hashes(partition, changes.deleted()),
+                                hashes(partition, changes.replaced()),
+                                columns,
+                                in(partition, written).toList()));
+    }
+
+    private static List<Long> hashes(Partition partition, List<FailedKey> rows) {
+        return in(partition, rows).map(FailedKey::keyHash).sorted().toList();
+    }
+
+    private static Stream<FailedKey> in(Partition partition, List<FailedKey> rows) {
+        return rows.stream().filter(row -> row.partition().equals(partition));
     }
 
     private Target rowsOf(Partition partition) {

@@ -51,6 +51,6 @@ class FailedKeyIndexTest {
         assertThat(index.mayContain(SECOND, 3)).isFalse();
 
         index.forget(FIRST);
-        assertThat(index.hasAny(FIRST)).isFalse();
+        assertThat(index.mayContain(FIRST, -1)).isFalse();
     }
 }

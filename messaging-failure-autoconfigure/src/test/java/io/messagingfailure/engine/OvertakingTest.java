@@ -201,7 +201,11 @@ class OvertakingTest extends EngineTest {
     @Test
     void onlyAKeyWithADeadLetterIsLookedUpAndOnlyOnce() {
         deadLetter("a");
-        world().discard(deadLetter("discarded"));
+        Sent discarded = deadLetter("discarded");
+        restart();
+        settle();
+        world().runFor(ofSeconds(1));
+        world().discard(discarded);
         for (int round = 0; round < 3; round++) {
             send(100, Kind.HEALTHY);
             handled("a");

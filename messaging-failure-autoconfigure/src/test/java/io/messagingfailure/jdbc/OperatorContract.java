@@ -66,8 +66,7 @@ abstract class OperatorContract extends StoreContract {
                         (first, last) -> new FailedKey(partition, first.keyHash(), first.firstSeq(), last.lastSeq())));
         ofGroup.settle(new Changes(successor(position, "me"))
                 .insert(rows)
-                .deleteKeys(List.copyOf(keys.values()))
-                .insertKeys(List.copyOf(keys.values()))
+                .replaceKeys(List.copyOf(keys.values()))
                 .build());
         return ofGroup.moveToDeadLetters(List.of(rows), letter -> letter, holdKeys).stream()
                 .map(DeadLetter::id)

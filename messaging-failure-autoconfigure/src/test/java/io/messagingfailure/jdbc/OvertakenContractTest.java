@@ -50,8 +50,7 @@ class OvertakenContractTest extends OperatorContract {
     @Test
     void aReplayPassesOverWhatTheListShowsAsOvertakenAndSaysWhy() {
         List<Long> ids = bury(ofKey("a", 1), ofKey("b", 2), ofKey("a", 3), ofKey(null, 4), ofKey("c", 5));
-        settle(next().deleteKeys(key("a", 1, 3)).insertKeys(key("a", 3, 3)));
-        overtakeAll("b");
+        settle(next().replaceKeys(key("a", 3, 3)).deleteKeys(key("b", 2, 2)));
 
         assertThat(listedAsOvertaken()).containsExactly(1L, 2L);
         assertThat(letters.show(ids.get(0)).summary().overtaken()).isTrue();
@@ -141,7 +140,7 @@ class OvertakenContractTest extends OperatorContract {
     void aFailedKeyGoesWithItsLastDeadLetter() {
         List<Long> ids = bury(ofKey("a", 1), ofKey("a", 2), ofKey("b", 3));
         InboxRow onItsWay = ofKey("b", 9);
-        settle(next().insert(onItsWay).deleteKeys(key("b", 3, 3)).insertKeys(key("b", 3, 9)));
+        settle(next().insert(onItsWay).replaceKeys(key("b", 3, 9)));
 
         letters.discard(Selection.of(ids.subList(1, 3)), "ann");
         store.moveToDeadLetters(List.of(onItsWay), letter -> letter, false);

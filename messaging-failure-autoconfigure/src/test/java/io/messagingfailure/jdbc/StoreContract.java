@@ -256,7 +256,7 @@ abstract class StoreContract {
                     new ArrayList<>(),
                     new ArrayList<>(),
                     new ArrayList<>(),
-                    new FailedKey.Changes(new ArrayList<>(), new ArrayList<>()),
+                    new FailedKey.Changes(new ArrayList<>(), new ArrayList<>(), new ArrayList<>()),
                     new ArrayList<>(),
                     List.of(positions));
         }
@@ -293,6 +293,11 @@ abstract class StoreContract {
 
         Changes insertKeys(List<FailedKey> rows) {
             settlement.failedKeys().inserted().addAll(rows);
+            return this;
+        }
+
+        Changes replaceKeys(List<FailedKey> rows) {
+            settlement.failedKeys().replaced().addAll(rows);
             return this;
         }
 

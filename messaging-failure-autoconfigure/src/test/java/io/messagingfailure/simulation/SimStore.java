@@ -229,6 +229,10 @@ final class SimStore implements Store, Positions {
             world.check(fenced.contains(row.partition()), "a failed key is deleted without its fence");
             tables.failedKeys(row.partition()).remove(row.keyHash());
         }
+        for (FailedKey row : settlement.failedKeys().replaced()) {
+            world.check(fenced.contains(row.partition()), "a failed key is replaced without its fence");
+            tables.failedKeys(row.partition()).put(row.keyHash(), row);
+        }
         for (FailedKey row : settlement.failedKeys().inserted()) {
             world.check(fenced.contains(row.partition()), "a failed key is inserted without its fence");
             world.check(

@@ -6,12 +6,14 @@ import io.messagingfailure.engine.port.InboxRow;
 import io.messagingfailure.engine.port.MessageId;
 import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Positions;
+import io.messagingfailure.engine.port.RowState;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -117,7 +119,18 @@ public final class Tables {
                 discardedByOperator.add(Sent.idOf(member.row.envelope()));
             }
         }
+        failedKeys(letter.row.id().partition()).values().removeIf(this::coversNothing);
         revise();
+    }
+
+    private boolean coversNothing(FailedKey key) {
+        return Stream.concat(
+                        letters.values().stream().map(Letter::row),
+                        inbox(key.partition()).values().stream().filter(row -> row.state() == RowState.FAILED))
+                .noneMatch(row -> row.id().partition().equals(key.partition())
+                        && Objects.equals(row.entry().keyHash(), key.keyHash())
+                        && row.winnerSeq() >= key.firstSeq()
+                        && row.winnerSeq() <= key.lastSeq());
     }
 
     private List<Letter> groupOf(Letter letter) {

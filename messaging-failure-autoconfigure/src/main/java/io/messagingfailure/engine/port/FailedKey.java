@@ -11,9 +11,13 @@ import java.util.List;
  */
 public record FailedKey(Partition partition, long keyHash, long firstSeq, long lastSeq) {
 
-    /** Rows to delete, and then rows to insert. A row that changes is in both. */
-    public record Changes(List<FailedKey> deleted, List<FailedKey> inserted) {
+    /**
+     * What one settlement does. No key is in two of the lists.
+     *
+     * @param replaced rows of keys that had one, unless an operator has deleted it since
+     */
+    public record Changes(List<FailedKey> deleted, List<FailedKey> replaced, List<FailedKey> inserted) {
 
-        public static final Changes NONE = new Changes(List.of(), List.of());
+        public static final Changes NONE = new Changes(List.of(), List.of(), List.of());
     }
 }

@@ -11,9 +11,10 @@ public final class KeyHash {
     private KeyHash() {}
 
     public static @Nullable Long of(byte @Nullable [] key) {
-        if (key == null) {
-            return null;
-        }
+        return key == null ? null : ofPresent(key);
+    }
+
+    public static long ofPresent(byte[] key) {
         long hash = 0xcbf29ce484222325L;
         for (byte b : key) {
             hash = (hash ^ (b & 0xff)) * 0x100000001b3L;

@@ -61,9 +61,24 @@ record PartitionRows(Tables tables, long id, String group) {
 
     /** How many dead letters a replay passes over as overtaken, coalesced ones included. */
     long countOvertaken(Condition condition, Range range) {
+        if (!mayHaveOvertaken(condition, range)) {
+            return 0;
+        }
         String query = "select sum(%s) from %s"
                 .formatted(Overtaken.rows(id, "g.winner_seq"), selected("DEAD", condition, range));
         return tables.queryLongs(query, condition.arguments()).get(0);
+    }
+
+    /** Asks only about the oldest dead letter of each key, which is far less work than asking about all. */
+    private boolean mayHaveOvertaken(Condition condition, Range range) {
+        String query = """
+                select count(*) from
+                    (select key_hash, min(winner_seq) as oldest, max(winner_seq - seq) as coalesced from {dead_letter}
+                     where partition_id = %1$s and winner_seq between %2$s and %3$s and %4$s group by key_hash) k
+                where k.coalesced > 0 or (k.key_hash is not null and (select 1 from {failed_key} f
+                    where f.partition_id = %1$s and f.key_hash = k.key_hash and f.first_seq <= k.oldest) is null)
+                """.formatted(id, range.first(), range.last(), condition.sql());
+        return tables.queryLongs(query, condition.arguments()).get(0) > 0;
     }
 
     private String selected(String state, Condition condition, Range range) {
