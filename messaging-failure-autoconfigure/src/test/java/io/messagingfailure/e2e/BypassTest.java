@@ -168,7 +168,7 @@ class BypassTest {
         return s.jdbc.queryForObject("select owner from messaging_position", String.class);
     }
 
-    /** The lane is given ten seconds before it is abandoned, and only a lane that ends by itself releases its row. */
+    /** Only a lane that ends by itself releases its row. */
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     @Execution(CONCURRENT)
