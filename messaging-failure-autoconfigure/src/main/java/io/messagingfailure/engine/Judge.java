@@ -2,6 +2,7 @@ package io.messagingfailure.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.messagingfailure.engine.port.Attempts;
 import io.messagingfailure.engine.port.Decoded;
 import io.messagingfailure.engine.port.InvalidItemException;
 import io.messagingfailure.engine.port.LaneListener;
@@ -187,7 +188,12 @@ final class Judge {
     }
 
     private static Retries retries(Message message, int inPlace) {
-        return new Retries(inPlace, message.attempts.retries(), message.attempts.transientRetries());
+        Attempts attempts = message.attempts;
+        return new Retries(
+                inPlace,
+                attempts.retries(),
+                attempts.transientRetries(),
+                Duration.ofMillis(attempts.transientMillis()));
     }
 
     private Diagnosis describe(Throwable failure) {

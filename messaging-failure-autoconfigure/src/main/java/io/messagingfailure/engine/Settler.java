@@ -194,8 +194,10 @@ final class Settler {
     }
 
     private void spend(Draft draft, Message message, Verdict.Failed failed, Decision decision) {
+        long delay =
+                decision instanceof Decision.ScheduleRetry retry ? retry.delay().toMillis() : 0;
         Attempts attempts = message.attempts.spent(
-                failed.failures(), failed.underTransientRule(), failed.alone(), guard.joins(message));
+                failed.failures(), failed.underTransientRule(), delay, failed.alone(), guard.joins(message));
         if (decision instanceof Decision.Discard) {
             draft.remove(message);
             draft.count(LaneListener.Count.DISCARDED, message);
@@ -203,8 +205,7 @@ final class Settler {
             return;
         }
         draft.liveFailed += isFirstAttempt(message) ? 1 : 0;
-        if (decision instanceof Decision.ScheduleRetry retry) {
-            long delay = retry.delay().toMillis();
+        if (decision instanceof Decision.ScheduleRetry) {
             Diagnosis diagnosis = delay <= QUICK_RETRY_MILLIS
                     ? failed.diagnosis()
                     : failed.diagnosis().withFrames();

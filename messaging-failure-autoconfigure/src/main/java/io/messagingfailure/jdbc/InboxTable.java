@@ -35,6 +35,7 @@ final class InboxTable {
             .with("failures", INTEGER, Attempts::failures)
             .with("retries", INTEGER, Attempts::retries)
             .with("transient_retries", INTEGER, Attempts::transientRetries)
+            .with("transient_millis", BIGINT, Attempts::transientMillis)
             .with("strikes", INTEGER, Attempts::strikes)
             .with("failed", BOOLEAN, Attempts::failed)
             .with("alone", BOOLEAN, Attempts::alone)
@@ -196,6 +197,7 @@ final class InboxTable {
                 row.getInt("failures"),
                 row.getInt("retries"),
                 row.getInt("transient_retries"),
+                row.getLong("transient_millis"),
                 row.getInt("strikes"),
                 row.getBoolean("failed"),
                 row.getBoolean("alone"),

@@ -59,8 +59,10 @@ sealed interface Plan {
         @Override
         public Decision decide(Retries retries) {
             int spent = retries.underTransientRule();
-            return defaults.backoff().totalMillis(spent)
-                            < defaults.transientRetryFor().toMillis()
+            // No delay is shorter than the backoff's, so that is the least that was waited if no sum was recorded.
+            double waited = Math.max(
+                    retries.transientWait().toMillis(), defaults.backoff().totalMillis(spent));
+            return waited < defaults.transientRetryFor().toMillis()
                     ? new Decision.ScheduleRetry(defaults.backoff().delay(spent))
                     : Decision.DEAD_LETTER;
         }

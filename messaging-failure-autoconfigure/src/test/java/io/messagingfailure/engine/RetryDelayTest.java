@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.ItemFailure;
+import io.messagingfailure.rules.Backoff;
+import io.messagingfailure.rules.RetryDefaults;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
 import java.util.ArrayList;
@@ -104,5 +106,22 @@ class RetryDelayTest extends EngineTest {
 
         assertThat(calledAt).hasSize(9).allMatch(time -> time >= firstFailure + 100_000);
         assertThat(calledAt.get(8) - calledAt.get(0)).isGreaterThan(3_000);
+    }
+
+    @Test
+    void theTransientRuleCountsTheDelaysThatWereReallyWaitedThroughARestart() {
+        setup.retries = new RetryDefaults(3, new Backoff(ofSeconds(1), 1, ofMinutes(5)), ofMinutes(10));
+        alwaysThrow(reply(429, "60"));
+        Sent sent = sendOne(Kind.HEALTHY);
+
+        world().runFor(ofMinutes(5));
+        world().nodes.get(0).stop();
+        world().start();
+        world().runFor(ofSeconds(299));
+        assertThat(world().deadLetters()).isEmpty();
+
+        world().runFor(ofSeconds(70));
+        assertThat(world().deadLetters()).containsExactly(sent);
+        assertThat(calledAt).hasSize(11);
     }
 }
