@@ -22,16 +22,15 @@ record AfterCallbacks(List<TransactionSynchronization> delegates) implements Tra
         TransactionSynchronizationManager.registerSynchronization(callbacks);
     }
 
-    /** Commits the outputs among the synchronizations that were taken over. */
-    static void commitOutputs() {
-        for (TransactionSynchronization registered : TransactionSynchronizationManager.getSynchronizations()) {
-            if (registered instanceof AfterCallbacks callbacks) {
-                callbacks.delegates.stream()
-                        .filter(Output.class::isInstance)
-                        .map(Output.class::cast)
-                        .forEach(Output::commit);
-            }
-        }
+    /** The outputs that have something to commit, among the synchronizations that were taken over. */
+    static List<Output> pendingOutputs() {
+        return TransactionSynchronizationManager.getSynchronizations().stream()
+                .filter(AfterCallbacks.class::isInstance)
+                .flatMap(callbacks -> ((AfterCallbacks) callbacks).delegates.stream())
+                .filter(Output.class::isInstance)
+                .map(Output.class::cast)
+                .filter(Output::isPending)
+                .toList();
     }
 
     private static AfterCallbacks registered() {

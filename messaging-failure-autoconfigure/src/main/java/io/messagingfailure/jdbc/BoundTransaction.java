@@ -113,6 +113,11 @@ final class BoundTransaction {
         }
     }
 
+    /** Throws now what the commit would throw for a deferred constraint. */
+    void checkDeferredConstraints() {
+        database.dialect().checkDeferredConstraints();
+    }
+
     /** Runs {@code work} and commits, or rolls back if it throws. */
     <T> T complete(Supplier<T> work) {
         try {

@@ -66,6 +66,9 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
     /** Has the transaction take its first rows from an index, even if the statistics say that all rows are few. */
     default void readInIndexOrder() {}
 
+    /** Checks now what the server would otherwise check only at the commit. */
+    default void checkDeferredConstraints() {}
+
     /** Marks the start of the transaction, and returns a test, for one use, of whether it is still the same one. */
     BooleanSupplier watch();
 

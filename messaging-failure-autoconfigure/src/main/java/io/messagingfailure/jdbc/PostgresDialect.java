@@ -70,6 +70,11 @@ record PostgresDialect(Sql sql) implements Dialect {
         sql.execute("set local enable_sort = off");
     }
 
+    @Override
+    public void checkDeferredConstraints() {
+        sql.execute("set constraints all immediate");
+    }
+
     /** Needs no mark: after an error PostgreSQL refuses every statement, the store's next one included. */
     @Override
     public BooleanSupplier watch() {

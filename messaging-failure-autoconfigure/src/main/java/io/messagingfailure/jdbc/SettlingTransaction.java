@@ -3,6 +3,7 @@ package io.messagingfailure.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.engine.port.Commit;
+import io.messagingfailure.engine.port.Output;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.port.Settlement;
 import io.messagingfailure.engine.port.Transaction;
@@ -64,7 +65,12 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
 
     private Commit commitWritten(List<Position> written) {
         try {
-            AfterCallbacks.commitOutputs();
+            List<Output> outputs = AfterCallbacks.pendingOutputs();
+            if (!outputs.isEmpty()) {
+                // An output cannot be taken back, so it must not commit for work that the database is going to refuse.
+                transaction.checkDeferredConstraints();
+                outputs.forEach(Output::commit);
+            }
         } catch (Throwable e) {
             return refused(e);
         }

@@ -57,9 +57,8 @@ class KafkaOutputTest {
 
     @Test
     @Execution(CONCURRENT)
-    void theOutputIsRepeatedIfTheDatabaseRefusesToCommit() {
-        assertOutput(
-                delivery -> delivery.jdbc().update("insert into checked_late values (1), (1)"), "call 1", "call 2");
+    void nothingIsPublishedForACallThatBreaksADeferredConstraint() {
+        assertOutput(delivery -> delivery.jdbc().update("insert into checked_late values (1), (1)"), "call 2");
     }
 
     private void spoilKafkaTransaction(Delivery delivery) {

@@ -6,6 +6,9 @@ package io.messagingfailure.engine.port;
  */
 public interface Output {
 
+    /** Whether the handler has sent anything. */
+    boolean isPending();
+
     /** Commits the other system's transaction. If this throws, the call has failed and the store rolls back. */
     void commit();
 }

@@ -43,8 +43,13 @@ final class KafkaOutput implements Output, TransactionSynchronization {
     }
 
     @Override
-    public void commit() {
+    public boolean isPending() {
         collect();
+        return !transactions.isEmpty();
+    }
+
+    @Override
+    public void commit() {
         transactions.forEach(KafkaResourceHolder::commit);
     }
 
