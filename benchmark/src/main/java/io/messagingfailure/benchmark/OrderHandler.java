@@ -80,7 +80,7 @@ final class OrderHandler {
             case NAMED_FIRST -> ApplyItemException.deadLetterAndReplayOthers(bad);
             case NAMED -> {
                 write(good);
-                yield ApplyItemException.deadLetterAndAckOthers(bad);
+                yield ApplyItemException.deadLetter(bad, good);
             }
             case NAMED_FOR_A_SECOND, POSTPONED -> {
                 write(good);
@@ -89,7 +89,7 @@ final class OrderHandler {
                     failures.add(new ItemFailure(
                             order, now == Trouble.POSTPONED ? new Postponed() : new IllegalStateException("not yet")));
                 }
-                yield ApplyItemException.failAndAckOthers(failures);
+                yield ApplyItemException.fail(failures, good);
             }
             case OPAQUE_LATE -> {
                 write(orders);

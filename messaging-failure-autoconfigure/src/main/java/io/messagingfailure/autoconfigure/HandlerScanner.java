@@ -4,12 +4,12 @@ import io.messagingfailure.BatchHandler;
 import io.messagingfailure.kafka.handler.HandlerMethod;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
@@ -78,35 +78,48 @@ final class HandlerScanner {
         String scoped = ScopedProxyUtils.getTargetBeanName(beanName);
         String name = beans.containsLocalBean(scoped) ? scoped : beanName;
         if (beans.containsSingleton(name) && !beans.isFactoryBean(name)) {
-            return AopProxyUtils.ultimateTargetClass(beans.getBean(name));
+            return classOfInstance(name);
         }
         Class<?> declared = Objects.requireNonNullElse(AutoProxyUtils.determineTargetClass(beans, name), Object.class);
-        Optional<Class<?>> hidden = handlerClassBelow(declared, name);
+        List<Class<?>> possible = handlerClassesBelow(declared, name);
         try {
-            return hidden.isEmpty() ? declared : AopProxyUtils.ultimateTargetClass(beans.getBean(name));
+            return possible.isEmpty() ? declared : classOfInstance(name);
         } catch (BeansException | IllegalStateException e) {
-            if (!handlersOf(declared).isEmpty()) {
+            List<String> unaccounted = possible.stream()
+                    .filter(type -> beans.getBeanNamesForType(type).length == 0)
+                    .map(Class::getName)
+                    .toList();
+            if (unaccounted.isEmpty() || !handlersOf(declared).isEmpty()) {
                 return declared;
             }
             throw new InvalidSetupException(
                     "The bean '%s' is declared as %s, so it may be the handler %s. It cannot be created now to find out."
-                            .formatted(
-                                    beanName,
-                                    declared.getName(),
-                                    hidden.orElseThrow().getName()),
+                            .formatted(beanName, declared.getName(), String.join(" or ", unaccounted)),
                     "Declare the bean's own class as the return type of its @Bean method.",
                     e);
         }
     }
 
-    private Optional<Class<?>> handlerClassBelow(Class<?> declared, String name) {
+    /** A proxy that is not Spring's does not say what it stands for, but the bean's definition may. */
+    private Class<?> classOfInstance(String name) {
+        Class<?> type = AopProxyUtils.ultimateTargetClass(beans.getBean(name));
+        if (Proxy.isProxyClass(type) && beans.containsBeanDefinition(name) && !beans.isFactoryBean(name)) {
+            Class<?> defined =
+                    beans.getMergedBeanDefinition(name).getResolvableType().toClass();
+            return defined.isAssignableFrom(type) ? type : defined;
+        }
+        return type;
+    }
+
+    private List<Class<?>> handlerClassesBelow(Class<?> declared, String name) {
         if (Modifier.isFinal(declared.getModifiers()) || !beans.containsBeanDefinition(name)) {
-            return Optional.empty();
+            return List.of();
         }
         return packagesToSearch(name).stream()
                 .flatMap(packageName -> classes.in(packageName).stream())
                 .filter(type -> type != declared && declared.isAssignableFrom(type))
-                .findFirst();
+                .distinct()
+                .toList();
     }
 
     /** The application's packages and that of the code that makes the bean, or none if no such code hides its class. */

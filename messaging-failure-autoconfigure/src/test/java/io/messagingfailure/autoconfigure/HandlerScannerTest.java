@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.messagingfailure.BatchHandler;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
@@ -11,8 +12,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Scope;
 import org.springframework.context.annotation.ScopedProxyMode;
@@ -87,6 +90,37 @@ class HandlerScannerTest {
         }
     }
 
+    static class ForeignProxy {
+        @Bean
+        OrderImporter importer() {
+            return new OrderImporter();
+        }
+
+        @Bean
+        static BeanPostProcessor wrapper() {
+            return new BeanPostProcessor() {
+                @Override
+                public Object postProcessAfterInitialization(Object bean, String name) {
+                    return bean instanceof Importer
+                            ? Proxy.newProxyInstance(
+                                    getClass().getClassLoader(),
+                                    new Class<?>[] {Importer.class},
+                                    (proxy, method, arguments) -> method.invoke(bean, arguments))
+                            : bean;
+                }
+            };
+        }
+    }
+
+    @Import(OrderImporter.class)
+    static class BesideAnotherOfItsInterface {
+        @Bean
+        @Scope(value = "tenant", proxyMode = ScopedProxyMode.INTERFACES)
+        Importer other() {
+            return orders -> {};
+        }
+    }
+
     static class Factory implements FactoryBean<Importer> {
         @Override
         public Importer getObject() {
@@ -137,6 +171,8 @@ class HandlerScannerTest {
                 LazyBean.class,
                 Prototype.class,
                 HandMadeProxy.class,
+                ForeignProxy.class,
+                BesideAnotherOfItsInterface.class,
                 Factory.class,
                 FactoryOfUnknownType.class
             })

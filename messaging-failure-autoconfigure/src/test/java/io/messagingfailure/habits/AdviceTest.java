@@ -14,6 +14,8 @@ import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Scope;
+import org.springframework.context.annotation.ScopedProxyMode;
 import org.springframework.resilience.annotation.EnableResilientMethods;
 import org.springframework.resilience.annotation.Retryable;
 import org.springframework.retry.interceptor.RetryInterceptorBuilder;
@@ -51,6 +53,18 @@ class AdviceTest extends HabitsTest {
         }
     }
 
+    public interface Importer {
+        void handle(String text);
+    }
+
+    record ScopedImporter(Work work) implements Importer {
+        @Override
+        @BatchHandler(topics = "scoped")
+        public void handle(String text) {
+            work.apply();
+        }
+    }
+
     static class Service {
         @Retryable(delay = 0)
         @Transactional
@@ -77,6 +91,12 @@ class AdviceTest extends HabitsTest {
         Work work(Rows rows) {
             work = new Work(rows, new AtomicBoolean());
             return work;
+        }
+
+        @Bean
+        @Scope(value = "prototype", proxyMode = ScopedProxyMode.INTERFACES)
+        Importer scoped(Work work) {
+            return new ScopedImporter(work);
         }
 
         @Bean
@@ -108,7 +128,7 @@ class AdviceTest extends HabitsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"retried", "silenced", "service"})
+    @ValueSource(strings = {"retried", "silenced", "service", "scoped"})
     void whatAFailedAttemptWroteNeverCommits(String topic, @Autowired Work work) {
         work.failed().set(false);
 

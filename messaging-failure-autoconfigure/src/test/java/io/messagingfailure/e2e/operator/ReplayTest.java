@@ -164,10 +164,9 @@ class ReplayTest extends OperatorScenario {
         assertThat(orders.handled).zipSatisfy(sent, (got, original) -> {
             assertThat(got.key()).isEqualTo(original.key());
             assertThat(got.value()).isEqualTo(original.value());
-            assertThat(got.headers().toArray()).startsWith(original.headers().toArray());
-            assertThat(got.headers())
-                    .extracting(header -> header.key())
-                    .endsWith("kafka_deliveryAttempt", "messaging_replay");
+            assertThat(got.headers().lastHeader("messaging_replay")).isNotNull();
+            got.headers().remove("kafka_deliveryAttempt").remove("messaging_replay");
+            assertThat(got.headers().toArray()).isEqualTo(original.headers().toArray());
             assertThat(got.timestamp()).isEqualTo(before.get((int) got.offset()).timestamp());
         });
     }
