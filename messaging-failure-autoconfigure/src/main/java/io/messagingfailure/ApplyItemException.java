@@ -7,17 +7,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Thrown by a handler to name the items of its batch that failed, so that the others go on.
+ * Thrown by a handler to name the items of its batch that failed, so that the others go on. With
+ * {@link #fail(Collection, Collection)} it says which failed and which are done; the rest runs again.
  *
  * <p>Items match by reference: pass the very object that the handler received, or the value of a
  * {@code ConsumerRecord} that it received, or an {@link #index(int)}. A {@code Collection} that is not itself an item
  * stands for its elements. An item that is foreign, ambiguous, or both failed and acknowledged is logged as a
- * programming error; nothing is acknowledged then, and the failure counts as one that names nothing.
+ * programming error; nothing is acknowledged then, and the failure counts as one that names nothing. The
+ * same goes for an index at which the handler has changed its list, for example by sorting it.
  *
  * <p>The forms that acknowledge commit what the handler wrote, so they assert that only acknowledged items have
  * writes. Where that commit is impossible or would break key order, the transaction rolls back and the survivors run
  * again. An exception that leaves a {@code @Transactional} method makes the commit impossible, unless
- * {@code noRollbackFor} lists it.
+ * {@code noRollbackFor} lists it. The forms that acknowledge "the others" also roll back if those include a later
+ * message of a failed key, which the handler may have skipped.
  *
  * <p>Every factory throws {@link IllegalArgumentException} if it is given no failed item, a null item, or a
  * {@code Throwable} as an item. An empty {@code Collection} names nothing, so name an item that is one by its index.
@@ -28,7 +31,7 @@ public final class ApplyItemException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     /**
-     * Names an item by its place in the batch that the handler was called with.
+     * Names an item by its place in the batch that the handler was called with, not in a sorted or filtered copy.
      *
      * @param value the place, from zero
      */
@@ -55,7 +58,7 @@ public final class ApplyItemException extends RuntimeException {
         this.acknowledgesOthers = acknowledgesOthers;
     }
 
-    /** Rolls back, dead-letters {@code poison}, and runs the other items again. This is the first choice. */
+    /** Rolls back, dead-letters {@code poison}, and runs the other items again. */
     public static ApplyItemException deadLetterAndReplayOthers(Object... poison) {
         return new ApplyItemException(null, items(poison), List.of(), List.of(), false);
     }

@@ -4,9 +4,9 @@ import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.ItemFailure;
 import io.messagingfailure.TransactionHook;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Component;
 
@@ -22,8 +22,7 @@ final class HandlerExamples {
     }
 
     interface SearchIndex {
-        /** Returns the failures by the place of their order. */
-        Map<Integer, Exception> bulk(List<Order> orders);
+        void put(Order order) throws IOException;
     }
 
     @Component
@@ -49,10 +48,14 @@ final class HandlerExamples {
 
         @BatchHandler(name = "search", topics = "orders", groupId = "search")
         void index(List<Order> orders) {
-            List<ItemFailure> failures = new ArrayList<>();
-            search.bulk(orders).forEach((i, cause) -> failures.add(new ItemFailure(orders.get(i), cause)));
-            if (!failures.isEmpty()) {
-                throw ApplyItemException.failAndAckOthers(failures);
+            List<Order> done = new ArrayList<>();
+            for (Order order : orders) {
+                try {
+                    search.put(order);
+                } catch (IOException e) {
+                    throw ApplyItemException.fail(List.of(new ItemFailure(order, e)), done);
+                }
+                done.add(order);
             }
         }
     }
