@@ -1,6 +1,7 @@
 package io.messagingfailure.autoconfigure;
 
 import io.messagingfailure.actuate.endpoint.DeadLettersEndpoint;
+import io.messagingfailure.actuate.endpoint.ReactiveDeadLettersExtension;
 import io.messagingfailure.actuate.endpoint.RequestAdvisor;
 import io.messagingfailure.autoconfigure.properties.EndpointProperties;
 import io.messagingfailure.deadletter.DeadLetters;
@@ -15,6 +16,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
 
 /** Serves the {@link DeadLettersEndpoint} in a web application that has the actuator and exposes it. */
 @AutoConfiguration
@@ -45,6 +47,23 @@ public final class DeadLettersEndpointAutoConfiguration {
         @ConditionalOnMissingBean
         RequestAdvisor deadLettersRequestAdvisor() {
             return new RequestAdvisor();
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnAvailableEndpoint(DeadLettersEndpoint.class)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    static class OnWebFlux {
+
+        @Bean
+        ReactiveDeadLettersExtension reactiveDeadLettersExtension(DeadLettersEndpoint endpoint) {
+            return new ReactiveDeadLettersExtension(endpoint);
+        }
+
+        @Bean
+        @ConditionalOnMissingBean
+        ServerWebExchangeContextFilter deadLettersExchangeFilter() {
+            return new ServerWebExchangeContextFilter();
         }
     }
 }

@@ -35,9 +35,9 @@ final class ConsolePage {
                 .getBytes(UTF_8);
     }
 
-    WebEndpointResponse<byte[]> serve() {
+    WebEndpointResponse<byte[]> serve(Exchange exchange) {
         // The page carries the policy too, but frame-ancestors works only in a header.
-        ServletExchange.setHeader("Content-Security-Policy", policy + "; frame-ancestors 'none'");
+        exchange.setHeader("Content-Security-Policy", policy + "; frame-ancestors 'none'");
         return new WebEndpointResponse<>(html, new MimeType("text", "html", UTF_8));
     }
 

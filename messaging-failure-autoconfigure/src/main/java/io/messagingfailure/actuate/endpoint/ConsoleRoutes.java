@@ -13,12 +13,17 @@ record ConsoleRoutes(Permissions permissions) {
     }
 
     private JsonNode access(Request request) {
+        Exchange.Csrf csrf = request.exchange().csrf();
         return Json.object()
                 .put("actor", request.actor())
                 .put("writes", permissions.writes())
                 .put("values", permissions.valuesFor(request).shown())
                 .put("showValues", permissions.showValues().name())
                 .put("now", Json.text(Instant.now()))
-                .set("csrf", ServletExchange.csrfToken());
+                .set(
+                        "csrf",
+                        csrf == null
+                                ? null
+                                : Json.object().put("header", csrf.header()).put("token", csrf.token()));
     }
 }

@@ -18,6 +18,7 @@ import org.springframework.util.MimeTypeUtils;
 /**
  * Serves {@link DeadLetters}, {@link Handlers} and the console under one endpoint id, so that one exposure and one
  * access setting cover them all. It is read-only by default, and needs a {@link RequestAdvisor} bean beside it.
+ * Its operations are for servlets; on WebFlux those of the {@link ReactiveDeadLettersExtension} replace them.
  */
 @WebEndpoint(id = "deadletters", defaultAccess = Access.READ_ONLY)
 public class DeadLettersEndpoint {
@@ -46,14 +47,19 @@ public class DeadLettersEndpoint {
         new HandlerRoutes(handlers, permissions).addTo(routes);
     }
 
+    Routes routes() {
+        return routes;
+    }
+
     @ReadOperation
-    WebEndpointResponse<byte[]> overview(Request request) {
-        return routes.answer(Routes.Method.GET, List.of(), request);
+    WebEndpointResponse<byte[]> overview(Request.Call call) {
+        return routes.answer(Routes.Method.GET, List.of(), new Request(call, new ServletExchange()));
     }
 
     @ReadOperation(produces = MimeTypeUtils.ALL_VALUE)
-    WebEndpointResponse<byte[]> read(@Selector(match = Selector.Match.ALL_REMAINING) String[] route, Request request) {
-        return routes.answer(Routes.Method.GET, List.of(route), request);
+    WebEndpointResponse<byte[]> read(
+            @Selector(match = Selector.Match.ALL_REMAINING) String[] route, Request.Call call) {
+        return routes.answer(Routes.Method.GET, List.of(route), new Request(call, new ServletExchange()));
     }
 
     /**
@@ -61,7 +67,8 @@ public class DeadLettersEndpoint {
      * no form and no cross-origin request without a preflight can have.
      */
     @WriteOperation
-    WebEndpointResponse<byte[]> write(@Selector(match = Selector.Match.ALL_REMAINING) String[] route, Request request) {
-        return routes.answer(Routes.Method.POST, List.of(route), request);
+    WebEndpointResponse<byte[]> write(
+            @Selector(match = Selector.Match.ALL_REMAINING) String[] route, Request.Call call) {
+        return routes.answer(Routes.Method.POST, List.of(route), new Request(call, new ServletExchange()));
     }
 }

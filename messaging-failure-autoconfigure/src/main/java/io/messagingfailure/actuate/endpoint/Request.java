@@ -3,6 +3,7 @@ package io.messagingfailure.actuate.endpoint;
 import static io.messagingfailure.deadletter.OperationException.invalid;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.messagingfailure.deadletter.OperationException;
 import java.security.Principal;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -10,6 +11,7 @@ import java.time.format.DateTimeParseException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.SecurityContext;
 
@@ -20,10 +22,19 @@ final class Request {
 
     private final Map<String, Object> parameters;
     private final SecurityContext security;
+    private final Exchange exchange;
 
-    Request(Map<String, Object> parameters, SecurityContext security) {
-        this.parameters = parameters;
-        this.security = security;
+    Request(Call call, Exchange exchange) {
+        this.parameters = call.parameters();
+        this.security = call.security();
+        this.exchange = exchange;
+    }
+
+    /** The part of a request that Boot hands to an operation. */
+    record Call(Map<String, Object> parameters, SecurityContext security) {}
+
+    Exchange exchange() {
+        return exchange;
     }
 
     SecurityContext security() {
@@ -40,10 +51,18 @@ final class Request {
     }
 
     /** Boot lets the body replace a parameter of the query, which shows as a value that is not the query's. */
-    void requireAgreementWith(Map<String, String[]> query) {
+    void requireQueryAndBodyToAgree() {
+        Map<String, List<@Nullable String>> query = exchange.query();
+        if (query == null) {
+            throw new OperationException(
+                    OperationException.Reason.UNAVAILABLE,
+                    "A write must be checked against its query, which this web stack does not show. Use Spring MVC or"
+                            + " WebFlux, or add a RequestContextFilter.",
+                    null);
+        }
         query.forEach((name, values) -> {
-            Object inQuery = values.length == 1 ? values[0] : List.of(values);
-            if (parameters.containsKey(name) && !inQuery.equals(parameters.get(name))) {
+            Object inQuery = values.size() == 1 ? values.get(0) : values;
+            if (parameters.containsKey(name) && !Objects.equals(inQuery, parameters.get(name))) {
                 throw invalid("'" + name + "' has one value in the query and another in the body. Give it once.");
             }
         });

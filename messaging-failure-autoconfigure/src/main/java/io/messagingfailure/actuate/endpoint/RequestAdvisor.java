@@ -2,6 +2,7 @@ package io.messagingfailure.actuate.endpoint;
 
 import static java.util.Objects.requireNonNull;
 
+import java.security.Principal;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -23,19 +24,27 @@ public final class RequestAdvisor implements OperationInvokerAdvisor {
     /** The endpoint's selector, and the parameters that Spring Security adds for itself. */
     private static final Set<String> NOT_THE_CALLERS = Set.of("route", "_csrf", "continue");
 
+    private static final String ANONYMOUS = "org.springframework.security.authentication.AnonymousAuthenticationToken";
+
     @Override
     public OperationInvoker apply(
             EndpointId id, OperationType type, OperationParameters parameters, OperationInvoker invoker) {
-        if (parameters.stream().noneMatch(parameter -> parameter.getType() == Request.class)) {
+        if (parameters.stream().noneMatch(parameter -> parameter.getType() == Request.Call.class)) {
             return invoker;
         }
         return context -> {
             SecurityContext security = requireNonNull(context.resolveArgument(SecurityContext.class));
             Map<String, Object> given = new LinkedHashMap<>(context.getArguments());
             given.keySet().removeAll(NOT_THE_CALLERS);
-            Request request = new Request(given, security);
+            Request.Call call = new Request.Call(given, isAnonymous(security) ? SecurityContext.NONE : security);
             return invoker.invoke(new InvocationContext(
-                    security, context.getArguments(), OperationArgumentResolver.of(Request.class, () -> request)));
+                    security, context.getArguments(), OperationArgumentResolver.of(Request.Call.class, () -> call)));
         };
+    }
+
+    /** On WebFlux, Boot passes Spring Security's stand-in for nobody on as a principal, which would see values. */
+    private static boolean isAnonymous(SecurityContext security) {
+        Principal principal = security.getPrincipal();
+        return principal != null && principal.getClass().getName().equals(ANONYMOUS);
     }
 }

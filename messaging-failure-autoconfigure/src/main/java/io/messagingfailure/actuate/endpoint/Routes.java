@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.messagingfailure.deadletter.OperationException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
@@ -59,8 +59,8 @@ final class Routes {
         addJson(Method.POST, pattern, parameters, action);
     }
 
-    void page(String pattern, Supplier<WebEndpointResponse<byte[]>> page) {
-        routes.add(new Route(Method.GET, pattern, List.of(), (none, request) -> page.get()));
+    void page(String pattern, Function<Exchange, WebEndpointResponse<byte[]>> page) {
+        routes.add(new Route(Method.GET, pattern, List.of(), (none, request) -> page.apply(request.exchange())));
     }
 
     private void addJson(Method method, String pattern, List<String> parameters, Action<JsonNode> action) {
@@ -69,14 +69,16 @@ final class Routes {
     }
 
     WebEndpointResponse<byte[]> answer(Method method, List<String> path, Request request) {
-        ServletExchange.setHeader("Cache-Control", "no-store");
-        ServletExchange.setHeader("X-Content-Type-Options", "nosniff");
+        request.exchange().setHeader("Cache-Control", "no-store");
+        request.exchange().setHeader("X-Content-Type-Options", "nosniff");
         try {
             for (Route route : routes) {
                 String variable = route.method() == method ? route.match(path) : null;
                 if (variable != null) {
                     request.allowOnly(route.parameters());
-                    request.requireAgreementWith(ServletExchange.query());
+                    if (method == Method.POST) {
+                        request.requireQueryAndBodyToAgree();
+                    }
                     return route.action().run(variable, request);
                 }
             }
