@@ -36,7 +36,7 @@ public class MessagingProperties extends SharedProperties {
     /** Where positions, the inbox and dead letters are stored. */
     public static class Jdbc {
 
-        /** Whether to create the tables that are missing. */
+        /** Whether to create the tables that are missing, and upgrade older ones. */
         private InitializeSchema initializeSchema = InitializeSchema.ALWAYS;
 
         /** Whether to accept an in-memory database, which loses dead letters when the process ends. */
@@ -103,11 +103,11 @@ public class MessagingProperties extends SharedProperties {
         }
     }
 
-    /** Whether to create tables. */
+    /** Whether to create and upgrade tables. */
     public enum InitializeSchema {
-        /** Create those that are missing. */
+        /** Create those that are missing, and upgrade older ones. */
         ALWAYS,
-        /** Fail at start-up if any is missing. */
+        /** Fail at start-up if any is missing or older. */
         NEVER
     }
 }
