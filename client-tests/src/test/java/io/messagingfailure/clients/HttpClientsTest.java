@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 
 import feign.Feign;
 import feign.RequestLine;
+import feign.RetryableException;
 import feign.Retryer;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -215,5 +216,17 @@ class HttpClientsTest extends ClientTest {
         int port = server.answering(429, "{}", "retry-after: 30");
 
         assertRetriedAfter(ofSeconds(30), () -> client.get(port));
+    }
+
+    @Test
+    void theTimeThatAFeignErrorDecoderPassesOnIsHonoured() throws IOException {
+        Long time = messaging.now().plusSeconds(30).toEpochMilli();
+        Api api = Feign.builder()
+                .retryer(Retryer.NEVER_RETRY)
+                .errorDecoder((method, reply) -> new RetryableException(
+                        reply.status(), "busy", reply.request().httpMethod(), time, reply.request()))
+                .target(Api.class, MockServer.url(server.answering(429, "{}")));
+
+        assertRetriedAfter(ofSeconds(30), api::get);
     }
 }

@@ -26,6 +26,8 @@ final class RetryAfter {
                     "co.elastic.clients.transport.rest5_client.low_level.ResponseException",
                     "response.getHeader('Retry-After')"),
             entry("feign.FeignException", "responseHeaders()['Retry-After']"),
+            // An application's own error decoder may pass on only the time, in milliseconds since the epoch.
+            entry("feign.RetryableException", "responseHeaders()['Retry-After'] ?: retryAfter()"),
             entry("org.elasticsearch.client.ResponseException", "response.getHeader('Retry-After')"),
             entry(
                     "org.springframework.web.client.RestClientResponseException",
@@ -49,19 +51,25 @@ final class RetryAfter {
 
     private RetryAfter() {}
 
-    /** What the outermost reply with a valid header asks for, from zero to {@code max}. It is zero if there is none. */
+    /** What the innermost reply with a valid header asks for, from zero to {@code max}. It is zero if there is none. */
     static Duration find(List<Throwable> chain, Instant now, Duration max) {
-        for (Throwable link : chain) {
-            Object header = HEADER.of(link);
-            if (header instanceof Collection<?> values) {
-                header = values.isEmpty() ? null : values.iterator().next();
-            }
-            Duration delay = header instanceof String value ? parse(value.strip(), now) : null;
+        for (int i = chain.size() - 1; i >= 0; i--) {
+            Duration delay = read(HEADER.of(chain.get(i)), now);
             if (delay != null) {
                 return delay.isNegative() ? Duration.ZERO : delay.compareTo(max) > 0 ? max : delay;
             }
         }
         return Duration.ZERO;
+    }
+
+    private static @Nullable Duration read(@Nullable Object header, Instant now) {
+        if (header instanceof Collection<?> values) {
+            return values.isEmpty() ? null : read(values.iterator().next(), now);
+        }
+        if (header instanceof Long time) {
+            return Duration.between(now, Instant.ofEpochMilli(time));
+        }
+        return header instanceof String value ? parse(value.strip(), now) : null;
     }
 
     private static @Nullable Duration parse(String value, Instant now) {
