@@ -70,27 +70,4 @@ class DatabaseTroubleTest {
             assertThat(s.deadValues()).containsExactly("poison");
         }
     }
-
-    @Test
-    @Execution(CONCURRENT)
-    void aPartitionThatMovesDuringASlowCallCountsNoCrash() {
-        try (Scenario s = new Scenario(POSTGRESQL)) {
-            Gate slow = s.gate();
-            s.script(delivery -> {
-                if (delivery.instance() == 1) {
-                    slow.pass();
-                }
-                delivery.writeAll();
-            });
-            s.send("A");
-            s.start();
-            slow.awaitArrival();
-
-            s.start();
-
-            s.awaitApplied("A");
-            assertThat(s.jdbc.queryForObject("select crashes from messaging_position", Integer.class))
-                    .isZero();
-        }
-    }
 }

@@ -91,8 +91,8 @@ class HandoverTest {
 
     @Test
     @Execution(CONCURRENT)
-    void aCallThatOutlastsWhatTheGroupAllowsLosesItsPartitionAndCommitsNothing() {
-        try (Scenario s = new Scenario(POSTGRESQL).withConsumer("max.poll.interval.ms=2000")) {
+    void aCallThatOutlastsWhatTheGroupAllowsLosesItsPartitionAndCommitsNothingButCountsNoCrash() {
+        try (Scenario s = new Scenario(POSTGRESQL).withConsumer("max.poll.interval.ms=6000")) {
             Gate slow = s.gate();
             s.script(delivery -> {
                 delivery.write("A by " + delivery.instance());
@@ -107,6 +107,8 @@ class HandoverTest {
             s.start();
 
             s.awaitApplied("A by 2");
+            assertThat(s.jdbc.queryForObject("select crashes from messaging_position", Integer.class))
+                    .isZero();
             slow.open();
             first.close();
             assertThat(s.applied()).containsExactly("A by 2");

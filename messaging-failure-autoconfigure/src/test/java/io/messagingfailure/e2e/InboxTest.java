@@ -85,7 +85,7 @@ class InboxTest {
 
     @InEachMode
     void aPartitionThatIsRevokedAndHandedBackDuringACallTakesEffectOnce(TestDatabase database, String mode) {
-        try (Scenario s = scenario(database, mode)) {
+        try (Scenario s = scenario(database, mode).withConsumer("max.poll.interval.ms=2000")) {
             Gate call = s.gate();
             s.script(delivery -> {
                 delivery.writeAll();
@@ -110,7 +110,7 @@ class InboxTest {
 
     @InEachMode
     void aStaleOwnerIsFencedAndItsWritesRollBack(TestDatabase database, String mode) {
-        try (Scenario s = scenario(database, mode)) {
+        try (Scenario s = scenario(database, mode).withConsumer("max.poll.interval.ms=2000")) {
             Gate staleCall = s.gate();
             s.script(delivery -> {
                 delivery.values().forEach(value -> delivery.write(value + " by " + delivery.instance()));
