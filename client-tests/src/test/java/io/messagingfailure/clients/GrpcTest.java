@@ -42,7 +42,7 @@ class GrpcTest extends ClientTest {
             .build();
 
     private static void call(int port, Duration deadline, boolean checked) throws Exception {
-        ManagedChannel channel = NettyChannelBuilder.forAddress(new InetSocketAddress(MockServer.HOST, port))
+        ManagedChannel channel = NettyChannelBuilder.forAddress(new InetSocketAddress(MockServer.LOOPBACK, port))
                 .usePlaintext()
                 .build();
         CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(deadline.toMillis(), TimeUnit.MILLISECONDS);
@@ -66,7 +66,7 @@ class GrpcTest extends ClientTest {
         "INTERNAL,false"
     })
     void onlyTheCodesOfAnOutageAreTransient(Status.Code code, boolean expected) throws IOException {
-        Server grpc = NettyServerBuilder.forAddress(new InetSocketAddress(MockServer.HOST, 0))
+        Server grpc = NettyServerBuilder.forAddress(new InetSocketAddress(MockServer.LOOPBACK, 0))
                 .addService(ServerServiceDefinition.builder("prices")
                         .addMethod(
                                 METHOD,

@@ -19,7 +19,8 @@ import java.util.function.UnaryOperator;
 /** The servers of one test, on loopback. Each method starts one and returns its port. */
 final class MockServer implements Closeable {
 
-    static final String HOST = "127.0.0.1";
+    static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+    static final String HOST = LOOPBACK.getHostAddress();
 
     /** What a server does with a connection, which is closed afterwards. */
     interface Conversation {
@@ -44,7 +45,7 @@ final class MockServer implements Closeable {
     int refusing() throws IOException {
         Socket bound = new Socket();
         open.add(bound);
-        bound.bind(new InetSocketAddress(HOST, 0));
+        bound.bind(new InetSocketAddress(LOOPBACK, 0));
         return bound.getLocalPort();
     }
 
@@ -78,7 +79,7 @@ final class MockServer implements Closeable {
     }
 
     int serving(Conversation conversation) throws IOException {
-        ServerSocket server = new ServerSocket(0, 50, InetAddress.getByName(HOST));
+        ServerSocket server = new ServerSocket(0, 50, LOOPBACK);
         open.add(server);
         inBackground(server, () -> {
             while (!server.isClosed()) {

@@ -25,7 +25,7 @@ class Resilience4jTest extends ClientTest {
         CircuitBreaker breaker = CircuitBreaker.ofDefaults("prices");
         application.script = message -> {
             if (Integer.parseInt(message) % 2 == 0) {
-                breaker.executeCheckedRunnable(() -> new Socket(MockServer.HOST, port).close());
+                breaker.executeCheckedRunnable(() -> new Socket(MockServer.LOOPBACK, port).close());
             }
         };
 

@@ -61,7 +61,8 @@ sealed interface Plan {
             int spent = retries.underTransientRule();
             // No delay is shorter than the backoff's, so that is the least that was waited if no sum was recorded.
             double waited = Math.max(
-                    retries.transientWait().toMillis(), defaults.backoff().totalMillis(spent));
+                    (double) retries.transientWait().toMillis(),
+                    defaults.backoff().totalMillis(spent));
             return waited < defaults.transientRetryFor().toMillis()
                     ? new Decision.ScheduleRetry(defaults.backoff().delay(spent))
                     : Decision.DEAD_LETTER;

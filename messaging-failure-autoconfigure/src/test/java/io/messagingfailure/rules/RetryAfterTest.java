@@ -78,7 +78,8 @@ class RetryAfterTest {
                 .retryAfter(RestClientResponseException.class, e -> ChronoUnit.FOREVER.getDuration());
         rules.forHandler("past").retryAfter(RestClientResponseException.class, e -> ofSeconds(Long.MIN_VALUE));
         rules.forHandler("silent").retryAfter(RestClientResponseException.class, e -> null);
-        rules.forHandler("broken").retryAfter(RestClientResponseException.class, e -> Duration.parse("text"));
+        rules.forHandler("broken")
+                .retryAfter(RestClientResponseException.class, e -> Duration.parse(e.getStatusText()));
 
         assertThat(Stream.of("long", "endless", "past", "silent", "broken").map(handler -> delay(handler, reply("30"))))
                 .containsExactly(ofHours(2), Backoff.LONGEST, Duration.ZERO, ofSeconds(30), ofSeconds(30));
