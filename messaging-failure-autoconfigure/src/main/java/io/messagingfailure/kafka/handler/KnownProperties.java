@@ -10,8 +10,10 @@ import tools.jackson.core.sym.PropertyNameMatcher;
 import tools.jackson.core.util.JsonParserDelegate;
 import tools.jackson.databind.DatabindException;
 import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.bean.BeanDeserializerBase;
 
 /**
@@ -22,17 +24,24 @@ import tools.jackson.databind.deser.bean.BeanDeserializerBase;
  */
 record KnownProperties(Class<?> type, int depth, Set<String> names) {
 
-    /** Null if the type is not read by a fixed set of names, or if a type id shows that an object is meant for it. */
+    /** Null if the type is not read by a fixed set of names at a fixed depth, or if a type id shows that an object is meant for it. */
     static @Nullable KnownProperties of(JavaType payload, DeserializationContext context) {
         JavaType type = payload;
         int depth = 1;
         // A class can be a list of itself.
         Set<JavaType> seen = new HashSet<>();
         while (type.getContentType() != null && seen.add(type)) {
+            ValueDeserializer<?> container = Types.deserializer(type, context);
+            if (container == null
+                    || !Types.isJacksons(container)
+                    || context.isEnabled(DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY)) {
+                return null;
+            }
             depth += type.isContainerType() ? 1 : 0;
             type = type.getContentType();
         }
         if (context.getConfig().useRootWrapping()
+                || context.getConfig().getProblemHandlers() != null
                 || !(Types.deserializer(type, context) instanceof BeanDeserializerBase bean)
                 || context.findTypeDeserializer(type) != null
                 || bean.hasAnySetter()

@@ -189,6 +189,9 @@ class LossyDecodingTest {
                 .isEqualTo("Ann");
         fixture.mapper(JsonMapper.builder().enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES));
         assertThat(read(new Sink<Customer>() {}, "{'NUMBER':7}")).isEqualTo(new Customer(7L));
+        fixture.mapper(JsonMapper.builder().enable(DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY));
+        assertThat(read(new Sink<List<Customer>>() {}, "{'number':7,'a':{'b':1}}"))
+                .isEqualTo(List.of(new Customer(7L)));
         fixture.mapper(JsonMapper.builder().enable(DeserializationFeature.UNWRAP_ROOT_VALUE));
         assertThat(read(new Sink<Customer>() {}, "{'Customer':{'number':7}}")).isEqualTo(new Customer(7L));
     }
