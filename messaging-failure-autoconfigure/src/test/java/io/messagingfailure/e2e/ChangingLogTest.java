@@ -4,7 +4,7 @@ import static io.messagingfailure.e2e.Waits.eventually;
 import static io.messagingfailure.e2e.Waits.throughout;
 import static io.messagingfailure.support.TestDatabase.H2;
 import static io.messagingfailure.support.TestDatabase.POSTGRESQL;
-import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
@@ -185,7 +185,7 @@ class ChangingLogTest {
             try (Gate poll = tap.before("poll")) {
                 poll.awaitArrival();
                 // The fetch that is under way must come back empty.
-                throughout(ofMillis(1_000), () -> assertThat(s.position()).isOne());
+                throughout(ofSeconds(1), () -> assertThat(s.position()).isOne());
                 s.send("deleted", "deleted", "A", "B");
                 TestKafka.admin()
                         .deleteRecords(Map.of(new TopicPartition(s.topic, 0), RecordsToDelete.beforeOffset(3)))
