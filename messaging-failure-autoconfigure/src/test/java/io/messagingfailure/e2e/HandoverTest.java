@@ -8,6 +8,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import io.messagingfailure.engine.control.Handlers;
+import io.messagingfailure.engine.port.HandlerState;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -45,6 +47,23 @@ class HandoverTest {
             assertThat(s.applied()).isEmpty();
             assertThat(s.position()).isZero();
             assertThat(s.inbox()).isZero();
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aHandlerThatStopsItselfDoesNotWaitForItsOwnCall() {
+        try (Scenario s = new Scenario(H2)) {
+            s.script(delivery -> {
+                delivery.context().getBean(Handlers.class).stop(s.group);
+                delivery.writeAll();
+            });
+            s.send("A");
+
+            ConfigurableApplicationContext context = s.start();
+
+            s.awaitApplied("A");
+            Scenario.awaitState(context, HandlerState.NOT_STARTED);
         }
     }
 

@@ -240,7 +240,7 @@ public final class HandlerRunner {
             for (LaneThread lane : List.copyOf(running)) {
                 boolean isStuck =
                         lane.equals(stuck) || (lane.isAlive() && lane.lane().watch());
-                if (isStuck || !lane.isAlive()) {
+                if (isStuck || !lane.isAlive() || lane.isCurrent()) {
                     lane.leaveGroup(isStuck);
                     running.remove(lane);
                 }

@@ -53,6 +53,11 @@ final class LaneThread {
         return thread.isAlive();
     }
 
+    /** Whether a handler is stopping its own lane, which could never wait for that call. */
+    boolean isCurrent() {
+        return Thread.currentThread().equals(thread);
+    }
+
     String frames() {
         return Failures.lines(thread.getStackTrace());
     }
