@@ -10,6 +10,7 @@ import io.messagingfailure.jdbc.operator.Announcement;
 import io.messagingfailure.jdbc.operator.JdbcDeadLetters;
 import io.messagingfailure.jdbc.operator.JdbcHandlerStore;
 import io.messagingfailure.jdbc.operator.Retention;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -26,15 +27,24 @@ import org.springframework.core.env.Environment;
 public final class OperatorAutoConfiguration {
 
     private final String application;
+    private final List<String> visibleGroups;
 
-    OperatorAutoConfiguration(Environment environment) {
+    OperatorAutoConfiguration(Environment environment, MessagingProperties properties) {
         this.application = environment.getProperty("spring.application.name", "");
+        this.visibleGroups = List.copyOf(properties.getVisibleGroups());
+        for (String group : visibleGroups) {
+            if (group.isBlank() || (group.contains("*") && !group.equals("*"))) {
+                throw new InvalidSetupException(
+                        "messaging.visible-groups has '" + group + "', which is neither a group's name nor '*'.",
+                        "Give whole names of consumer groups, or '*' alone for all. Patterns are not supported.");
+            }
+        }
     }
 
     @Bean
     @ConditionalOnMissingBean
     DeadLetters messagingDeadLetters(StorageProvider storage, HandlerLifecycle handlers) {
-        return new JdbcDeadLetters(tables(storage), handlers, application, storage.clock());
+        return new JdbcDeadLetters(tables(storage), handlers, application, visibleGroups, storage.clock());
     }
 
     @Bean
@@ -42,7 +52,7 @@ public final class OperatorAutoConfiguration {
     Handlers messagingHandlers(StorageProvider storage, HandlerLifecycle handlers) {
         return new StoredHandlers(
                 handlers,
-                new JdbcHandlerStore(tables(storage), handlers, application, storage.clock()),
+                new JdbcHandlerStore(tables(storage), handlers, application, visibleGroups, storage.clock()),
                 handler -> handlers.isDriven()
                         ? CompletableFuture.completedFuture(Map.of())
                         : handlers.topics(handler.name()).ranges(handler),

@@ -11,9 +11,16 @@ import org.jspecify.annotations.Nullable;
  * @param skipped those that it selected but cannot act on, whatever the limit
  * @param overtaken how many of those {@link Selection#includeOvertaken()} would add
  * @param note what the operator should know of its effect, as a sentence or two
+ * @param dryRunToken for {@link Selection#countedBy}; null unless this is the dry run of a replay or a discard
  */
 public record ActionResult(
-        @Nullable Long actionId, boolean dryRun, long count, List<Skipped> skipped, long overtaken, String note) {
+        @Nullable Long actionId,
+        boolean dryRun,
+        long count,
+        List<Skipped> skipped,
+        long overtaken,
+        String note,
+        @Nullable String dryRunToken) {
 
     /** Dead letters that were passed over for one reason, which is a sentence. */
     public record Skipped(long count, String reason) {}

@@ -2,6 +2,7 @@ package io.messagingfailure.deadletter;
 
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The dead letters to replay or discard. Messages that were coalesced go together: selecting one selects them all.
@@ -14,13 +15,21 @@ public final class Selection {
     private final long limit;
     private final boolean dryRun;
     private final boolean includesOvertaken;
+    private final @Nullable String dryRunToken;
 
-    private Selection(List<Long> ids, DeadLetterFilter filter, long limit, boolean dryRun, boolean includesOvertaken) {
+    private Selection(
+            List<Long> ids,
+            DeadLetterFilter filter,
+            long limit,
+            boolean dryRun,
+            boolean includesOvertaken,
+            @Nullable String dryRunToken) {
         this.ids = ids;
         this.filter = filter;
         this.limit = limit;
         this.dryRun = dryRun;
         this.includesOvertaken = includesOvertaken;
+        this.dryRunToken = dryRunToken;
     }
 
     /** From 1 to {@value DeadLetters#MAX_SIZE} dead letters. If one does not exist, the action changes nothing. */
@@ -30,7 +39,7 @@ public final class Selection {
                     "Give 1 to " + DeadLetters.MAX_SIZE + " ids, not " + ids.size() + ", or use a filter.");
         }
         return new Selection(
-                ids.stream().distinct().sorted().toList(), DeadLetterFilter.ANY, Long.MAX_VALUE, false, false);
+                ids.stream().distinct().sorted().toList(), DeadLetterFilter.ANY, Long.MAX_VALUE, false, false, null);
     }
 
     /** One dead letter. */
@@ -44,12 +53,12 @@ public final class Selection {
             throw OperationException.invalid(
                     "The filter has no condition. To act on every dead letter, say \"all\" explicitly.");
         }
-        return new Selection(List.of(), filter, Long.MAX_VALUE, false, false);
+        return new Selection(List.of(), filter, Long.MAX_VALUE, false, false, null);
     }
 
     /** Every dead letter. */
     public static Selection all() {
-        return new Selection(List.of(), DeadLetterFilter.ANY, Long.MAX_VALUE, false, false);
+        return new Selection(List.of(), DeadLetterFilter.ANY, Long.MAX_VALUE, false, false, null);
     }
 
     /** No more than {@code max}, the oldest of each partition in turn. Coalesced ones count as one. */
@@ -57,12 +66,12 @@ public final class Selection {
         if (max < 1) {
             throw OperationException.invalid("The limit must be at least 1, not " + max + ".");
         }
-        return new Selection(ids, filter, max, dryRun, includesOvertaken);
+        return new Selection(ids, filter, max, dryRun, includesOvertaken, dryRunToken);
     }
 
     /** Makes the action report what it would do, and change and record nothing. */
     public Selection asDryRun() {
-        return new Selection(ids, filter, limit, true, includesOvertaken);
+        return new Selection(ids, filter, limit, true, includesOvertaken, dryRunToken);
     }
 
     /**
@@ -70,7 +79,21 @@ public final class Selection {
      * take effect after later messages of their keys. A discard takes them anyway.
      */
     public Selection includeOvertaken() {
-        return new Selection(ids, filter, limit, dryRun, true);
+        return new Selection(ids, filter, limit, dryRun, true, dryRunToken);
+    }
+
+    /**
+     * Makes a replay or a discard take only dead letters that its dry run counted, those counted as overtaken included.
+     * It leaves what was stored or has failed again since. The ids or the filter must be the dry run's.
+     *
+     * @param token the {@link ActionResult#dryRunToken()} of that dry run
+     */
+    public Selection countedBy(@Nullable String token) {
+        if (token == null) {
+            throw OperationException.invalid(
+                    "The dryRunToken is null. Only a dry run of a replay or a discard has one.");
+        }
+        return new Selection(ids, filter, limit, dryRun, includesOvertaken, token);
     }
 
     /** The ids, or none if the filter selects. */
@@ -95,11 +118,17 @@ public final class Selection {
         return includesOvertaken;
     }
 
+    /** What {@link #countedBy} was given, if anything. */
+    public @Nullable String dryRunToken() {
+        return dryRunToken;
+    }
+
     /** Describes it as the audit trail does. */
     @Override
     public String toString() {
         return (ids.isEmpty() ? filter.toString() : "ids=" + ids)
                 + (limit == Long.MAX_VALUE ? "" : ", limit=" + limit)
-                + (includesOvertaken ? ", includeOvertaken" : "");
+                + (includesOvertaken ? ", includeOvertaken" : "")
+                + (dryRunToken == null ? "" : ", as counted by a dry run");
     }
 }

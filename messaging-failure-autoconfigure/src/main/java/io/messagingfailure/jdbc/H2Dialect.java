@@ -5,7 +5,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
@@ -44,32 +43,36 @@ record H2Dialect(Sql sql) implements Dialect {
         return new BatchBulk(sql);
     }
 
+    /**
+     * A file counts as memory. After a kill H2 sometimes opens it in an earlier state, however long ago the last commit
+     * was written. Only never reusing space avoids that, and then the file grows with every commit.
+     */
     @Override
     public void prepare(JdbcSettings settings) {
         String path = sql.query("select coalesce(database_path(), '')", row -> row.getString(1))
                 .get(0);
-        if (!IN_MEMORY_PATH.matcher(path).matches()) {
-            writeAtOnce();
-        } else if (!settings.allowInMemory()) {
+        boolean inMemory = IN_MEMORY_PATH.matcher(path).matches();
+        if (!settings.allowInMemory()) {
             throw new StoreSetupException(
-                    "The H2 database is in memory, so the inbox and the dead letters would be lost at shutdown.",
-                    "Use a lasting database, such as spring.datasource.url=jdbc:h2:file:./data/app. In tests, set"
+                    inMemory
+                            ? "The H2 database is in memory, so the inbox and the dead letters would be lost at shutdown."
+                            : "H2 can lose commits in its file when the process is killed, dead letters and the"
+                                    + " handlers' writes among them.",
+                    "Use PostgreSQL, MariaDB or MySQL. In tests, or to accept that loss, set"
                             + " messaging.jdbc.allow-in-memory=true.");
+        }
+        if (!inMemory) {
+            writeAtOnce();
         }
     }
 
+    /** It makes a loss rare where it would be usual. Only an administrator may ask for it. */
     private void writeAtOnce() {
         try {
             sql.execute("set write_delay 0");
         } catch (DataAccessException e) {
-            List<String> delays = sql.query(
-                    "select setting_value from information_schema.settings where setting_name = 'WRITE_DELAY'",
-                    row -> row.getString(1));
-            if (!Set.copyOf(delays).equals(Set.of("0"))) {
-                throw new StoreSetupException(
-                        "H2 delays its writes, so a crash would lose commits, and this user cannot change that.",
-                        "Connect as an administrator, or have one run SET WRITE_DELAY 0 when the database opens.",
-                        e);
+            if (!SqlErrors.isDenied(e)) {
+                throw e;
             }
         }
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param tablePrefix the start of every table's name
  * @param schema the schema that holds the tables, or null for the connection's default
  * @param initializeSchema whether missing tables are created, and older ones upgraded
- * @param allowInMemory whether a database that forgets everything at shutdown is accepted
+ * @param allowInMemory whether a database that can lose commits when the process ends is accepted
  */
 public record JdbcSettings(
         String tablePrefix, @Nullable String schema, boolean initializeSchema, boolean allowInMemory) {

@@ -50,7 +50,7 @@ class PropertiesTest {
 
         Contexts.withoutDatabase()
                 .withBean(Contexts.Orders.class)
-                .withBean(DataSource.class, TestDatabase.H2.create()::dataSource)
+                .withBean(DataSource.class, TestDatabase.POSTGRESQL.create()::dataSource)
                 .withInitializer(yaml(new ClassPathResource("defaults.yml")))
                 .run(context -> {
                     MessagingProperties bound = context.getBean(MessagingProperties.class);

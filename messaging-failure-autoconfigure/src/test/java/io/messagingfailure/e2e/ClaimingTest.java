@@ -97,9 +97,10 @@ class ClaimingTest {
         }
     }
 
-    @OnEachDatabase
-    void aWipedOrWrongDatabaseStopsTheHandlerUntilTheAdviceIsFollowed(TestDatabase database) {
-        try (Scenario s = new Scenario(database)) {
+    @Test
+    @Execution(CONCURRENT)
+    void aWipedOrWrongDatabaseStopsTheHandlerUntilTheAdviceIsFollowed() {
+        try (Scenario s = new Scenario(TestDatabase.POSTGRESQL)) {
             ConfigurableApplicationContext context = handleAndStop(s, "A");
             List<String> expected = new ArrayList<>(List.of("A"));
             for (String change :

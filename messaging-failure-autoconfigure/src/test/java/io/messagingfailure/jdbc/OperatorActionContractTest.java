@@ -123,7 +123,7 @@ class OperatorActionContractTest extends OperatorContract {
 
     @Test
     void anOrphanIsQueuedOnlyWhileSomeApplicationAnnouncesItsHandler() {
-        letters = lettersOf(storage);
+        letters = lettersSeeing(List.of("*"));
         long id = bury("billing", false, failed(1)).get(0);
         HandlerRunners other =
                 application(new HandlerInfo("biller", "billing", List.of(), Pattern.compile("ord.*"), false));
@@ -170,7 +170,12 @@ class OperatorActionContractTest extends OperatorContract {
         bury("shop", true, failed(waiting(8), 9, old), failedAgo(9, MONTH, "a.Root"));
         bury("billing", false, failedAgo(10, MONTH, "a.Root"));
         bury(failed(waiting(envelope(new Partition("gone", 0), 11, null, null)), 11, old));
-        new JdbcDeadLetters(storage::tables, application(IMPORTER), "shop-app", Clock.offset(CLOCK, MONTH.negated()))
+        new JdbcDeadLetters(
+                        storage::tables,
+                        application(IMPORTER),
+                        "shop-app",
+                        List.of(),
+                        Clock.offset(CLOCK, MONTH.negated()))
                 .editAndReplay(ids.get(2), null, "ann");
         letters.editAndReplay(ids.get(1), null, "ann");
         outside.update("delete from messaging_replay where seq = 2");
@@ -190,7 +195,12 @@ class OperatorActionContractTest extends OperatorContract {
     @Test
     void historyIsPurgedOnlyAfterItsDeadLetterHasGone() {
         long id = bury(failed(1)).get(0);
-        new JdbcDeadLetters(storage::tables, application(IMPORTER), "shop-app", Clock.offset(CLOCK, MONTH.negated()))
+        new JdbcDeadLetters(
+                        storage::tables,
+                        application(IMPORTER),
+                        "shop-app",
+                        List.of(),
+                        Clock.offset(CLOCK, MONTH.negated()))
                 .editAndReplay(id, null, "ann");
 
         purge(storage, Duration.ofDays(7), null);
@@ -208,8 +218,12 @@ class OperatorActionContractTest extends OperatorContract {
                 1,
                 failedAgo(0, MONTH, "a.Root").failure()));
         HandlerRunners other = application(new HandlerInfo("refunder", "shop", List.of("refunds"), null, false));
-        new Announcement(storage::tables, other, "refund-app", Clock.offset(CLOCK, Duration.ofDays(-6))).runChunk();
+        Clock sixDaysAgo = Clock.offset(CLOCK, Duration.ofDays(-6));
+        new Announcement(storage::tables, other, "refund-app", sixDaysAgo).runChunk();
+        purge(storage, null, Duration.ofDays(5));
+        assertThat(remaining()).as("another application's").containsExactly(1L);
 
+        new Announcement(storage::tables, other, "shop-app", sixDaysAgo).runChunk();
         purge(storage, null, Duration.ofDays(7));
         assertThat(remaining()).containsExactly(1L);
 

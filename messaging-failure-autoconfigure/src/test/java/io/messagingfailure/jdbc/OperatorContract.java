@@ -38,7 +38,11 @@ abstract class OperatorContract extends StoreContract {
     }
 
     static DeadLetters lettersOf(JdbcStorage storage, HandlerInfo... handlers) {
-        return new JdbcDeadLetters(storage::tables, application(handlers), "shop-app", CLOCK);
+        return new JdbcDeadLetters(storage::tables, application(handlers), "shop-app", List.of(), CLOCK);
+    }
+
+    DeadLetters lettersSeeing(List<String> visibleGroups, HandlerInfo... handlers) {
+        return new JdbcDeadLetters(storage::tables, application(handlers), "shop-app", visibleGroups, CLOCK);
     }
 
     static HandlerRunners application(HandlerInfo... handlers) {

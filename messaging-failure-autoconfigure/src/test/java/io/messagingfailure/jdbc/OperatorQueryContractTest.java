@@ -127,7 +127,8 @@ class OperatorQueryContractTest extends OperatorContract {
 
     @Test
     void aKeySaysWhatItWaitsFor() {
-        HandlerStore handlers = new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", CLOCK);
+        HandlerStore handlers =
+                new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", List.of(), CLOCK);
         long id = bury("shop", true, failed(1)).get(0);
         InboxRow retry = new InboxRow(envelope(3), 3, 3, RowState.WAITING, 0, 5_000, Attempts.NONE, FAILURE, 0);
         settle(next().insert(waiting(envelope(ORDERS, 2, bytes("key1"), null)), retry, waiting(4), failed(5)));
@@ -149,7 +150,8 @@ class OperatorQueryContractTest extends OperatorContract {
 
     @Test
     void aReleaseWaitsInThePositionForTheNextOwner() {
-        HandlerStore handlers = new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", CLOCK);
+        HandlerStore handlers =
+                new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", List.of(), CLOCK);
         Partition healthy = new Partition("orders", 1);
         claim(positions, healthy, "me");
         outside.update("update messaging_position set guard_streak = 5 where partition_no = 0");
@@ -164,7 +166,8 @@ class OperatorQueryContractTest extends OperatorContract {
 
     @Test
     void requestsToAHandlerAreStoredAndAudited() {
-        HandlerStore handlers = new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", CLOCK);
+        HandlerStore handlers =
+                new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", List.of(), CLOCK);
 
         handlers.pause(IMPORTER, "ann");
         assertThat(handlers.read(IMPORTER).pause()).isEqualTo(new HandlerReport.Pause("ann", NOW));

@@ -4,6 +4,7 @@ import static io.messagingfailure.deadletter.DeadLetterFilter.ANY;
 import static io.messagingfailure.deadletter.OperationException.Reason.NOT_FOUND;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.deadletter.AuditEntry;
@@ -11,6 +12,7 @@ import io.messagingfailure.deadletter.DeadLetterSummary;
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.engine.control.Overview;
+import io.messagingfailure.engine.port.Partition;
 import io.messagingfailure.engine.port.Position;
 import io.messagingfailure.engine.runtime.HandlerInfo;
 import io.messagingfailure.jdbc.operator.Announcement;
@@ -18,6 +20,7 @@ import io.messagingfailure.jdbc.operator.JdbcHandlerStore;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** Another group on the same database and topic, whose handler has the same name. */
@@ -34,7 +37,7 @@ class OperatorScopeContractTest extends OperatorContract {
                 .settle(new Changes(successor(position, "me"))
                         .insert(waiting(5))
                         .build());
-        announce("billing-app", ofHours(1));
+        announce(OTHER, "shop-app", ofSeconds(31));
         DeadLetters billing = lettersOf(storage, OTHER);
         billing.discard(Selection.of(theirs.get(1)), "bob");
         long replay = billing.replay(Selection.of(theirs.get(2)), "bob").actionId();
@@ -44,7 +47,7 @@ class OperatorScopeContractTest extends OperatorContract {
         assertThat(letters.list(ANY, null, 9).items())
                 .extracting(DeadLetterSummary::id)
                 .containsExactly(own);
-        assertThat(new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", CLOCK)
+        assertThat(new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", List.of(), CLOCK)
                         .overview()
                         .handlers()
                         .get("importer"))
@@ -59,24 +62,46 @@ class OperatorScopeContractTest extends OperatorContract {
         assertRefused(NOT_FOUND, "no dead letter", () -> letters.discard(Selection.of(id), "ann"));
         assertThat(letters.discard(Selection.all(), "ann").count()).isOne();
 
-        DeadLetters console = lettersOf(storage);
+        DeadLetters console = lettersSeeing(List.of("*"));
         assertThat(console.count(ANY).total()).isEqualTo(2);
         assertThat(console.audit(null, 9).items()).extracting(AuditEntry::actor).containsExactly("ann", "bob", "bob");
     }
 
     @Test
-    void aFormerGroupIsVisibleAsOrphansOnceNobodyAnnouncesIt() {
-        long id = bury("billing", false, failed(1)).get(0);
-        assertThat(letters.show(id).summary().orphan()).isTrue();
+    void otherGroupsAreSeenOnlyIfTheyAreNamed() {
+        bury(failed(1));
+        long former = bury("former", false, failed(2)).get(0);
+        bury("billing", false, failed(3));
 
-        announce("shop-app", Duration.ZERO);
-        assertThat(letters.count(ANY).total()).isZero();
+        assertThat(lettersOf(storage).discard(Selection.all(), "ann").count()).isZero();
+        assertThat(lettersOf(storage).audit(null, 9).items()).isEmpty();
+        assertThat(letters.count(ANY).total()).isOne();
 
-        announce("shop-app", ofMinutes(1));
-        assertThat(letters.show(id).summary().orphan()).isTrue();
+        DeadLetters wider = lettersSeeing(List.of("former"), IMPORTER);
+        assertThat(wider.show(former).summary().orphan()).isTrue();
+        assertThat(wider.discard(Selection.all(), "ann").count()).isEqualTo(2);
+        assertThat(remaining()).containsExactly(3L);
     }
 
-    private void announce(String name, Duration ago) {
-        new Announcement(storage::tables, application(OTHER), name, Clock.offset(CLOCK, ago.negated())).runChunk();
+    @Test
+    void inASharedGroupTheTopicsOfAnApplicationOfAnotherNameAreHidden() {
+        HandlerInfo refunder = new HandlerInfo("refunder", "shop", List.of(), Pattern.compile("ref.*|orders"), false);
+        bury(failed(1));
+        long theirs = bury(failed(waiting(envelope(new Partition("refunds", 0), 2, null, null))))
+                .get(0);
+        announce(refunder, "refund-app", ofHours(1));
+
+        assertRefused(NOT_FOUND, "no dead letter", () -> letters.show(theirs));
+        assertRefused(NOT_FOUND, "no dead letter", () -> letters.discard(Selection.of(theirs), "ann"));
+        assertRefused(NOT_FOUND, "no dead letter", () -> letters.editAndReplay(theirs, null, "ann"));
+        assertThat(letters.discard(Selection.all(), "ann").count()).isOne();
+        assertThat(lettersSeeing(List.of("shop"), IMPORTER).count(ANY).total()).isOne();
+
+        announce(refunder, "shop-app", ofMinutes(1));
+        assertThat(letters.show(theirs).summary().orphan()).isTrue();
+    }
+
+    private void announce(HandlerInfo handler, String name, Duration ago) {
+        new Announcement(storage::tables, application(handler), name, Clock.offset(CLOCK, ago.negated())).runChunk();
     }
 }

@@ -41,7 +41,7 @@ class SchemaContractTest extends StoreContract {
     @Test
     void withoutInitializationTheErrorNamesAScriptThatWorks() throws IOException {
         DataSource empty = kind.create().dataSource();
-        JdbcSettings never = new JdbcSettings("messaging_", null, false, false);
+        JdbcSettings never = new JdbcSettings("messaging_", null, false, true);
 
         StoreSetupException refusal = refusal(empty, never);
 
@@ -82,7 +82,7 @@ class SchemaContractTest extends StoreContract {
     void aPrefixAndASchemaGiveSeparateTables() {
         String schema = "s" + Long.toUnsignedString(UUID.randomUUID().getMostSignificantBits());
         String prefix = "x".repeat(29) + "_";
-        JdbcSettings settings = new JdbcSettings(prefix, schema, true, false);
+        JdbcSettings settings = new JdbcSettings(prefix, schema, true, true);
         assertThat(refusal(pool, settings).action()).contains(schema + ", which must exist");
         outside.execute("create schema " + schema);
 

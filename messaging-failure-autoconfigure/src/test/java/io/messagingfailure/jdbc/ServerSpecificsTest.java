@@ -38,6 +38,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -184,13 +185,14 @@ class ServerSpecificsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"mem:", "memFS:"})
-    void h2InMemoryMustBeAllowed(String mode) {
+    @CsvSource({"mem:, is in memory", "memFS:, is in memory", "file:./target/h2/, can lose commits"})
+    void h2MustBeAllowed(String mode, String cause) {
         try (HikariDataSource pool = new TestDatabase.Fresh("jdbc:h2:" + mode + UUID.randomUUID(), "sa", "").pool(1)) {
-            assertThat(refusal(pool, DEFAULTS).action()).contains("messaging.jdbc.allow-in-memory");
-            assertThat(StoreContract.overview(open(pool, new JdbcSettings("messaging_", null, true, true)))
-                            .handlers())
-                    .isEmpty();
+            StoreSetupException refusal = refusal(pool, new JdbcSettings("messaging_", null, true, false));
+
+            assertThat(refusal).hasMessageContaining(cause);
+            assertThat(refusal.action()).contains("PostgreSQL", "messaging.jdbc.allow-in-memory");
+            assertThat(StoreContract.overview(open(pool, DEFAULTS)).handlers()).isEmpty();
         }
     }
 

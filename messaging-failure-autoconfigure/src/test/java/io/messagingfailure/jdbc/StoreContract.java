@@ -53,7 +53,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 @Timeout(60)
 abstract class StoreContract {
 
-    static final JdbcSettings DEFAULTS = new JdbcSettings("messaging_", null, true, false);
+    static final JdbcSettings DEFAULTS = new JdbcSettings("messaging_", null, true, true);
     static final Instant NOW = Instant.parse("2026-03-29T01:30:00Z");
     static final Clock CLOCK = Clock.fixed(NOW, ZoneOffset.UTC);
     static final Partition ORDERS = new Partition("orders", 0);
@@ -119,7 +119,7 @@ abstract class StoreContract {
     }
 
     static Overview overview(JdbcStorage storage) {
-        return new JdbcHandlerStore(storage::tables, List::of, "console", CLOCK).overview();
+        return new JdbcHandlerStore(storage::tables, List::of, "console", List.of("*"), CLOCK).overview();
     }
 
     static Positions.Row firstRow(Partition partition) {

@@ -63,6 +63,7 @@ public final class TestApplication implements AutoCloseable {
         properties.put("spring.datasource.username", database.user());
         properties.put("spring.datasource.password", database.password());
         properties.put("spring.datasource.hikari.minimum-idle", 1);
+        properties.put("messaging.jdbc.allow-in-memory", database.url().startsWith("jdbc:h2:"));
         properties.put("server.address", "127.0.0.1");
         properties.put("server.port", 0);
         properties.put("spring.main.web-application-type", "none");

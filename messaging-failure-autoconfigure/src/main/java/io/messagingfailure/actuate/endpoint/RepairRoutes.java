@@ -18,8 +18,8 @@ import tools.jackson.databind.JsonNode;
 record RepairRoutes(DeadLetters deadLetters) {
 
     void addTo(Routes routes) {
-        addAction(routes, "replay", deadLetters::replay, List.of("dryRun", "includeOvertaken"));
-        addAction(routes, "discard", deadLetters::discard, List.of("dryRun"));
+        addAction(routes, "replay", deadLetters::replay, List.of("dryRun", "dryRunToken", "includeOvertaken"));
+        addAction(routes, "discard", deadLetters::discard, List.of("dryRun", "dryRunToken"));
         routes.post(
                 "{id}/edit",
                 List.of("value", "valueBase64", "tombstone", "includeOvertaken"),
@@ -44,6 +44,8 @@ record RepairRoutes(DeadLetters deadLetters) {
 
     private static Selection withFlags(Selection selection, Request request) {
         Selection scope = request.flag("includeOvertaken") ? selection.includeOvertaken() : selection;
+        String token = request.text("dryRunToken");
+        scope = token == null ? scope : scope.countedBy(token);
         return request.flag("dryRun") ? scope.asDryRun() : scope;
     }
 
@@ -75,6 +77,7 @@ record RepairRoutes(DeadLetters deadLetters) {
         return Json.object()
                 .put("actionId", Json.text(result.actionId()))
                 .put("dryRun", result.dryRun())
+                .put("dryRunToken", result.dryRunToken())
                 .put("count", result.count())
                 .set(
                         "skipped",

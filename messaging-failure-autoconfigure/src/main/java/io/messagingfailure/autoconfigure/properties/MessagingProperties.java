@@ -1,6 +1,8 @@
 package io.messagingfailure.autoconfigure.properties;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -11,6 +13,9 @@ public class MessagingProperties extends SharedProperties {
 
     /** Whether to run handlers and create any bean at all. */
     private boolean enabled = true;
+
+    /** Consumer groups whose rows operators can read and change, beside those of the application's handlers. '*' is all. */
+    private List<String> visibleGroups = new ArrayList<>();
 
     private final Jdbc jdbc = new Jdbc();
 
@@ -23,6 +28,14 @@ public class MessagingProperties extends SharedProperties {
 
     public void setEnabled(boolean enabled) {
         this.enabled = enabled;
+    }
+
+    public List<String> getVisibleGroups() {
+        return visibleGroups;
+    }
+
+    public void setVisibleGroups(List<String> visibleGroups) {
+        this.visibleGroups = visibleGroups;
     }
 
     public Jdbc getJdbc() {
@@ -39,7 +52,7 @@ public class MessagingProperties extends SharedProperties {
         /** Whether to create the tables that are missing, and upgrade older ones. */
         private InitializeSchema initializeSchema = InitializeSchema.ALWAYS;
 
-        /** Whether to accept an in-memory database, which loses dead letters when the process ends. */
+        /** Whether to accept H2, in memory or in a file, which can lose dead letters when the process ends. */
         private boolean allowInMemory = false;
 
         /** Prefix of the names of the tables. */

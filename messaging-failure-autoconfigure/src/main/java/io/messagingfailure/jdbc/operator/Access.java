@@ -15,7 +15,8 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Opens the tables for one request of an operator's. */
-record Access(Supplier<Tables> tables, HandlerRunners local, String application, Clock clock) {
+record Access(
+        Supplier<Tables> tables, HandlerRunners local, String application, List<String> visibleGroups, Clock clock) {
 
     /** Runs {@code work}, and reports trouble with the database as an {@link OperationException}. */
     <T> T attempt(String action, Function<Tables, T> work) {
@@ -40,7 +41,7 @@ record Access(Supplier<Tables> tables, HandlerRunners local, String application,
     }
 
     Scope scope(Tables opened) {
-        return Scope.load(opened, localHandlers(), application, clock.millis());
+        return Scope.load(opened, application, localHandlers(), visibleGroups);
     }
 
     /** Makes this instance's handlers of the group follow a change that has committed. */

@@ -6,6 +6,7 @@ import io.messagingfailure.engine.runtime.HandlerRunners;
 import io.messagingfailure.jdbc.Tables;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** Keeps telling other instances and applications what this one's handlers read, so that they know an orphan. */
@@ -14,7 +15,7 @@ public final class Announcement implements Chore {
     private final Access access;
 
     public Announcement(Supplier<Tables> tables, HandlerRunners local, String application, Clock clock) {
-        this.access = new Access(tables, local, application, clock);
+        this.access = new Access(tables, local, application, List.of(), clock);
     }
 
     @Override

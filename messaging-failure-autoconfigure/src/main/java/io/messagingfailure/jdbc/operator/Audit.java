@@ -40,7 +40,7 @@ record Audit(Tables tables) {
         if (after != null && !after.matches("\\d{1,18}")) {
             throw Access.badCursor();
         }
-        Condition visible = scope.condition();
+        Condition visible = scope.auditRows();
         List<AuditEntry> entries = tables.query(
                 "select id, at, actor, action, target, affected from {audit} where id < %s and %s order by id desc limit %s"
                         .formatted(after == null ? Long.MAX_VALUE : Long.parseLong(after), visible.sql(), size + 1),
@@ -61,7 +61,7 @@ record Audit(Tables tables) {
 
     /** One statement reads all the parts, so that they add up. What is nowhere any more has succeeded. */
     ReplayProgress progress(Scope scope, long actionId) {
-        Condition visible = scope.condition();
+        Condition visible = scope.auditRows();
         List<ReplayProgress> found = tables.query(
                 """
                 select affected, failed_again, cancelled, overtaken,

@@ -35,6 +35,11 @@ final class BulkAction {
     private final Selection selection;
     private final boolean replay;
     private final Condition condition;
+    private final @Nullable DryRun dryRun;
+
+    /** The highest winner that a dry run has counted in each partition. */
+    private final Map<Long, Long> lastCounted = new HashMap<>();
+
     /** How many dead letters each share has that are passed over as overtaken, if it has any. */
     private final Map<Share, Long> overtaken = new HashMap<>();
 
@@ -47,10 +52,18 @@ final class BulkAction {
         this.scope = access.scope(tables);
         this.selection = selection;
         this.replay = replay;
-        this.condition = selection.ids().isEmpty()
+        Condition selected = selection.ids().isEmpty()
                 ? Condition.of(Condition.kinds(tables, scope, selection.filter()), selection.filter())
                 : Condition.ofIds(selection.ids());
         this.room = selection.limit();
+        String token = selection.dryRunToken();
+        if (token != null) {
+            DryRun earlier = DryRun.parse(token, selection, replay);
+            selected = earlier.narrow(selected);
+            room = Math.min(room, earlier.limit());
+        }
+        this.dryRun = selection.isDryRun() ? DryRun.begin(tables, selected, room) : null;
+        this.condition = dryRun == null ? selected : dryRun.narrow(selected);
     }
 
     ActionResult run(String actor) {
@@ -78,7 +91,19 @@ final class BulkAction {
                         .map(entry -> new ActionResult.Skipped(entry.getValue(), entry.getKey()))
                         .toList(),
                 skipped.getOrDefault(Overtaken.REASON, 0L),
-                replay ? Overtaken.note(selection) : DISCARD_NOTE);
+                replay ? Overtaken.note(selection) : DISCARD_NOTE,
+                dryRunToken(shares));
+    }
+
+    /** Unless the limit cut it short, a dry run has counted its shares to their ends, if only as overtaken. */
+    private @Nullable String dryRunToken(List<Share> shares) {
+        if (dryRun == null) {
+            return null;
+        }
+        Map<Long, Long> lastWinners = room == 0
+                ? lastCounted
+                : shares.stream().collect(Collectors.toMap(Share::partitionId, Share::last, Math::max));
+        return dryRun.upTo(lastWinners).token(selection, replay);
     }
 
     private void countOvertaken(Share share, Readers readers) {
@@ -94,11 +119,13 @@ final class BulkAction {
     private void requireIds() {
         if (!selection.ids().isEmpty()) {
             Set<Long> missing = new TreeSet<>(selection.ids());
-            Condition visible = scope.condition();
-            tables.queryLongs(
-                            "select id from {dead_letter} where " + condition.sql() + " and " + visible.sql(),
-                            visible.arguments())
-                    .forEach(missing::remove);
+            tables
+                    .query(
+                            "select id, group_id, topic from {dead_letter} where id " + Access.in(selection.ids()),
+                            row -> Map.entry(row.getLong(1), scope.sees(row.getString(2), row.getString(3))))
+                    .stream()
+                    .filter(Map.Entry::getValue)
+                    .forEach(visible -> missing.remove(visible.getKey()));
             if (!missing.isEmpty()) {
                 throw Access.noDeadLetter(missing.iterator().next()
                         + (missing.size() > 1 ? ", nor are there " + (missing.size() - 1) + " more of the ids" : ""));
@@ -162,6 +189,7 @@ final class BulkAction {
         }
         room -= winners.size();
         if (actionId == null) {
+            lastCounted.merge(share.partitionId(), winners.get(winners.size() - 1), Math::max);
             return rows.count(share.state(), winners);
         }
         if (!replay) {

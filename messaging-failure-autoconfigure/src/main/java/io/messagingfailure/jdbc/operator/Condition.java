@@ -14,6 +14,8 @@ record Condition(String sql, List<Object> values) {
      */
     static final String STATE = "coalesce((select state from {replay} where dead_letter_id = id), 'DEAD')";
 
+    static final Condition NONE = new Condition("1 = 0", List.of());
+
     static Condition ofIds(List<Long> ids) {
         return new Condition("id " + Access.in(ids), List.of());
     }
@@ -38,7 +40,7 @@ record Condition(String sql, List<Object> values) {
 
     static List<Kind> kinds(Tables tables, Scope scope, DeadLetterFilter filter) {
         return Kind.all(tables).stream()
-                .filter(kind -> scope.sees(kind.group()) && kind.matches(filter))
+                .filter(kind -> scope.sees(kind.group(), kind.topic()) && kind.matches(filter))
                 .toList();
     }
 

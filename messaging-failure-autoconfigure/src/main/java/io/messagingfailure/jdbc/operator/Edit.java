@@ -16,8 +16,11 @@ record Edit(Access access, Tables tables, Selection selection) {
 
     ActionResult run(byte @Nullable [] value, String actor) {
         long id = id();
+        if (selection.dryRunToken() != null) {
+            throw OperationException.invalid("An edit takes no dryRunToken.");
+        }
         Row found = read();
-        if (!access.scope(tables).sees(found.group())) {
+        if (!access.scope(tables).sees(found.group(), found.topic())) {
             throw Access.noDeadLetter(id);
         }
         Readers readers = access.readers(tables);
@@ -73,7 +76,8 @@ record Edit(Access access, Tables tables, Selection selection) {
                 skipped ? 0 : count,
                 skipped ? List.of(new ActionResult.Skipped(count, Overtaken.REASON)) : List.of(),
                 skipped ? count : 0,
-                Overtaken.note(selection));
+                Overtaken.note(selection),
+                null);
     }
 
     private long id() {

@@ -10,7 +10,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 
 /**
  * Tells what happened to a dead letter. A replay writes no history row: its own row refers to the action, and if
@@ -20,7 +19,7 @@ record History(Tables tables, Scope scope) {
 
     /** Refuses an id that has neither a row nor history in the scope. */
     List<HistoryEntry> of(long id) {
-        if (groupOf(id).filter(scope::sees).isEmpty()) {
+        if (!isVisible(id)) {
             throw Access.noDeadLetter(id);
         }
         List<HistoryEntry> entries = new ArrayList<>();
@@ -37,13 +36,14 @@ record History(Tables tables, Scope scope) {
         return List.copyOf(entries);
     }
 
-    private Optional<String> groupOf(long id) {
+    private boolean isVisible(long id) {
         return tables.query("""
-                select group_id from {dead_letter} where id = ?
+                select group_id, topic from {dead_letter} where id = ?
                 union
-                select p.group_id from {history} h join {position} p on p.partition_id = h.partition_id
+                select p.group_id, p.topic from {history} h join {position} p on p.partition_id = h.partition_id
                 where h.dead_letter_id = ?
-                """, row -> row.getString(1), id, id).stream().findFirst();
+                """, row -> scope.sees(row.getString(1), row.getString(2)), id, id)
+                .contains(true);
     }
 
     /** A failure is written only when its replay has failed, and so after the edit that followed it. */

@@ -39,9 +39,17 @@ public final class JdbcHandlerStore implements HandlerStore {
 
     private final Access access;
 
-    /** @param tables asked on every call, so the database need not be there yet */
-    public JdbcHandlerStore(Supplier<Tables> tables, HandlerRunners local, String application, Clock clock) {
-        this.access = new Access(tables, local, application, clock);
+    /**
+     * @param tables asked on every call, so the database need not be there yet
+     * @param visibleGroups the consumer groups that it reaches beside those of its handlers, or "*"
+     */
+    public JdbcHandlerStore(
+            Supplier<Tables> tables,
+            HandlerRunners local,
+            String application,
+            List<String> visibleGroups,
+            Clock clock) {
+        this.access = new Access(tables, local, application, visibleGroups, clock);
     }
 
     @Override

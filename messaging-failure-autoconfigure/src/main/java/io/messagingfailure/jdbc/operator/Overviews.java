@@ -40,7 +40,7 @@ final class Overviews {
         Function<String, Share> shareOf = name -> shares.computeIfAbsent(name, absent -> new Share());
         access.local().all().forEach(runner -> shareOf.apply(runner.info().name()).status = runner.status());
         for (Waiting waiting : waiting(tables)) {
-            if (!scope.sees(waiting.group())) {
+            if (!scope.sees(waiting.group(), waiting.topic())) {
                 continue;
             }
             Optional<HandlerInfo> reader = readers.of(waiting.group(), waiting.topic());
@@ -64,7 +64,8 @@ final class Overviews {
             share.orphans += readers.isOrphan(tally.kind().group(), tally.kind().topic()) ? tally.count() : 0;
         }
         stranded.stream()
-                .filter(letters -> scope.sees(letters.group()) && !readers.isOrphan(letters.group(), letters.topic()))
+                .filter(letters -> scope.sees(letters.group(), letters.topic())
+                        && !readers.isOrphan(letters.group(), letters.topic()))
                 .forEach(letters -> shareOf.apply(letters.handler()).orphans += letters.count());
         return new Overview(census.counts(), null, entries(shares, true));
     }

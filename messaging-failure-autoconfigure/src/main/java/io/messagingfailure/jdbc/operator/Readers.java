@@ -24,11 +24,14 @@ record Readers(List<HandlerInfo> all, Set<Long> vanished) {
     /** How long an announcement holds. */
     static final Duration LIFETIME = ofSeconds(30);
 
+    /** What {@link #info} reads. */
+    static final String COLUMNS = "handler, group_id, topics, topic_pattern, replay_overtaken";
+
     static Readers load(Tables tables, List<HandlerInfo> local, long announcedSince) {
         List<HandlerInfo> all = new ArrayList<>(local);
         tables
                 .query(
-                        "select handler, group_id, topics, topic_pattern, replay_overtaken from {handler} where seen_at >= ? order by handler",
+                        "select " + COLUMNS + " from {handler} where seen_at >= ? order by handler",
                         Readers::info,
                         announcedSince)
                 .stream()
@@ -76,7 +79,7 @@ record Readers(List<HandlerInfo> all, Set<Long> vanished) {
                 : null;
     }
 
-    private static HandlerInfo info(ResultSet row) throws SQLException {
+    static HandlerInfo info(ResultSet row) throws SQLException {
         String pattern = row.getString("topic_pattern");
         return new HandlerInfo(
                 row.getString("handler"),

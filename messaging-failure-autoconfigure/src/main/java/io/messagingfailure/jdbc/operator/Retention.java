@@ -44,7 +44,7 @@ public final class Retention implements Chore {
             Clock clock,
             Function<String, Optional<Duration>> ofHandler,
             @Nullable Duration ofOrphans) {
-        this.access = new Access(tables, local, application, clock);
+        this.access = new Access(tables, local, application, List.of(), clock);
         this.ofHandler = ofHandler;
         this.ofOrphans = Optional.ofNullable(ofOrphans);
     }
@@ -74,27 +74,28 @@ public final class Retention implements Chore {
                 ofOrphans.filter(age -> age.compareTo(Readers.LIFETIME) > 0).orElse(Readers.LIFETIME);
         Readers readers =
                 Readers.load(tables, access.localHandlers(), access.clock().millis() - absence.toMillis());
+        Scope scope = access.scope(tables);
         boolean more = false;
         for (Kind kind : Kind.all(tables)) {
-            Optional<Long> cutoff = cutoff(readers, kind.group(), kind.topic());
+            Optional<Long> cutoff = cutoff(scope, readers, kind.group(), kind.topic());
             more |= cutoff.isPresent() && purgeDeadLetters(tables, kind, cutoff.get());
         }
         for (PositionRow position : PositionRow.all(tables)) {
-            Optional<Long> cutoff =
-                    cutoff(readers, position.group(), position.partition().topic());
+            Optional<Long> cutoff = cutoff(
+                    scope, readers, position.group(), position.partition().topic());
             more |= cutoff.isPresent() && purgeHistory(tables, position, cutoff.get());
         }
         return more;
     }
 
-    private Optional<Long> cutoff(Readers readers, String group, String topic) {
-        List<HandlerInfo> own = access.localHandlers().stream()
-                .filter(handler -> handler.group().equals(group))
-                .toList();
+    private Optional<Long> cutoff(Scope scope, Readers readers, String group, String topic) {
+        if (!scope.sees(group, topic)) {
+            return Optional.empty();
+        }
         Optional<HandlerInfo> reader = readers.of(group, topic);
-        Optional<Duration> retention = reader.isEmpty() && !own.isEmpty()
+        Optional<Duration> retention = reader.isEmpty()
                 ? ofOrphans
-                : reader.filter(own::contains).flatMap(handler -> ofHandler.apply(handler.name()));
+                : reader.filter(access.localHandlers()::contains).flatMap(handler -> ofHandler.apply(handler.name()));
         return retention.map(age -> access.clock().millis() - age.toMillis());
     }
 

@@ -2,63 +2,82 @@ package io.messagingfailure.jdbc.operator;
 
 import io.messagingfailure.engine.runtime.HandlerInfo;
 import io.messagingfailure.jdbc.Tables;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The consumer groups whose rows this application's operators can read and change. An application without handlers is
- * a console for all the others, and sees every group.
+ * The rows that this application's operators can read and change: those of its handlers' consumer groups, and of the
+ * groups that its settings name. It never guesses that another group used to be its own, since an application that is
+ * merely down looks the same.
  *
- * @param own the groups of this application's handlers
- * @param foreign the other groups that are being announced, or that another application announced last
+ * @param local this application's handlers
+ * @param named the groups of {@code messaging.visible-groups}
+ * @param announced every handler on record, the one that ran last first
  */
-record Scope(List<String> own, List<String> foreign) {
+record Scope(String application, List<HandlerInfo> local, List<String> named, List<Announced> announced) {
 
-    private record Announced(
-            String group, long at, @Nullable String application) {}
+    private static final String EVERY_GROUP = "*";
 
-    static Scope load(Tables tables, List<HandlerInfo> local, String application, long now) {
-        List<String> own =
-                local.stream().map(HandlerInfo::group).distinct().sorted().toList();
-        if (own.isEmpty()) {
-            return new Scope(own, List.of());
+    record Announced(HandlerInfo handler, @Nullable String application) {}
+
+    static Scope load(Tables tables, String application, List<HandlerInfo> local, List<String> named) {
+        List<Announced> announced = tables.query(
+                "select " + Readers.COLUMNS
+                        + ", application from {handler} where seen_at is not null order by seen_at desc",
+                row -> new Announced(Readers.info(row), row.getString("application")));
+        return new Scope(application, local, named, announced);
+    }
+
+    boolean sees(String group, String topic) {
+        if (named.contains(EVERY_GROUP) || named.contains(group)) {
+            return true;
         }
-        Map<String, Announced> latest = new TreeMap<>();
-        tables.query(
-                        "select group_id, seen_at, application from {handler} where seen_at is not null order by seen_at",
-                        row -> new Announced(row.getString(1), row.getLong(2), row.getString(3)))
-                .forEach(announced -> latest.put(announced.group(), announced));
-        long liveSince = now - Readers.LIFETIME.toMillis();
-        return new Scope(
-                own,
-                latest.values().stream()
-                        .filter(last -> last.at() >= liveSince || !application.equals(last.application()))
-                        .map(Announced::group)
-                        .filter(group -> !own.contains(group))
-                        .toList());
+        List<HandlerInfo> own =
+                local.stream().filter(handler -> handler.group().equals(group)).toList();
+        return !own.isEmpty() && (own.stream().anyMatch(handler -> handler.reads(topic)) || !isAnothers(group, topic));
     }
 
-    boolean sees(String group) {
-        return !foreign.contains(group);
+    /** Applications can share a group, and then only their names tell whose a topic is. */
+    private boolean isAnothers(String group, String topic) {
+        return announced.stream()
+                .filter(last ->
+                        last.handler().group().equals(group) && last.handler().reads(topic))
+                .findFirst()
+                .filter(last -> !application.equals(last.application()))
+                .isPresent();
     }
 
-    /** The rows that it sees, of a table with a {@code group_id}. Only a console sees those that have none. */
-    Condition condition() {
-        return own.isEmpty()
-                ? new Condition("1 = 1", List.of())
+    /** The rows of the audit trail that it sees. Those without a group are only for whoever sees every group. */
+    Condition auditRows() {
+        if (named.contains(EVERY_GROUP)) {
+            return new Condition("1 = 1", List.of());
+        }
+        List<String> groups = groups();
+        return groups.isEmpty()
+                ? Condition.NONE
                 : new Condition(
-                        "group_id is not null" + " and group_id <> ?".repeat(foreign.size()), List.copyOf(foreign));
+                        "group_id in (" + String.join(", ", Collections.nCopies(groups.size(), "?")) + ")",
+                        List.copyOf(groups));
     }
 
-    /** The group under which the audit trail keeps an action on these groups; null for a console's on several or none. */
+    /** The group under which the audit trail keeps an action on these groups, so that this application sees it. */
     @Nullable
     String auditGroup(Set<String> affected) {
-        if (affected.size() == 1) {
-            return affected.iterator().next();
-        }
-        return own.isEmpty() ? null : own.get(0);
+        return affected.size() == 1
+                ? affected.iterator().next()
+                : groups().stream()
+                        .filter(group -> affected.isEmpty() || affected.contains(group))
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    private List<String> groups() {
+        return Stream.concat(local.stream().map(HandlerInfo::group).sorted(), named.stream())
+                .filter(group -> !group.equals(EVERY_GROUP))
+                .distinct()
+                .toList();
     }
 }

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
@@ -124,33 +125,25 @@ class ConsoleTest {
         assertThat(site.orders.handled).map(value -> new String(value, UTF_8)).containsExactly("newer", "old, edited");
     }
 
-    @Test
-    void aDiscardSparesWhatFailedAfterItsDryRun() {
-        site.fail("a");
+    @ParameterizedTest
+    @CsvSource({"Discard, Discarded 2 dead letters", "Replay, 2 of 2 succeeded"})
+    void anActionTakesOnlyWhatItsDryRunCounted(String verb, String outcome) {
+        site.fail("superseded", "winner");
+        List<Long> seqs = site.app.jdbc.queryForList("select seq from messaging_dead_letter order by seq", Long.class);
+        site.app.jdbc.update("update messaging_dead_letter set winner_seq = ?", seqs.get(1));
         browser.signIn(site, "operator");
-        browser.click("bulk", "Discard all");
-        browser.sees("#ask", "Discard 1 dead letter?");
-        String later = site.fail("b").get(0);
-
-        browser.click("ask", "Discard 1");
-
-        browser.sees("#activity", "Discarded 1 dead letter");
-        assertThat(site.get("/list").json().findValuesAsString("id")).containsExactly(later);
-    }
-
-    @Test
-    void aDiscardTakesNoMoreThanItConfirmed() {
-        site.fail("a");
-        browser.signIn(site, "operator");
-        browser.click("bulk", "Discard all");
-        browser.sees("#ask", "Discard 1 dead letter?");
-        site.fail("stored late");
+        browser.click("bulk", verb + " all");
+        browser.sees("#ask", verb + " 2 dead letters?");
+        // It failed before the dry run, and is stored after it.
+        String late = site.fail(List.of(TestKafka.record(site.app.topic, null, "late")))
+                .get(0);
         site.app.jdbc.update("update messaging_dead_letter set failed_at = failed_at - 60000");
+        site.orders.mended = true;
 
-        browser.click("ask", "Discard 1");
+        browser.click("ask", verb + " 2");
 
-        browser.sees("#activity", "Discarded 1 dead letter");
-        assertThat(site.deadLetters()).isOne();
+        browser.sees("#activity", outcome);
+        assertThat(site.get("/list").json().findValuesAsString("id")).containsExactly(late);
     }
 
     @Test

@@ -28,20 +28,13 @@ function ask(title, content, choices) {
 
 const showFailure = title => failure => ask(title, el('p.error', {role: 'alert'}, failure.message), []);
 
-/** Ends a filter at this moment, so that an action takes nothing that failed after its dry run. */
-async function pinned(selection) {
-  if (selection.ids) return selection;
-  const {now} = await get('/access');
-  return selection.to && new Date(selection.to) < new Date(now) ? selection : {...selection, to: now};
-}
-
-/** Asks before a replay or a discard, with the figures of a dry run. The selection is {ids} or a filter. */
+/** Asks before a replay or a discard, which takes only what its dry run counted. The scope is {ids} or a filter. */
 async function confirmAction(verb, scope, warning, choices) {
   const counting = el('progress', {'aria-label': 'Dry run'});
   const abandoned = () => !byId('ask').open || !counting.isConnected;
   ask('Counting…', counting, []);
   try {
-    const selection = await pinned(scope);
+    const selection = Object.keys(scope).length ? scope : {all: true};
     const preview = await post(`/${verb.toLowerCase()}`, {...selection, dryRun: true});
     const {count, skipped} = preview;
     if (abandoned()) return;
@@ -51,7 +44,7 @@ async function confirmAction(verb, scope, warning, choices) {
       el('p.muted', null, 'This was a dry run. Nothing has changed yet.'),
       skipped.map(({count, reason}) => el('p.notice.warn', null, `${number(count)} left out: ${reason}`)),
       count > 0 && warning(preview),
-    ], choices(selection, preview));
+    ], choices({...selection, dryRunToken: preview.dryRunToken}, preview));
   } catch (failure) {
     if (!abandoned()) showFailure(`Cannot ${verb.toLowerCase()}`)(failure);
   }
@@ -78,7 +71,7 @@ function confirmDiscard(scope) {
     async run() {
       warning.after(el('progress', {'aria-label': 'Discarding'}));
       try {
-        const result = await post('/discard', {...selection, limit: count});
+        const result = await post('/discard', selection);
         actionDone();
         report(`Discarded ${plural(result.count, 'dead letter')}`);
       } finally {
