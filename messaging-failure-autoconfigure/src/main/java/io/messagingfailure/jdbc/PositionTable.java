@@ -114,6 +114,14 @@ record PositionTable(Database database, String group) implements Positions {
     }
 
     @Override
+    public void overtakeAll(Partition partition) {
+        SqlErrors.attempt(
+                "mark the dead letters of " + partition + " as overtaken",
+                () -> database.withoutWaiting(
+                        () -> database.sql().update("delete from {failed_key} where partition_id = ?", id(partition))));
+    }
+
+    @Override
     public void doubt(Partition partition, LogId log) {
         SqlErrors.attempt(
                 "mark the position of " + partition,

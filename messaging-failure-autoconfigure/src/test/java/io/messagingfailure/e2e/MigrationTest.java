@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.messagingfailure.BatchHandler;
+import io.messagingfailure.deadletter.DeadLetters;
+import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.rules.FailureRuleCustomizer;
 import io.messagingfailure.support.TestKafka;
 import java.io.Serial;
@@ -117,6 +119,12 @@ class MigrationTest {
         eventually(() -> assertThat(s.committed()).isEqualTo(sent.size()));
     }
 
+    private static long overtaken(ConfigurableApplicationContext context) {
+        return context.getBean(DeadLetters.class)
+                .replay(Selection.all().asDryRun(), "ann")
+                .overtaken();
+    }
+
     private static List<String> appliedBy(Scenario s, String version) {
         return s.jdbc.queryForList("select item from applied where version = ?", String.class, version);
     }
@@ -132,7 +140,9 @@ class MigrationTest {
             listener.close();
 
             String[] second = send(s, "second", 10);
-            String[] invalid = send(s, "invalid for the handler", 1);
+            String invalid = "invalid for the handler";
+            s.sendKeyed("key", invalid);
+            sent.add(invalid);
             s.jdbc.execute("alter table applied add constraint not_yet check (item <> 'waiting0')");
             String[] waiting = send(s, "waiting", 1);
             ConfigurableApplicationContext handler = start(s.with("messaging.dead-letter.max-retries=1000"), "after");
@@ -140,15 +150,15 @@ class MigrationTest {
             eventually(() -> assertThat(s.inbox()).isOne());
             s.jdbc.execute("alter table applied drop constraint not_yet");
             s.awaitSettled(sent.size());
+            assertThat(overtaken(handler)).isZero();
             handler.close();
-
             String[] third = send(s, "third", 10);
             listener = start(s, "before");
             awaitCommitted(s);
             listener.close();
 
             String[] fourth = send(s, "fourth", 10);
-            start(s, "after");
+            handler = start(s, "after");
             s.awaitSettled(sent.size());
 
             assertThat(appliedBy(s, "before")).hasSize(20).contains(first).contains(third);
@@ -158,6 +168,9 @@ class MigrationTest {
                     .contains(waiting)
                     .contains(fourth);
             assertThat(s.deadValues()).containsExactly(invalid);
+            assertThat(overtaken(handler))
+                    .as("the listener may have handled its key")
+                    .isOne();
         }
     }
 

@@ -418,6 +418,11 @@ final class SimStore implements Store, Positions {
     }
 
     @Override
+    public void overtakeAll(Partition partition) {
+        reach().failedKeys(partition).clear();
+    }
+
+    @Override
     public void doubt(Partition partition, LogId log) {
         reach().positions.compute(partition, (key, row) -> {
             LogHistory logs = row.logs();

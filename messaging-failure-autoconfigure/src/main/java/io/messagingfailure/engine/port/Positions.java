@@ -32,6 +32,9 @@ public interface Positions {
      */
     boolean claim(Position claimed, LogHistory logs);
 
+    /** Deletes the partition's {@link FailedKey}s, so that its dead letters count as overtaken. */
+    void overtakeAll(Partition partition);
+
     /** Sets {@link LogHistory#doubted}, and disturbs no owner. */
     void doubt(Partition partition, LogId log);
 

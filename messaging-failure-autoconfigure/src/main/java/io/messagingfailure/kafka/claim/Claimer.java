@@ -110,6 +110,9 @@ final class Claimer {
         Map<Assignment, Position> claimed = new LinkedHashMap<>();
         List<Plan> won = new ArrayList<>();
         for (Plan plan : plans) {
+            if (plan.point().skipsRecords(plan.wanted())) {
+                positions.overtakeAll(plan.assignment().partition());
+            }
             Position position = next(plan);
             if (positions.claim(position, plan.logs())) {
                 claimed.put(plan.assignment(), position);

@@ -142,6 +142,11 @@ record StartingPoint(ClaimSettings settings, Assignment assignment, Positions.Ro
                 : null;
     }
 
+    /** Whether {@code start} passes over records that another consumer of the group, such as a listener, may have handled. */
+    boolean skipsRecords(long start) {
+        return change() == Change.NONE && start > position();
+    }
+
     private long position() {
         return row.position().offset();
     }
