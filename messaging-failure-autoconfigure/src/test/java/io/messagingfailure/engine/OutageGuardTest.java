@@ -146,7 +146,7 @@ class OutageGuardTest {
             Sent poison = world.send("key" + i, Kind.OPAQUE);
             world.runFor(ofSeconds(20));
             assertThat(world.deadLetters()).hasSize(i - 1);
-            world.runFor(ofSeconds(2));
+            world.runFor(ofSeconds(4));
             assertThat(world.deadLetters()).hasSize(i);
             assertThat(poison.runs).isEqualTo(4);
             world.runFor(ofHours(1));
