@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
@@ -99,6 +100,7 @@ public class ConsumerInterceptorTest {
     void everyRecordArrivesWholeAndOnce(String mode) {
         try (Scenario s = intercepted(mode).with("messaging.batch.max-bytes=60KB")) {
             List<String> expected = new ArrayList<>();
+            List<Future<?>> sent = new ArrayList<>();
             try (Producer<byte[], byte[]> producer =
                     TestKafka.newProducer(Map.of("compression.type", "gzip", "linger.ms", 1_000))) {
                 IntStream.range(0, RECORDS).forEach(i -> {
@@ -107,9 +109,10 @@ public class ConsumerInterceptorTest {
                             s.record(i % 2, "key" + i, tombstone ? null : "x".repeat(SIZE));
                     record.headers().add("keep", "yes".getBytes(UTF_8));
                     expected.add("key" + i + " " + (tombstone ? null : SIZE));
-                    producer.send(record);
+                    sent.add(producer.send(record));
                 });
             }
+            assertThat(sent).allSatisfy(result -> assertThat(result).succeedsWithin(Waits.PATIENCE));
             List<String> seen = new CopyOnWriteArrayList<>();
             s.script(delivery -> delivery.records()
                     .forEach(record -> seen.add(record.key() + " "
