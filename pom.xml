@@ -93,6 +93,8 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <configuration>
+            <!-- Half of the tests' time is waiting for servers. Each JVM starts its own. -->
+            <forkCount>2</forkCount>
             <argLine>-Xms1g -Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           </configuration>
         </plugin>

@@ -149,11 +149,14 @@ class ClaimingTest {
             s.awaitApplied(numbered("longer", 3));
             context.stop();
 
-            // The last commit of a consumer that is stopping can reach the new topic.
+            // The last commit of a consumer that is stopping can reach the new topic. A mirror would look the same.
             OffsetAndMetadata ofTheOldLog = commit(s);
             createAgain(s, numbered("late commit", 5));
             setCommit(s, ofTheOldLog);
             context.start();
+            Advice advice = Advice.awaitStop(s, context);
+            assertThat(advice.text()).contains("may be copies");
+            advice.followWith("--to-earliest");
             s.awaitApplied(numbered("late commit", 5));
         }
     }

@@ -73,7 +73,10 @@ class DeadLetterTest {
 
     @OnEachDatabase
     void aDeadLetterKeepsTheWholeRecordWithItsOriginAndItsFailure(TestDatabase database) {
-        try (Scenario s = new Scenario(database, 2).with("messaging.dead-letter.max-retries=2")) {
+        try (Scenario s = new Scenario(database, 2)
+                .with(
+                        "messaging.dead-letter.max-retries=2",
+                        "spring.kafka.consumer.properties.key.deserializer.encoding=ISO-8859-1")) {
             byte[] key = {0, -1, 'k'};
             byte[] value = "värde 値\0".getBytes(UTF_8);
             long timestamp = Instant.now().minusSeconds(3_600).toEpochMilli();

@@ -73,7 +73,7 @@ class SchemaContractTest extends StoreContract {
         claim(positions, ORDERS, "me");
         assertThat(deadLetter(failed(1))).hasSize(1);
 
-        StoreSetupException refusal = refusal(restricted, new JdbcSettings("other_", null, true, false));
+        StoreSetupException refusal = refusal(restricted, new JdbcSettings("other_", null, true, true));
         assertThat(refusal).hasMessageContainingAll("other_inbox", "creating them failed");
         assertThat(refusal.action()).contains("io/messagingfailure/jdbc/schema-");
     }

@@ -61,9 +61,7 @@ record StartingPoint(ClaimSettings settings, Assignment assignment, Positions.Ro
         GroupMember.Offset committed = kafka.committed();
         Change change = change();
         if (change == Change.CREATED_AGAIN) {
-            // A consumer that was running meanwhile may have committed an offset of the old log to the new.
-            boolean ofTheOldLog = hasOwnStamp() || assignment.wasClaimedOnAnotherLogThan(kafka.log());
-            return new Certain(committed == null || ofTheOldLog ? kafka.logStart() : committed.offset());
+            return afterCreation();
         }
         if (committed != null && stamp() != null && !hasOwnStamp()) {
             return new Certain(foreign(settings, assignment.partition(), committed));
@@ -82,6 +80,26 @@ record StartingPoint(ClaimSettings settings, Assignment assignment, Positions.Ro
         return committed == null && row.logs().doubts(kafka.log())
                 ? new Doubtful(kafka.logStart(), "the position is " + position() + ", which did not fit the log before")
                 : new Certain(position());
+    }
+
+    /**
+     * A consumer that was running meanwhile may have committed an offset of the old log to the new. But the same offset
+     * is found on a mirror whose cluster has the id of its source, and only records that came just now rule that out.
+     */
+    private Start afterCreation() {
+        GroupMember.Offset committed = kafka.committed();
+        if (committed == null || assignment.wasClaimedOnAnotherLogThan(kafka.log())) {
+            return new Certain(kafka.logStart());
+        }
+        if (!hasOwnStamp()) {
+            return new Certain(committed.offset());
+        }
+        if (Math.min(committed.offset(), kafka.newFrom()) <= kafka.logStart()) {
+            return new Certain(kafka.logStart());
+        }
+        return new Doubtful(
+                Math.min(committed.offset(), kafka.logEnd()),
+                "the topic has another id but the group's offset of the old one, so the records here may be copies");
     }
 
     /**
