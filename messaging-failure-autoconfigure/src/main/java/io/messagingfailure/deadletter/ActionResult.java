@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param actionId its id in the audit trail and for {@link DeadLetters#progress}; null for a dry run
  * @param count how many dead letters it queued or deleted
  * @param skipped those that it selected but cannot act on, whatever the limit
- * @param overtaken how many of those {@link Selection#includeOvertaken()} would add
+ * @param overtaken how many that it selected need {@link Selection#includeOvertaken()}, and are skipped without it
  * @param note what the operator should know of its effect, as a sentence or two
  * @param dryRunToken for {@link Selection#countedBy}; null unless this is the dry run of a replay or a discard
  */

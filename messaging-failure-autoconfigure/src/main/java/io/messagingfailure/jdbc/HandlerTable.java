@@ -7,7 +7,11 @@ import java.util.List;
 record HandlerTable(Database database) {
 
     Control read(String group, String handler) {
-        long id = Hashes.handlerId(group, handler);
+        return read(Hashes.handlerId(group, handler), group, handler);
+    }
+
+    /** Inserts the row if it is missing. */
+    Control read(long id, String group, String handler) {
         List<Control> found = select(id);
         if (found.isEmpty()) {
             database.insertIfAbsent("""

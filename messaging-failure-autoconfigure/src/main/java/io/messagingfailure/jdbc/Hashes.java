@@ -23,6 +23,10 @@ final class Hashes {
         return firstLong(group, handler);
     }
 
+    static long announcementId(String group, String handler, String application) {
+        return firstLong(group, handler, application);
+    }
+
     static long causeId(String rootCauseType, String frame) {
         return firstLong(rootCauseType, frame);
     }

@@ -63,6 +63,13 @@ public final class Tables {
         return Hashes.handlerId(group, handler);
     }
 
+    /** The same for the row in which an application says what a handler reads. Two may use one group and name. */
+    public long announcementId(String group, String handler, String application) {
+        long id = Hashes.announcementId(group, handler, application);
+        new HandlerTable(database).read(id, group, handler);
+        return id;
+    }
+
     /** The id of the failure group with this root cause and frame. */
     public static String failureGroup(String rootCauseType, String frame) {
         return HexFormat.of().toHexDigits(Hashes.causeId(rootCauseType, frame));

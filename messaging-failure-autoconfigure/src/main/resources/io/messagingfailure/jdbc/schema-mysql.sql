@@ -185,7 +185,8 @@ create table if not exists messaging_audit (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
--- What a handler reads, and what operators have asked of it. A handler_id is a hash of the group and the handler.
+-- What operators have asked of a handler, where handler_id is a hash of the group and the handler.
+-- What it reads, where that hash also covers the application.
 create table if not exists messaging_handler (
     handler_id bigint not null primary key,
     group_id text not null,

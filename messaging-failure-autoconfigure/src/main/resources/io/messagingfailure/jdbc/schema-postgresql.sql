@@ -180,7 +180,8 @@ create table if not exists messaging_audit (
     overtaken bigint default 0 not null
 );
 
--- What a handler reads, and what operators have asked of it. A handler_id is a hash of the group and the handler.
+-- What operators have asked of a handler, where handler_id is a hash of the group and the handler.
+-- What it reads, where that hash also covers the application.
 create table if not exists messaging_handler (
     handler_id bigint not null primary key,
     group_id text not null,

@@ -135,6 +135,7 @@ class OperatorActionContractTest extends OperatorContract {
         assertThat(letters.show(id).summary().orphan()).isTrue();
         assertRefused(CONFLICT, "No running application", () -> letters.editAndReplay(id, null, "ann"));
 
+        storage.control("billing", "biller");
         new Announcement(storage::tables, other, "billing-app", CLOCK).runChunk();
         assertThat(letters.replay(Selection.all(), "ann").count()).isEqualTo(1);
         assertThat(storage.control("billing", "biller").revision()).isEqualTo(1);
@@ -219,7 +220,7 @@ class OperatorActionContractTest extends OperatorContract {
                 failedAgo(0, MONTH, "a.Root").failure()));
         HandlerRunners other = application(new HandlerInfo("refunder", "shop", List.of("refunds"), null, false));
         Clock sixDaysAgo = Clock.offset(CLOCK, Duration.ofDays(-6));
-        new Announcement(storage::tables, other, "refund-app", sixDaysAgo).runChunk();
+        new Announcement(storage::tables, other, "refund-app", Clock.offset(sixDaysAgo, ofMinutes(-1))).runChunk();
         purge(storage, null, Duration.ofDays(5));
         assertThat(remaining()).as("another application's").containsExactly(1L);
 

@@ -101,6 +101,15 @@ class OperatorScopeContractTest extends OperatorContract {
         assertThat(letters.show(theirs).summary().orphan()).isTrue();
     }
 
+    @Test
+    void thatHoldsEvenIfBothApplicationsHaveAHandlerOfOneName() {
+        bury(failed(waiting(envelope(new Partition("refunds", 0), 2, null, null))));
+        announce(new HandlerInfo("importer", "shop", List.of("refunds"), null, false), "refund-app", ofHours(1));
+        announce(IMPORTER, "shop-app", ofSeconds(1));
+
+        assertThat(letters.discard(Selection.all(), "ann").count()).isZero();
+    }
+
     private void announce(HandlerInfo handler, String name, Duration ago) {
         new Announcement(storage::tables, application(handler), name, Clock.offset(CLOCK, ago.negated())).runChunk();
     }

@@ -68,7 +68,7 @@ class OvertakenContractTest extends OperatorContract {
 
         ActionResult rest = letters.replay(Selection.all().includeOvertaken(), "ann");
         assertThat(rest.count()).isEqualTo(3);
-        assertThat(rest.overtaken()).isZero();
+        assertThat(rest.overtaken()).isEqualTo(2);
         assertThat(store.includingOvertaken(ids)).containsOnly(ids.get(0), ids.get(1), ids.get(4));
         assertThat(letters.audit(null, 1).items().get(0).target()).isEqualTo("all, includeOvertaken");
     }

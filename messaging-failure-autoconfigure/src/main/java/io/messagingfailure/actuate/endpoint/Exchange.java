@@ -14,6 +14,9 @@ interface Exchange {
     @Nullable
     Map<String, List<@Nullable String>> query();
 
+    /** The path as it was sent, or an empty text if the web stack does not tell. */
+    String path();
+
     void setHeader(String name, String value);
 
     /** Null if the request is not under CSRF protection. */

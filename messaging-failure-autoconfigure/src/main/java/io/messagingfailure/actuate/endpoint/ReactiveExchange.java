@@ -22,6 +22,11 @@ record ReactiveExchange(ServerWebExchange exchange) implements Exchange {
     }
 
     @Override
+    public String path() {
+        return exchange.getRequest().getPath().value();
+    }
+
+    @Override
     public void setHeader(String name, String value) {
         exchange.getResponse().getHeaders().set(name, value);
     }

@@ -60,6 +60,10 @@ final class Request {
                             + " WebFlux, or add a RequestContextFilter.",
                     null);
         }
+        if (exchange.path().contains(";")) {
+            throw invalid(
+                    "What follows a ';' in the path would be ignored. Put parameters after a '?', or in the body.");
+        }
         query.forEach((name, values) -> {
             Object inQuery = values.size() == 1 ? values.get(0) : values;
             if (parameters.containsKey(name) && !Objects.equals(inQuery, parameters.get(name))) {

@@ -33,6 +33,11 @@ final class ServletExchange implements Exchange {
     }
 
     @Override
+    public String path() {
+        return current == null ? "" : current.getRequest().getRequestURI();
+    }
+
+    @Override
     public void setHeader(String name, String value) {
         HttpServletResponse response = current == null ? null : current.getResponse();
         if (response != null) {

@@ -40,7 +40,7 @@ final class BulkAction {
     /** The highest winner that a dry run has counted in each partition. */
     private final Map<Long, Long> lastCounted = new HashMap<>();
 
-    /** How many dead letters each share has that are passed over as overtaken, if it has any. */
+    /** How many dead letters each share has that need {@code includeOvertaken}, if it has any. */
     private final Map<Share, Long> overtaken = new HashMap<>();
 
     private long room;
@@ -80,7 +80,11 @@ final class BulkAction {
                 skipped.merge(obstacle, share.count(), Long::sum);
             }
         }
-        overtaken.values().forEach(some -> skipped.merge(Overtaken.REASON, some, Long::sum));
+        long allOvertaken =
+                overtaken.values().stream().mapToLong(Long::longValue).sum();
+        if (allOvertaken > 0 && !selection.includesOvertaken()) {
+            skipped.put(Overtaken.REASON, allOvertaken);
+        }
         Long actionId = selection.isDryRun() ? null : record(shares, actor);
         workThrough(shares, actionId);
         return new ActionResult(
@@ -90,7 +94,7 @@ final class BulkAction {
                 skipped.entrySet().stream()
                         .map(entry -> new ActionResult.Skipped(entry.getValue(), entry.getKey()))
                         .toList(),
-                skipped.getOrDefault(Overtaken.REASON, 0L),
+                allOvertaken,
                 replay ? Overtaken.note(selection) : DISCARD_NOTE,
                 dryRunToken(shares));
     }
@@ -107,7 +111,7 @@ final class BulkAction {
     }
 
     private void countOvertaken(Share share, Readers readers) {
-        if (replay && Overtaken.areSkipped(selection, readers, share.group(), share.topic())) {
+        if (replay && Overtaken.needAsking(readers, share.group(), share.topic())) {
             long found = new PartitionRows(tables, share.partitionId(), share.group())
                     .countOvertaken(condition, new PartitionRows.Range(share.first(), share.last()));
             if (found > 0) {
@@ -183,7 +187,8 @@ final class BulkAction {
 
     /** Returns how many dead letters it changed, or would change. */
     private long chunk(PartitionRows rows, Share share, PartitionRows.Range range, @Nullable Long actionId) {
-        List<Long> winners = rows.winners(share.state(), condition, range, overtaken.containsKey(share), room);
+        boolean skipOvertaken = overtaken.containsKey(share) && !selection.includesOvertaken();
+        List<Long> winners = rows.winners(share.state(), condition, range, skipOvertaken, room);
         if (winners.isEmpty()) {
             return 0;
         }

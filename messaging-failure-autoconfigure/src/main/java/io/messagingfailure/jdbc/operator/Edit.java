@@ -44,15 +44,15 @@ record Edit(Access access, Tables tables, Selection selection) {
             throw OperationException.conflict("Dead letter " + id
                     + " was superseded by coalescing, so its handler would not see an edit. Edit the later one.");
         }
-        boolean skip = row.overtaken() && Overtaken.areSkipped(selection, readers, row.group(), row.topic());
+        boolean overtaken = row.overtaken() && Overtaken.needAsking(readers, row.group(), row.topic());
         long count = rows.count("DEAD", List.of(row.winnerSeq()));
         if (selection.isDryRun()) {
-            return result(null, count, skip);
+            return result(null, count, overtaken);
         }
         long now = access.clock().millis();
         Audit audit = new Audit(tables);
         long actionId = audit.record(AuditEntry.Action.EDIT, row.group(), selection.toString(), actor, now);
-        if (skip) {
+        if (overtaken && !selection.includesOvertaken()) {
             return result(actionId, count, true);
         }
         tables.update("""
@@ -66,16 +66,17 @@ record Edit(Access access, Tables tables, Selection selection) {
         int queued = rows.queue(List.of(row.winnerSeq()), actionId, selection.includesOvertaken());
         audit.addAffected(actionId, queued);
         rows.raiseRevision();
-        return result(actionId, queued, false);
+        return result(actionId, queued, overtaken);
     }
 
-    private ActionResult result(@Nullable Long actionId, long count, boolean skipped) {
+    private ActionResult result(@Nullable Long actionId, long count, boolean overtaken) {
+        boolean skipped = overtaken && !selection.includesOvertaken();
         return new ActionResult(
                 actionId,
                 selection.isDryRun(),
                 skipped ? 0 : count,
                 skipped ? List.of(new ActionResult.Skipped(count, Overtaken.REASON)) : List.of(),
-                skipped ? count : 0,
+                overtaken ? count : 0,
                 Overtaken.note(selection),
                 null);
     }

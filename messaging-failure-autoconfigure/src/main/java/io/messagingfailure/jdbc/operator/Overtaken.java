@@ -9,8 +9,8 @@ import io.messagingfailure.engine.runtime.HandlerInfo;
  */
 final class Overtaken {
 
-    static final String REASON = "A later message of the same key has taken effect, so a replay would put old state"
-            + " over new. Ask with includeOvertaken if that is right.";
+    static final String REASON = "A later message of the same key has or may have taken effect, so a replay could put"
+            + " old state over new. Ask with includeOvertaken if that is right.";
 
     /** Scalar subqueries, since the plan of a join can be quadratic while the statistics are old. */
     private static final String ROWS = """
@@ -32,12 +32,9 @@ final class Overtaken {
         return ROWS.formatted(partitionId, winnerSeq);
     }
 
-    /** Whether a replay of this selection passes over the overtaken dead letters of a topic. */
-    static boolean areSkipped(Selection selection, Readers readers, String group, String topic) {
-        return !selection.includesOvertaken()
-                && readers.of(group, topic)
-                        .filter(HandlerInfo::replaysOvertaken)
-                        .isEmpty();
+    /** Whether the overtaken dead letters of a topic are replayed only if a request includes them. */
+    static boolean needAsking(Readers readers, String group, String topic) {
+        return readers.of(group, topic).filter(HandlerInfo::replaysOvertaken).isEmpty();
     }
 
     static String note(Selection selection) {

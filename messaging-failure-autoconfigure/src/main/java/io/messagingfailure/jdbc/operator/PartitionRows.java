@@ -121,24 +121,8 @@ record PartitionRows(Tables tables, long id, String group) {
         String rows = "from {dead_letter} where id " + Access.in(ids);
         List<Long> keys = tables.queryLongs("select distinct key_hash " + rows + " and key_hash is not null");
         int deleted = tables.update("delete " + rows);
-        if (!keys.isEmpty()) {
-            forgetFailedKeys(keys);
-        }
+        new FailedKeys(tables, id).followDeletion(keys, Set.copyOf(winners));
         return deleted;
-    }
-
-    /** Deletes those of the failed keys that have no dead letter left, and none on its way. */
-    private void forgetFailedKeys(List<Long> keyHashes) {
-        List<Long> unused = tables.queryLongs("""
-                select f.key_hash from {failed_key} f where f.partition_id = ? and f.key_hash %s
-                    and (select 1 from {inbox} i where i.partition_id = f.partition_id and i.key_hash = f.key_hash
-                         and i.seq between f.first_seq and f.last_seq and i.state = 'FAILED' limit 1) is null
-                    and (select 1 from {dead_letter} d where d.partition_id = f.partition_id and d.key_hash = f.key_hash
-                         and d.winner_seq between f.first_seq and f.last_seq limit 1) is null
-                """.formatted(Access.in(keyHashes)), id);
-        if (!unused.isEmpty()) {
-            tables.update("delete from {failed_key} where partition_id = ? and key_hash " + Access.in(unused), id);
-        }
     }
 
     private List<Long> ids(String state, List<Long> winners) {

@@ -45,7 +45,7 @@ record Readers(List<HandlerInfo> all, Set<Long> vanished) {
 
     /** Records that a handler exists, and what it reads. */
     static void announce(Tables tables, HandlerInfo handler, String application, long now) {
-        long id = tables.handlerId(handler.group(), handler.name());
+        long id = tables.announcementId(handler.group(), handler.name(), application);
         Pattern pattern = handler.topicPattern();
         tables.inTransaction(() -> tables.update(
                 "update {handler} set topics = ?, topic_pattern = ?, replay_overtaken = ?, seen_at = ?, application = ? where handler_id = ?",

@@ -31,7 +31,10 @@ record Doubts(ClaimSettings settings, Buffer buffer, GroupMember member, Positio
         String explain() {
             return "For " + partition() + ", " + start.why() + "; this log has the offsets from "
                     + point.kafka().logStart() + " up to " + point.kafka().logEnd()
-                    + ", and --to-current goes on at " + start.proposal() + ". ";
+                    + ", and --to-current goes on at " + start.proposal()
+                    + (start.proposal() == point.kafka().logStart()
+                            ? ", which handles all of it, copies included. "
+                            : ". ");
         }
     }
 

@@ -113,7 +113,7 @@ class ConsoleTest {
         String id = overtake("old").get(0);
         browser.signIn(site, "operator");
         browser.click("list", id);
-        browser.sees("#detail", "would put old state over new");
+        browser.sees("#detail", "could put old state over new");
         browser.click("detail", "Edit");
         browser.find("#ask textarea").sendKeys(Keys.END, ", edited");
         browser.click("ask", "Save and replay");

@@ -285,6 +285,7 @@ class EndpointTest {
         /discard         | {"ids":"ID,"}                         | 400 | An id must be
         /discard         | {"ids":"ID,7"}                        | 404 | 7
         /replay          | {"all":true,"limit":0}                | 400 | 'limit'
+        /ID/discard;dryRun=true | {}                             | 400 | would be ignored
         /ID/discard?dryRun=true | {"dryRun":false}               | 400 | in the query and another in the body
         /ID/discard      | {"all":true}                          | 400 | Unknown parameter 'all'
         /ID/edit         | {}                                    | 400 | exactly one

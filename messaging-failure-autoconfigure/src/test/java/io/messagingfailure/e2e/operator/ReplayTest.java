@@ -120,7 +120,7 @@ class ReplayTest extends OperatorScenario {
         eventually(() -> assertThat(orders.values()).containsExactly("6"));
         eventually(
                 () -> assertThat(app.jdbc.queryForList("select replay_overtaken from messaging_handler", Boolean.class))
-                        .containsExactly(true));
+                        .contains(true));
         orders.rejects = value -> false;
 
         assertThat(awaitEnd(deadLetters.replay(Selection.all(), "ann")).succeeded())

@@ -1,4 +1,4 @@
-const OVERTAKEN = 'A later message of its key has taken effect, so a replay would put old state over new.';
+const OVERTAKEN = 'A later message of its key has or may have taken effect, so a replay could put old state over new.';
 const TRIAL = 10;
 
 /** Opens the dialog. A choice is {label, style, run}, and the dialog stays open with the error if run() throws. */

@@ -90,7 +90,7 @@ function edit({id, value, overtaken}) {
   /** It may have been overtaken since it was opened. The dialog then stays, with the draft and the choice. */
   async function save() {
     const result = await post(`/${id}/edit`, {...body(), includeOvertaken: include.checked});
-    if (result.overtaken) {
+    if (!result.count) {
       choice.hidden = false;
       throw new Error(`Nothing was changed. ${OVERTAKEN}`);
     }
