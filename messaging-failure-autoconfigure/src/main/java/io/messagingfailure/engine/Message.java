@@ -65,6 +65,7 @@ final class Message {
     Verdict verdict;
 
     private @Nullable Long key;
+    private long keyHash;
 
     /** How often it has been retried in place in this batch, by the description of the rule. */
     private @Nullable Map<String, Integer> repeats;
@@ -160,9 +161,18 @@ final class Message {
     @Nullable
     Long key() {
         if (key == null && envelope.key() != null) {
-            key = Inbox.key(partition, KeyHash.of(envelope.key()));
+            key = Inbox.key(partition, keyHash());
         }
         return key;
+    }
+
+    /** The {@link KeyHash} of its key, or 0 if it has none. */
+    long keyHash() {
+        byte[] bytes = keyHash == 0 ? envelope.key() : null;
+        if (bytes != null) {
+            keyHash = KeyHash.ofPresent(bytes);
+        }
+        return keyHash;
     }
 
     void orderBy(@Nullable Long otherKey) {

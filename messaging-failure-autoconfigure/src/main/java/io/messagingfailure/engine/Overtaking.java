@@ -1,7 +1,6 @@
 package io.messagingfailure.engine;
 
 import io.messagingfailure.engine.port.FailedKey;
-import io.messagingfailure.engine.port.KeyHash;
 import io.messagingfailure.engine.port.Partition;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,8 +29,7 @@ final class Overtaking {
     private record Key(Partition partition, long hash) {
 
         static @Nullable Key of(Message message) {
-            Long hash = KeyHash.of(message.envelope.key());
-            return hash == null ? null : new Key(message.partition, hash);
+            return message.envelope.key() == null ? null : new Key(message.partition, message.keyHash());
         }
 
         static Key of(FailedKey row) {
@@ -72,29 +70,26 @@ final class Overtaking {
         if (index.isEmpty()) {
             return;
         }
-        List<Message> messages = new ArrayList<>(batch.open);
-        for (Message message : batch.open) {
-            if (!message.superseded.isEmpty()) {
-                messages.addAll(message.superseded);
-            }
-        }
-        // Each key and each slot is a miss in the processor's cache. In two short loops, the misses overlap.
-        long[] hashes = new long[messages.size()];
-        for (int i = 0; i < hashes.length; i++) {
-            byte[] key = messages.get(i).envelope.key();
-            hashes[i] = key == null ? 0 : KeyHash.ofPresent(key);
-        }
+        // Each key's bytes are a miss in the processor's cache. In a short loop of their own, the misses overlap.
+        batch.open.forEach(Message::keyHash);
         Map<Partition, Set<Long>> hits = new TreeMap<>();
-        for (int i = 0; i < hashes.length; i++) {
-            Partition partition = messages.get(i).partition;
-            if (index.mayContain(partition, hashes[i])) {
-                batchHasRows = true;
-                if (!rows.containsKey(new Key(partition, hashes[i]))) {
-                    hits.computeIfAbsent(partition, absent -> new HashSet<>()).add(hashes[i]);
-                }
+        for (Message message : batch.open) {
+            noteHit(message, hits);
+            for (int i = 0; i < message.superseded.size(); i++) {
+                noteHit(message.superseded.get(i), hits);
             }
         }
         hits.forEach(this::read);
+    }
+
+    private void noteHit(Message message, Map<Partition, Set<Long>> toRead) {
+        if (index.mayContain(message.partition, message.keyHash())) {
+            batchHasRows = true;
+            if (!rows.containsKey(new Key(message.partition, message.keyHash()))) {
+                toRead.computeIfAbsent(message.partition, absent -> new HashSet<>())
+                        .add(message.keyHash());
+            }
+        }
     }
 
     private void read(Partition partition, Set<Long> hashes) {
