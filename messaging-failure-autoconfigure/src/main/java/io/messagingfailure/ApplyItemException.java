@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * {@code ConsumerRecord} that it received, or an {@link #index(int)}. A {@code Collection} that is not itself an item
  * stands for its elements. An item that is foreign, ambiguous, or both failed and acknowledged is logged as a
  * programming error; nothing is acknowledged then, and the failure counts as one that names nothing. The
- * same goes for an index at which the handler has changed its list, for example by sorting it.
+ * same goes for an index at which the handler has changed its list, for example by sorting it, and for any
+ * index if advice has passed the method another list. In that case nothing is acknowledged either.
  *
  * <p>The forms that acknowledge commit what the handler wrote, so they assert that only acknowledged items have
  * writes. Where that commit is impossible or would break key order, the transaction rolls back and the survivors run

@@ -91,6 +91,7 @@ final class Caller {
         private boolean connectionLost;
         private @Nullable Throwable failure;
         private BitSet rearranged = new BitSet();
+        private boolean replaced;
 
         /** The lane's own trouble, which passes the hook by so that the hook cannot swallow it. */
         private @Nullable Throwable trouble;
@@ -180,6 +181,7 @@ final class Caller {
             } catch (RearrangedException e) {
                 failure = e.getCause();
                 rearranged = e.places();
+                replaced = e.replaced();
             } catch (Throwable e) {
                 failure = e;
             }
@@ -197,6 +199,10 @@ final class Caller {
             judge.named(batch, named);
             judged = true;
             if (named.acknowledged().isEmpty()) {
+                return;
+            }
+            if (replaced) {
+                explainOnce("advice passed the method another list than the batch, so it is unknown what is done");
                 return;
             }
             if (named.unclear() && transaction != null) {

@@ -172,7 +172,7 @@ record NamedItems(
             }
             if (item instanceof ApplyItemException.Index && rearranged.get(index)) {
                 throw new InvalidItemsException(
-                        "names an index, but the handler has changed its list at that place, so it could mean either"
+                        "names an index, but the handler or its advice has changed its list, so it could mean either"
                                 + " of two items; name the item itself, or leave the list as it came",
                         named);
             }

@@ -49,6 +49,7 @@ abstract class HabitsTest {
         Rows.class,
         NamingTest.Handlers.class,
         AdviceTest.Beans.class,
+        AroundAdviceTest.Beans.class,
         ValidationTest.Beans.class,
         DeliveryHeadersTest.Handlers.class,
         DecodingSettingsTest.Handlers.class

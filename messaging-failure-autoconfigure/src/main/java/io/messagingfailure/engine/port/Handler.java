@@ -27,7 +27,7 @@ public interface Handler {
     /**
      * Calls the handler with at least one item, and throws exactly what the handler threw.
      *
-     * @throws RearrangedException around that, if the handler had moved items in its list
+     * @throws RearrangedException around that, if the handler or its advice had moved items in its list
      */
     void handle(List<Decoded.Item> items) throws Throwable;
 

@@ -32,6 +32,7 @@ public final class HandlerMethod {
     private final Method invocable;
     private final Signature signature;
     private final String description;
+    private final AdviceWatch watch;
     private final boolean advised;
 
     /** Null if the parameter asks for no validation. */
@@ -48,7 +49,8 @@ public final class HandlerMethod {
         this.invocable = invocable();
         ReflectionUtils.makeAccessible(invocable);
         this.validator = validator(beans);
-        this.advised = FailureWatch.install(bean, declared);
+        this.watch = new AdviceWatch(declared, userClass, description);
+        this.advised = watch.install(bean);
     }
 
     /**
@@ -58,8 +60,8 @@ public final class HandlerMethod {
      * @param userClass the class behind the proxy
      * @param method the method as that class declares or inherits it
      * @param beans has the application's {@code Validator}, and what its constraints need
-     * @throws InvalidHandlerException if its signature is not a handler's, the proxy cannot reach it, or the validation
-     *     that it asks for cannot run
+     * @throws InvalidHandlerException if its signature is not a handler's, the proxy cannot reach it, its advice
+     *     cannot be watched, or the validation that it asks for cannot run
      */
     public static HandlerMethod of(Object bean, Class<?> userClass, Method method, AutowireCapableBeanFactory beans) {
         return new HandlerMethod(bean, userClass, AopUtils.getMostSpecificMethod(method, userClass), beans);
@@ -163,24 +165,31 @@ public final class HandlerMethod {
         return signature;
     }
 
-    /** Validates the items, calls the method, and throws what it threw without the wrappers of reflection and proxies. */
-    void invoke(List<Decoded.Item> items, Object argument) throws Throwable {
+    /** Validates the items and calls the method. Throws as {@link io.messagingfailure.engine.port.Handler#handle} does. */
+    void invoke(List<Decoded.Item> items) throws Throwable {
+        Object argument = signature.argument(items);
         if (validator != null) {
             validator.validate(items, argument);
         }
-        FailureWatch watch = new FailureWatch();
-        if (advised) {
-            watch.begin();
-        }
+        AdvisedCall call = new AdvisedCall(watch, signature, items);
         try {
-            invocable.invoke(bean, argument);
+            AdviceWatch.within(advised ? call : null, () -> invokeBean(argument));
+            call.requireSuccess();
+        } catch (Throwable e) {
+            throw call.report(e, argument);
+        }
+    }
+
+    /** Throws what the method threw without the wrappers of reflection and proxies. */
+    private @Nullable Object invokeBean(Object argument) throws Throwable {
+        try {
+            return invocable.invoke(bean, argument);
         } catch (InvocationTargetException e) {
             Throwable thrown = e.getTargetException();
             boolean proxied = Proxy.isProxyClass(bean.getClass()) || AopUtils.isCglibProxy(bean);
             Throwable cause = thrown.getCause();
             throw proxied && thrown instanceof UndeclaredThrowableException && cause != null ? cause : thrown;
         }
-        watch.rethrow();
     }
 
     /** Names the class, the method and its parameter. */

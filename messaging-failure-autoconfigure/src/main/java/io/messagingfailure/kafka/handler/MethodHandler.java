@@ -6,8 +6,6 @@ import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.engine.port.Decoded;
 import io.messagingfailure.engine.port.Handler;
-import io.messagingfailure.engine.port.RearrangedException;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -197,13 +195,7 @@ public final class MethodHandler implements Handler, AutoCloseable {
     @Override
     public void handle(List<Decoded.Item> items) throws Throwable {
         KafkaOutput.register();
-        Object argument = method.signature().argument(items);
-        try {
-            method.invoke(items, argument);
-        } catch (Throwable e) {
-            BitSet changed = method.signature().changedPlaces(items, argument);
-            throw changed.isEmpty() ? e : new RearrangedException(e, changed);
-        }
+        method.invoke(items);
     }
 
     /** Closes the deserializers and the thread that were made for this lane. */

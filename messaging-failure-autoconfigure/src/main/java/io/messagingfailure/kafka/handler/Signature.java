@@ -141,6 +141,13 @@ record Signature(Shape shape, Class<?> element, ResolvableType key, ResolvableTy
         };
     }
 
+    /** Whether a list or an array holds the very items in the very places that {@link #argument} gave them. */
+    boolean holdsExactly(List<Decoded.Item> items, @Nullable Object argument) {
+        return argument != null
+                && (argument instanceof List<?> list ? list.size() : Array.getLength(argument)) == items.size()
+                && changedPlaces(items, argument).isEmpty();
+    }
+
     /** The places in {@code argument} that no longer hold the item that {@link #argument} put there. */
     @SuppressWarnings("ReferenceEquality")
     BitSet changedPlaces(List<Decoded.Item> items, Object argument) {

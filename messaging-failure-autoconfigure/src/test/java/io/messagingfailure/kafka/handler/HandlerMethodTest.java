@@ -32,8 +32,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.support.NameMatchMethodPointcutAdvisor;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.messaging.Message;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
 
 @SuppressWarnings({"unused", "rawtypes", "MethodCanBeStatic"})
 class HandlerMethodTest {
@@ -290,6 +293,39 @@ class HandlerMethodTest {
             assertThatThrownBy(() -> deliver(handlerMethod(bean, method(Service.class, "accept")), JSON))
                     .isSameAs(thrown);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"frozen", "opaque"})
+    void adviceThatCannotBeWatchedIsRefused(String kind) {
+        ProxyFactory factory = new ProxyFactory(new Service());
+        factory.setProxyTargetClass(true);
+        factory.addAdvice((MethodInterceptor) call -> null);
+        factory.setFrozen(kind.equals("frozen"));
+        factory.setOpaque(kind.equals("opaque"));
+        Object inner = factory.getProxy();
+
+        for (Object bean : List.of(inner, proxy(inner, true, call -> call.proceed()))) {
+            assertThatThrownBy(() -> HandlerMethod.of(
+                            bean, Service.class, method(Service.class, "accept"), new DefaultListableBeanFactory()))
+                    .isInstanceOf(InvalidHandlerException.class)
+                    .hasMessageContaining(kind);
+        }
+    }
+
+    @Test
+    void aFrozenProxyMayHaveTransactionsAndAdviceOnOtherMethods() throws Throwable {
+        Service service = new Service();
+        ProxyFactory factory = new ProxyFactory(service);
+        var elsewhere = new NameMatchMethodPointcutAdvisor((MethodInterceptor) call -> null);
+        elsewhere.setMappedName("packaged");
+        factory.addAdvisor(elsewhere);
+        factory.addAdvice(new TransactionInterceptor());
+        factory.setFrozen(true);
+
+        deliver(handlerMethod(factory.getProxy(), method(Service.class, "accept")), JSON);
+
+        assertThat(service.calls).containsExactly(ORDER);
     }
 
     @Test
