@@ -2,6 +2,7 @@ package io.messagingfailure.kafka.handler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
@@ -20,15 +21,15 @@ final class JsonReader {
     private final ObjectReader reader;
     private final ResolvableType type;
     private final TextReader texts;
-    private final @Nullable KnownProperties properties;
+    private final @Nullable Function<JsonParser, PropertyWatch> properties;
     private final boolean number;
     private final boolean viaText;
 
     /** @throws InvalidHandlerException if the type relies on annotations that the mapper ignores */
     JsonReader(JsonMapper applicationMapper, ResolvableType type, TextReader texts) {
-        JsonMapper mapper = applicationMapper
-                .rebuild()
+        JsonMapper mapper = Timestamps.strict(applicationMapper)
                 .addModule(WholeNumbers.module())
+                .addModule(NumberRanges.module(applicationMapper))
                 .addModule(Timestamps.module())
                 .build();
         JavaType target = Types.forJackson(type, mapper.getTypeFactory());
@@ -36,7 +37,7 @@ final class JsonReader {
         this.reader = mapper.readerFor(target).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
         this.type = type;
         this.texts = texts;
-        this.properties = KnownProperties.of(target, mapper._deserializationContext());
+        this.properties = KnownProperties.watches(target, mapper);
         Class<?> boxed = ClassUtils.resolvePrimitiveIfNecessary(type.toClass());
         this.number = Number.class.isAssignableFrom(boxed);
         // Given bytes, Jackson would take the binary integer 49 for the digit 1 in UTF-32.
@@ -73,7 +74,9 @@ final class JsonReader {
     private Object read(JsonParser parser) {
         try (parser) {
             return present(
-                    properties == null ? reader.readValue(parser) : properties.read(reader, parser, texts.part()));
+                    properties == null
+                            ? reader.readValue(parser)
+                            : properties.apply(parser).read(reader, texts.part()));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.messagingfailure.kafka.handler;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import java.io.Serial;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -11,6 +12,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.Calendar;
 import java.util.Date;
+import java.util.GregorianCalendar;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +25,9 @@ import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.util.StdDateFormat;
 import tools.jackson.databind.util.TokenBuffer;
 
 /**
@@ -35,15 +39,11 @@ final class Timestamps extends ValueDeserializerModifier {
     @Serial
     private static final long serialVersionUID = 1L;
 
-    private static final Set<Class<?>> TYPES = Set.of(
-            Instant.class,
-            OffsetDateTime.class,
-            ZonedDateTime.class,
-            LocalDateTime.class,
-            LocalDate.class,
-            Date.class,
-            Timestamp.class,
-            Calendar.class);
+    private static final Set<Class<?>> TYPES =
+            Set.of(Instant.class, OffsetDateTime.class, ZonedDateTime.class, LocalDateTime.class, LocalDate.class);
+
+    private static final Set<Class<?>> OLD_TYPES =
+            Set.of(Date.class, java.sql.Date.class, Timestamp.class, Calendar.class, GregorianCalendar.class);
 
     private static final int DATE_LENGTH = "2000-01-02".length();
     private static final Pattern NUMBER = Pattern.compile("\\s*-?[0-9.]+\\s*");
@@ -57,10 +57,29 @@ final class Timestamps extends ValueDeserializerModifier {
         return new SimpleModule(Timestamps.class.getName()).setDeserializerModifier(new Timestamps());
     }
 
+    /** Begins a copy of the mapper that does not read 30 February as 2 March, unless the application asks for that. */
+    static JsonMapper.Builder strict(JsonMapper mapper) {
+        DeserializationConfig config = mapper.deserializationConfig();
+        JsonMapper.Builder copy = mapper.rebuild();
+        // isLenient() does not tell the application's choice from the default.
+        if (config.getDateFormat() instanceof StdDateFormat format
+                && format.toString().contains("lenient: true")) {
+            return copy;
+        }
+        for (Class<?> type : OLD_TYPES) {
+            JsonFormat.Value format = config.getDefaultPropertyFormat(type);
+            if (!format.hasLenient()) {
+                copy.withConfigOverride(type, override -> override.setFormat(format.withLenient(false)));
+            }
+        }
+        return copy;
+    }
+
     @Override
     public ValueDeserializer<?> modifyDeserializer(
             DeserializationConfig config, BeanDescription.Supplier bean, ValueDeserializer<?> deserializer) {
-        return TYPES.contains(bean.getBeanClass()) && Types.isJacksons(deserializer)
+        return (TYPES.contains(bean.getBeanClass()) || OLD_TYPES.contains(bean.getBeanClass()))
+                        && Types.isJacksons(deserializer)
                 ? new Checked(deserializer, false)
                 : deserializer;
     }
@@ -106,21 +125,27 @@ final class Timestamps extends ValueDeserializerModifier {
                         _delegatee, text.substring(0, DATE_LENGTH) + 'T' + text.substring(DATE_LENGTH + 1), context);
             }
             Object time = _delegatee.deserialize(parser, context);
-            if (time instanceof TemporalAccessor read
-                    && isFarOff(read)
+            if (isFarOff(time)
                     && (text == null
                             ? parser.currentToken().isNumeric()
                             : NUMBER.matcher(text).matches())) {
-                context.reportInputMismatch(
-                        this,
-                        time instanceof LocalDate
-                                ? "Read as days since 1970, the number gives a year outside 0 to 9999. Send the date as"
-                                        + " text, or give its pattern in @JsonFormat"
-                                : "The number gives a year outside 0 to 9999, so it is in another unit than Jackson"
-                                        + " expects, which by default is seconds since 1970. For milliseconds, set"
-                                        + " spring.jackson.datatype.datetime.read-date-timestamps-as-nanoseconds=false");
+                context.reportInputMismatch(this, wrongUnit());
             }
             return time;
+        }
+
+        private String wrongUnit() {
+            if (handledType() == LocalDate.class) {
+                return "Read as days since 1970, the number gives a year outside 0 to 9999. Send the date as text, or"
+                        + " give its pattern in @JsonFormat";
+            }
+            if (OLD_TYPES.contains(handledType())) {
+                return "Read as milliseconds since 1970, the number gives a year outside 0 to 9999. Send milliseconds"
+                        + " or text, or declare a long";
+            }
+            return "The number gives a year outside 0 to 9999, so it is in another unit than Jackson expects, which by"
+                    + " default is seconds since 1970. For milliseconds, set"
+                    + " spring.jackson.datatype.datetime.read-date-timestamps-as-nanoseconds=false";
         }
 
         private static boolean hasSpaceForT(String text) {
@@ -130,7 +155,13 @@ final class Timestamps extends ValueDeserializerModifier {
                     && Character.isDigit(text.charAt(DATE_LENGTH + 1));
         }
 
-        private static boolean isFarOff(TemporalAccessor time) {
+        @SuppressWarnings("JavaUtilDate")
+        private static boolean isFarOff(@Nullable Object read) {
+            Object value = read instanceof Calendar calendar ? calendar.getTime() : read;
+            Object modern = value instanceof Date date ? Instant.ofEpochMilli(date.getTime()) : value;
+            if (!(modern instanceof TemporalAccessor time)) {
+                return false;
+            }
             long day = time.isSupported(ChronoField.INSTANT_SECONDS)
                     ? Math.floorDiv(time.getLong(ChronoField.INSTANT_SECONDS), SECONDS_PER_DAY)
                     : time.getLong(ChronoField.EPOCH_DAY);

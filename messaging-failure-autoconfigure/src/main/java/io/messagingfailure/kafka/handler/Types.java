@@ -27,6 +27,7 @@ import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.bean.BeanDeserializerBase;
+import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.type.TypeFactory;
 
 /** Questions about the types that a handler declares, all asked at start-up. */
@@ -87,6 +88,10 @@ final class Types {
 
     /** Whether the deserializer is a standard one, and not the application's. */
     static boolean isJacksons(ValueDeserializer<?> deserializer) {
+        if (deserializer instanceof DelegatingDeserializer check
+                && check.getClass().getPackageName().equals(Types.class.getPackageName())) {
+            return isJacksons(check.getDelegatee());
+        }
         return deserializer instanceof BeanDeserializerBase
                 || deserializer.getClass().getName().startsWith("tools.jackson.");
     }

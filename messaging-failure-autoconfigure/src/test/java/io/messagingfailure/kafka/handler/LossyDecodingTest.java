@@ -16,21 +16,27 @@ import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.annotation.OptBoolean;
 import io.messagingfailure.kafka.handler.Fixture.Order;
 import io.messagingfailure.kafka.handler.Fixture.Sink;
 import java.math.BigInteger;
+import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
+import java.util.TimeZone;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +51,7 @@ import tools.jackson.databind.ext.javatime.deser.LocalDateTimeDeserializer;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.LogicalType;
+import tools.jackson.databind.util.StdDateFormat;
 
 /** Input that a lenient reader would turn into something else. */
 class LossyDecodingTest {
@@ -102,6 +109,52 @@ class LossyDecodingTest {
 
     record Patterned(
             @JsonFormat(pattern = "yyyy-dd-MM HH:mm:ss") LocalDateTime at) {}
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type", visible = true, defaultImpl = Other.class)
+    @JsonSubTypes({
+        @JsonSubTypes.Type(value = Made.class, name = "made"),
+        @JsonSubTypes.Type(value = Gone.class, name = "gone")
+    })
+    interface Change {}
+
+    record Made(String type, String note) implements Change {}
+
+    record Gone(String type) implements Change {}
+
+    record Other(String reason) implements Change {}
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
+    @JsonTypeName("w")
+    record InObject(String note) {}
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, include = JsonTypeInfo.As.WRAPPER_ARRAY)
+    @JsonTypeName("w")
+    record InArray(String note) {}
+
+    static class Narrow {
+        public byte tiny;
+        public List<Byte> tinies;
+        public Map<Byte, String> byTiny;
+        public float single;
+        public Float boxed;
+        public float[] singles;
+        public double wide;
+        public double[] wides;
+        public OptionalDouble optional;
+    }
+
+    static class Old {
+        public Date date;
+        public Calendar calendar;
+        public Timestamp timestamp;
+        public java.sql.Date day;
+
+        @JsonFormat(pattern = "dd.MM.yyyy")
+        public Date patterned;
+
+        @JsonFormat(lenient = OptBoolean.TRUE)
+        public Date lenient;
+    }
 
     private final Fixture fixture = new Fixture();
 
@@ -180,6 +233,108 @@ class LossyDecodingTest {
         assertThat(read(new Sink<Counted>() {}, "{'type':'counted'}")).isEqualTo(new Counted(null));
         assertThat(read(new Sink<Map<String, Customer>>() {}, "{'a':{'number':7}}"))
                 .isEqualTo(Map.of("a", new Customer(7L)));
+    }
+
+    @Test
+    void aTypeIdIsNoPropertyThatFits() {
+        assertThat(List.of(
+                        refusal(new Sink<Event>() {}, "{'type':'counted','payload':{'count':1}}"),
+                        refusal(new Sink<Event>() {}, "{'payload':{'count':1},'type':'counted'}"),
+                        refusal(new Sink<Counted>() {}, "{'type':'counted','payload':{'count':1}}"),
+                        refusal(new Sink<List<Event>>() {}, "[{'type':'counted','payload':1}]"),
+                        refusal(new Sink<Change>() {}, "{'type':'made','payload':{'note':'n'}}"),
+                        refusal(new Sink<Change>() {}, "{'type':'made','reason':'r'}"),
+                        refusal(new Sink<Change>() {}, "{'type':'new','payload':1}"),
+                        refusal(new Sink<InObject>() {}, "{'w':{'payload':1}}"),
+                        refusal(new Sink<InArray>() {}, "['w',{'payload':1}]")))
+                .allSatisfy(cause -> assertThat(cause)
+                        .hasMessageContaining("no property fits")
+                        .hasMessageNotContaining("payload"));
+    }
+
+    @Test
+    void aSubtypeNeedsOnePropertyThatFitsIfItHasAny() {
+        assertThat(read(new Sink<Event>() {}, "{'a':{},'count':1,'type':'counted'}"))
+                .isEqualTo(new Counted(1));
+        assertThat(read(new Sink<Change>() {}, "{'type':'made','a':{},'note':'n'}"))
+                .isEqualTo(new Made("made", "n"));
+        assertThat(read(new Sink<Change>() {}, "{'type':'gone','a':1}")).isEqualTo(new Gone("gone"));
+        assertThat(read(new Sink<Change>() {}, "{'reason':'r'}")).isEqualTo(new Other("r"));
+        assertThat(read(new Sink<InObject>() {}, "{'w':{'note':'n'}}")).isEqualTo(new InObject("n"));
+        assertThat(read(new Sink<InArray>() {}, "['w',{'note':'n'}]")).isEqualTo(new InArray("n"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{'tiny':200}",
+                "{'tiny':128.0}",
+                "{'tiny':'200'}",
+                "{'tinies':[255]}",
+                "{'byTiny':{'200':'a'}}",
+                "{'single':1e50}",
+                "{'single':'1e50'}",
+                "{'boxed':-1e50}",
+                "{'singles':[1,1e50]}",
+                "{'wide':1e400}",
+                "{'wides':[1e400]}",
+                "{'optional':1e400}"
+            })
+    void aNumberThatItsTypeCannotHoldIsUndecodable(String json) {
+        assertThat(refusal(new Sink<Narrow>() {}, json)).hasMessageContaining("out of the range");
+    }
+
+    @Test
+    void theEndsOfARangeAndASpelledInfinityAreRead() {
+        Narrow read = (Narrow)
+                read(
+                        new Sink<Narrow>() {},
+                        "{'tinies':[-128,127,'-1'],'byTiny':{'-1':'a'},'single':3.4028235e38,'boxed':'Infinity','wides':['-Infinity',1]}");
+
+        assertThat(read.tinies).containsExactly((byte) -128, (byte) 127, (byte) -1);
+        assertThat(read.single).isEqualTo(Float.MAX_VALUE);
+        assertThat(read.boxed).isInfinite();
+        assertThat(read.wides).containsExactly(Double.NEGATIVE_INFINITY, 1);
+        assertThat(read(new Sink<Map<String, byte[]>>() {}, "{'a':[200]}"))
+                .usingRecursiveComparison()
+                .isEqualTo(Map.of("a", new byte[] {(byte) 0xC8}));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{'date':%s}", "{'calendar':%s}", "{'timestamp':%s}", "{'day':%s}"})
+    void anOldDateIsNeitherMicrosecondsNorADayThatDoesNotExist(String json) {
+        var old = new Sink<Old>() {};
+
+        assertThat(refusal(old, json.formatted("1772317800000000"))).hasMessageContaining("milliseconds");
+        assertThat(refusal(old, json.formatted("'1772317800000000'"))).hasMessageContaining("milliseconds");
+        assertThat(refusal(old, json.formatted("'2026-02-30T00:00:00Z'"))).hasMessageContaining("2026-02-30");
+        assertThat(read(old, json.formatted("1772317800000")))
+                .usingRecursiveComparison()
+                .isEqualTo(read(old, json.formatted("'2026-02-28T22:30:00Z'")));
+    }
+
+    @Test
+    void theUsersLeniencyWins() {
+        Date march = Date.from(Instant.parse("2026-03-02T00:00:00Z"));
+        String json = "'2026-02-30T00:00:00Z'";
+
+        assertThat(refusal(new Sink<Old>() {}, "{'patterned':'30.02.2026'}")).hasMessageContaining("30.02.2026");
+        assertThat(((Old) read(new Sink<Old>() {}, "{'lenient':" + json + "}")).lenient)
+                .isEqualTo(march);
+        assertThat(JsonMapper.shared().readValue(json.replace('\'', '"'), Date.class))
+                .isEqualTo(march);
+        fixture.mapper(JsonMapper.builder().defaultLeniency(true));
+        assertThat(read(new Sink<Date>() {}, json)).isEqualTo(march);
+        fixture.mapper(JsonMapper.builder().defaultDateFormat(new StdDateFormat().withLenient(true)));
+        assertThat(read(new Sink<Date>() {}, json)).isEqualTo(march);
+        fixture.mapper(JsonMapper.builder().defaultTimeZone(TimeZone.getTimeZone("GMT+2")));
+        assertThat(read(new Sink<Date>() {}, "'2026-03-02T02:00:00'")).isEqualTo(march);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"{'instant':'2026-03-01 00:30:00'}", "{'offset':'2026-03-01 00:30:00'}"})
+    void aSpaceDoesNotSpareTheOffset(String json) {
+        assertThat(refusal(new Sink<Times>() {}, json)).hasMessageContaining("2026-03-01");
     }
 
     @Test
