@@ -276,7 +276,7 @@ class AroundAdviceTest extends HabitsTest {
             if (started.isDone()) {
                 return call.proceed();
             }
-            CompletableFuture.runAsync(() -> swallow(call));
+            new Thread(() -> swallow(call)).start();
             return started.get();
         };
         script.handler = texts -> {
