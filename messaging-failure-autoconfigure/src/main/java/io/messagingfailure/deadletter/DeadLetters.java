@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds, replays, edits and discards the dead letters in the store's tables, whichever application wrote them. The
- * bean is safe for many threads, and its writes commit in transactions of their own.
+ * Finds, replays, edits and discards the dead letters of this application's consumer groups, and of those in
+ * {@code messaging.visible-groups}. The bean is safe for many threads, and its writes commit in transactions of their own.
  *
  * <p>A dead letter exists until its replay succeeds, so counts and lists include those being replayed. Every method
  * may throw {@link OperationException}. An {@code actor} says who acts, in 1 to 255 characters, for {@link #audit}.

@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the tables hold, for all consumer groups.
+ * What the tables hold, for the consumer groups that this application sees.
  *
  * @param deadLetters null if they could not be counted
  * @param deadLettersUnavailable why they could not, safe to show; null if they were counted
