@@ -28,7 +28,7 @@ final class JsonReader {
     /** @throws InvalidHandlerException if the type relies on annotations that the mapper ignores */
     JsonReader(JsonMapper applicationMapper, ResolvableType type, TextReader texts) {
         JsonMapper mapper = Timestamps.strict(applicationMapper)
-                .addModule(WholeNumbers.module())
+                .addModule(WholeNumbers.module(applicationMapper))
                 .addModule(NumberRanges.module(applicationMapper))
                 .addModule(Timestamps.module())
                 .build();

@@ -45,11 +45,7 @@ final class NumberRanges extends ValueDeserializerModifier {
     static SimpleModule module(JsonMapper application) {
         SimpleModule module =
                 new SimpleModule(NumberRanges.class.getName()).setDeserializerModifier(new NumberRanges());
-        // Jackson shows this one to a modifier only if a module gives it.
-        if (Types.deserializer(application.constructType(OptionalDouble.class), application._deserializationContext())
-                instanceof OptionalDoubleDeserializer) {
-            module.addDeserializer(OptionalDouble.class, new OptionalDoubleDeserializer());
-        }
+        Types.showToModifiers(module, application, OptionalDouble.class, new OptionalDoubleDeserializer());
         return module;
     }
 

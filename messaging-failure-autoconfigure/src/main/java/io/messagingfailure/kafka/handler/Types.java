@@ -28,6 +28,8 @@ import tools.jackson.databind.JavaType;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.bean.BeanDeserializerBase;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.TypeFactory;
 
 /** Questions about the types that a handler declares, all asked at start-up. */
@@ -83,6 +85,15 @@ final class Types {
             return context.findContextualValueDeserializer(type, null);
         } catch (DatabindException e) {
             return null;
+        }
+    }
+
+    /** Jackson shows some of its deserializers to a modifier only if a module gives them. The application's own stays. */
+    static <T> void showToModifiers(
+            SimpleModule module, JsonMapper application, Class<T> type, ValueDeserializer<T> standard) {
+        if (standard.getClass()
+                .isInstance(deserializer(application.constructType(type), application._deserializationContext()))) {
+            module.addDeserializer(type, standard);
         }
     }
 

@@ -23,6 +23,7 @@ import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.ext.jdk8.OptionalIntDeserializer;
 import tools.jackson.databind.ext.jdk8.OptionalLongDeserializer;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsontype.TypeDeserializer;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.ArrayType;
@@ -48,12 +49,12 @@ final class WholeNumbers extends ValueDeserializerModifier {
 
     private WholeNumbers() {}
 
-    static SimpleModule module() {
-        return new SimpleModule(WholeNumbers.class.getName())
-                .setDeserializerModifier(new WholeNumbers())
-                // Jackson shows these two to a modifier only if a module gives them.
-                .addDeserializer(OptionalInt.class, new OptionalIntDeserializer())
-                .addDeserializer(OptionalLong.class, new OptionalLongDeserializer());
+    static SimpleModule module(JsonMapper application) {
+        SimpleModule module =
+                new SimpleModule(WholeNumbers.class.getName()).setDeserializerModifier(new WholeNumbers());
+        Types.showToModifiers(module, application, OptionalInt.class, new OptionalIntDeserializer());
+        Types.showToModifiers(module, application, OptionalLong.class, new OptionalLongDeserializer());
+        return module;
     }
 
     @Override

@@ -41,9 +41,12 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
 import tools.jackson.databind.cfg.DateTimeFeature;
@@ -444,5 +447,21 @@ class LossyDecodingTest {
                                 LocalDateTime.class,
                                 new LocalDateTimeDeserializer(DateTimeFormatter.ofPattern("yyyy-dd-MM HH:mm:ss")))));
         assertThat(read(new Sink<LocalDateTime>() {}, "'2026-03-01 00:30:00'")).isEqualTo(thirdOfJanuary);
+    }
+
+    @Test
+    void theApplicationsDeserializerOfAnOptionalNumberIsKept() {
+        fixture.mapper(JsonMapper.builder()
+                .addModule(new SimpleModule()
+                        .addDeserializer(OptionalLong.class, new ValueDeserializer<OptionalLong>() {
+                            @Override
+                            public OptionalLong deserialize(JsonParser parser, DeserializationContext context) {
+                                return OptionalLong.of(parser.getDecimalValue()
+                                        .movePointRight(2)
+                                        .longValueExact());
+                            }
+                        })));
+
+        assertThat(read(new Sink<OptionalLong>() {}, "2.95")).isEqualTo(OptionalLong.of(295));
     }
 }
