@@ -30,13 +30,14 @@
   </scm>
 
   <modules>
-    <module>local-servers</module>
+    <module>tools/local-servers</module>
+    <module>messaging-failure-core</module>
     <module>messaging-failure-autoconfigure</module>
     <module>messaging-failure-spring-boot-starter</module>
     <module>client-tests</module>
     <module>sample-app</module>
-    <module>benchmark</module>
-    <module>fault-runs</module>
+    <module>tools/benchmark</module>
+    <module>tools/fault-runs</module>
   </modules>
 
   <properties>
@@ -48,6 +49,17 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.messagingfailure</groupId>
+        <artifactId>messaging-failure-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.messagingfailure</groupId>
+        <artifactId>messaging-failure-core</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
       <dependency>
         <groupId>io.messagingfailure</groupId>
         <artifactId>messaging-failure-autoconfigure</artifactId>

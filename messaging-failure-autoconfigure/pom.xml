@@ -11,7 +11,7 @@
 
   <artifactId>messaging-failure-autoconfigure</artifactId>
   <name>messaging-failure auto-configuration</name>
-  <description>The code and the auto-configuration of messaging-failure.</description>
+  <description>The Spring Boot auto-configuration of messaging-failure, and its endpoint.</description>
 
   <dependencies>
     <dependency>
@@ -23,20 +23,8 @@
       <artifactId>spring-boot-sql</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.springframework.kafka</groupId>
-      <artifactId>spring-kafka</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework</groupId>
-      <artifactId>spring-jdbc</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>tools.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <groupId>io.messagingfailure</groupId>
+      <artifactId>messaging-failure-core</artifactId>
     </dependency>
 
     <dependency>
@@ -90,6 +78,12 @@
       <optional>true</optional>
     </dependency>
 
+    <dependency>
+      <groupId>io.messagingfailure</groupId>
+      <artifactId>messaging-failure-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.messagingfailure</groupId>
       <artifactId>local-servers</artifactId>
@@ -268,57 +262,7 @@
   </dependencies>
 
   <profiles>
-    <!-- Tests on real Kotlin. Its compiler has to start on every build, so they run only with -Pkotlin. -->
-    <profile>
-      <id>kotlin</id>
-      <properties>
-        <!-- A daemon would outlive the build. -->
-        <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
-      </properties>
-      <dependencies>
-        <dependency>
-          <groupId>org.jetbrains.kotlin</groupId>
-          <artifactId>kotlin-reflect</artifactId>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.jetbrains.kotlin</groupId>
-            <artifactId>kotlin-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>compile</id>
-                <phase>none</phase>
-              </execution>
-              <execution>
-                <id>test-compile</id>
-                <phase>process-test-classes</phase>
-                <configuration>
-                  <sourceDirs>
-                    <sourceDir>src/test/kotlin</sourceDir>
-                  </sourceDirs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <!-- Named Spec so that a later build without this profile does not run the classes left behind. -->
-              <includes>
-                <include>**/*Test</include>
-                <include>**/*Tests</include>
-                <include>**/*Spec</include>
-              </includes>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-
-    <!-- The source and Javadoc jars. -->
+    <!-- The source and Javadoc jars. Applications use no class of this module, so the second holds only a pointer. -->
     <profile>
       <id>release</id>
       <build>
@@ -327,21 +271,19 @@
             <artifactId>maven-source-plugin</artifactId>
           </plugin>
           <plugin>
-            <artifactId>maven-javadoc-plugin</artifactId>
-            <configuration>
-              <doctitle>messaging-failure ${project.version}</doctitle>
-              <windowtitle>messaging-failure ${project.version}</windowtitle>
-              <excludePackageNames>*.actuate:*.actuate.*:*.autoconfigure:*.autoconfigure.*:*.engine:*.engine.port:*.engine.runtime:*.jdbc:*.jdbc.*:*.kafka:*.kafka.*</excludePackageNames>
-              <doclint>all,-missing</doclint>
-              <failOnWarnings>true</failOnWarnings>
-              <detectOfflineLinks>false</detectOfflineLinks>
-              <quiet>true</quiet>
-            </configuration>
+            <artifactId>maven-jar-plugin</artifactId>
             <executions>
               <execution>
+                <id>javadoc</id>
                 <goals>
                   <goal>jar</goal>
                 </goals>
+                <configuration>
+                  <classifier>javadoc</classifier>
+                  <includes>
+                    <include>META-INF/README.txt</include>
+                  </includes>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -5,17 +5,23 @@ import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -27,21 +33,30 @@ class PackageRulesTest {
 
     private static final String ROOT = "io.messagingfailure";
 
+    private static final Set<String> FOR_APPLICATIONS = Set.of("root", "rules", "deadletter", "engine", "test");
+
+    private static final Set<String> ENGINE = Set.of("port", "lane", "runtime");
+
     /** Each may also use whatever those may use. */
-    private static final Map<String, List<String>> MAY_USE = Map.of(
-            "root", List.of(),
-            "rules", List.of("root"),
-            "deadletter", List.of("root"),
-            "engine", List.of("root", "rules", "deadletter"),
-            "kafka", List.of("engine"),
-            "jdbc", List.of("engine", "deadletter"),
-            "actuate", List.of("engine", "deadletter"),
-            "test", List.of("engine", "kafka", "jdbc"),
-            "autoconfigure", List.of("kafka", "jdbc", "actuate", "test"));
+    private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
+            entry("root", List.of()),
+            entry("rules", List.of("root")),
+            entry("deadletter", List.of("root")),
+            entry("engine", List.of("deadletter")),
+            entry("port", List.of("rules", "engine")),
+            entry("lane", List.of("port")),
+            entry("runtime", List.of("lane")),
+            entry("kafka", List.of("runtime")),
+            entry("jdbc", List.of("runtime")),
+            entry("metrics", List.of("runtime")),
+            entry("health", List.of("runtime")),
+            entry("endpoint", List.of("engine")),
+            entry("test", List.of("jdbc")),
+            entry("autoconfigure", List.of("kafka", "metrics", "health", "endpoint", "test")));
 
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .withImportOption(location -> !location.contains("/messagingfailure/local/"))
+            .withImportOption(location -> !location.matches(Pattern.compile(".*/messagingfailure/(local|support)/.*")))
             .importPackages(ROOT);
 
     static Set<String> places() {
@@ -73,8 +88,7 @@ class PackageRulesTest {
     @Test
     void theEngineKnowsNoSqlNoKafkaAndNoBoot() {
         noClasses()
-                .that()
-                .resideInAPackage(ROOT + ".engine..")
+                .that(describe("are in " + ENGINE, (JavaClass type) -> ENGINE.contains(placeOf(type))))
                 .should()
                 .dependOnClassesThat(resideInAnyPackage(
                                 "java.sql..",
@@ -87,12 +101,44 @@ class PackageRulesTest {
                 .check(SOURCE);
     }
 
+    @Test
+    void whatIsNotForApplicationsIsUnderInternal() {
+        assertThat(SOURCE)
+                .filteredOn(type -> !isInternal(type))
+                .allMatch(type -> FOR_APPLICATIONS.contains(placeOf(type)))
+                .noneMatch(type -> type.getPackageName().equals(ROOT + ".engine"));
+    }
+
+    @Test
+    void noSignatureForApplicationsMentionsAnInternalType() {
+        List<String> signatures = SOURCE.stream()
+                .filter(type -> !isInternal(type))
+                .<Class<?>>map(JavaClass::reflect)
+                .filter(type -> Modifier.isPublic(type.getModifiers()))
+                .flatMap(type -> Stream.of(
+                                Stream.of(type.getMethods()).map(Method::toGenericString),
+                                Stream.of(type.getConstructors()).map(Constructor::toGenericString),
+                                Stream.of(type.getFields()).map(Field::toGenericString),
+                                Stream.of(type + " extends " + type.getGenericSuperclass()),
+                                Stream.of(type.getGenericInterfaces()).map(parent -> type + " is a " + parent))
+                        .flatMap(some -> some))
+                .toList();
+
+        assertThat(signatures).isNotEmpty().noneMatch(signature -> signature.contains(ROOT + ".internal."));
+    }
+
+    private static boolean isInternal(JavaClass type) {
+        return type.getPackageName().startsWith(ROOT + ".internal.");
+    }
+
     private static Stream<String> reachableFrom(String place) {
         return Stream.concat(Stream.of(place), MAY_USE.get(place).stream().flatMap(PackageRulesTest::reachableFrom));
     }
 
     private static String placeOf(JavaClass type) {
         String name = type.getPackageName();
-        return name.equals(ROOT) ? "root" : name.substring(ROOT.length() + 1).replaceFirst("\\..*", "");
+        return name.equals(ROOT)
+                ? "root"
+                : name.substring(ROOT.length() + 1).replaceFirst("^(?:internal\\.)?(\\w+).*", "$1");
     }
 }

@@ -5,9 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
-import io.messagingfailure.engine.port.HandlerState;
-import io.messagingfailure.engine.runtime.HandlerRunner;
-import io.messagingfailure.engine.runtime.HandlerRunners;
+import io.messagingfailure.engine.control.HandlerState;
+import io.messagingfailure.internal.runtime.HandlerRunner;
+import io.messagingfailure.internal.runtime.HandlerRunners;
 import io.messagingfailure.support.TestApplication;
 import io.messagingfailure.support.TestDatabase;
 import io.messagingfailure.support.TestKafka;

@@ -2,7 +2,7 @@ package io.messagingfailure.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.messagingfailure.autoconfigure.properties.MessagingProperties;
+import io.messagingfailure.internal.autoconfigure.properties.MessagingProperties;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

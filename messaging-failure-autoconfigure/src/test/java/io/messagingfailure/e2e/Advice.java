@@ -2,8 +2,8 @@ package io.messagingfailure.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Handlers;
-import io.messagingfailure.engine.port.HandlerState;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.tools.consumer.group.ConsumerGroupCommand;

@@ -10,8 +10,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import io.messagingfailure.engine.port.HandlerState;
-import io.messagingfailure.engine.port.LaneListener.Count;
+import io.messagingfailure.engine.control.HandlerState;
+import io.messagingfailure.internal.port.LaneListener.Count;
 import io.messagingfailure.local.LocalDatabase;
 import io.messagingfailure.local.LocalPostgres;
 import io.messagingfailure.support.TestDatabase;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.HandlerTimeoutException;
-import io.messagingfailure.engine.port.HandlerState;
+import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -7,8 +7,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import io.messagingfailure.engine.port.HandlerState;
-import io.messagingfailure.engine.port.LaneListener;
+import io.messagingfailure.engine.control.HandlerState;
+import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.support.TestDatabase;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;

@@ -1,9 +1,9 @@
 package io.messagingfailure.e2e;
 
 import io.messagingfailure.deadletter.DeadLetter;
-import io.messagingfailure.engine.port.LaneListener;
-import io.messagingfailure.engine.runtime.HandlerInfo;
-import io.messagingfailure.engine.runtime.HandlerObserver;
+import io.messagingfailure.engine.control.HandlerInfo;
+import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.runtime.HandlerObserver;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.messagingfailure.BatchHandler;
-import io.messagingfailure.engine.port.HandlerState;
-import io.messagingfailure.engine.port.Status;
-import io.messagingfailure.engine.runtime.HandlerRunners;
+import io.messagingfailure.engine.control.HandlerState;
+import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.runtime.HandlerRunners;
 import io.messagingfailure.local.LocalKafka;
 import io.messagingfailure.rules.FailureRuleCustomizer;
 import io.messagingfailure.support.TestApplication;

@@ -9,7 +9,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.ItemFailure;
-import io.messagingfailure.engine.port.LaneListener;
+import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.support.TestDatabase;
 import io.messagingfailure.support.TestKafka;
 import jakarta.persistence.Entity;

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.Selection;
-import io.messagingfailure.engine.port.HandlerState;
+import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.local.LocalKafka;
 import io.messagingfailure.support.TestKafka;
 import java.nio.file.Path;

@@ -1,5 +1,0 @@
-/** The {@code deadletters} actuator endpoint: an HTTP API for dead letters and handlers, and the console. */
-@NullMarked
-package io.messagingfailure.actuate.endpoint;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Meters and observations of handlers. Their names and tags are API; the classes are not. */
-@NullMarked
-package io.messagingfailure.actuate.metrics;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The auto-configuration: finds the handlers, checks the set-up and wires the parts together. */
-@NullMarked
-package io.messagingfailure.autoconfigure;
-
-import org.jspecify.annotations.NullMarked;

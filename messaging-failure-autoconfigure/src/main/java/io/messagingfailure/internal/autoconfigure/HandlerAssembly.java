@@ -1,0 +1,239 @@
+package io.messagingfailure.internal.autoconfigure;
+
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.TransactionHook;
+import io.messagingfailure.deadletter.DeadLetterInterceptor;
+import io.messagingfailure.engine.control.HandlerInfo;
+import io.messagingfailure.internal.autoconfigure.properties.BatchProperties;
+import io.messagingfailure.internal.kafka.ConsumerSettings;
+import io.messagingfailure.internal.kafka.KafkaFeed;
+import io.messagingfailure.internal.kafka.Topics;
+import io.messagingfailure.internal.kafka.handler.InvalidHandlerException;
+import io.messagingfailure.internal.kafka.handler.MethodHandler;
+import io.messagingfailure.internal.lane.FailureRatioBreaker;
+import io.messagingfailure.internal.lane.Lane;
+import io.messagingfailure.internal.lane.LaneContext;
+import io.messagingfailure.internal.lane.LaneSettings;
+import io.messagingfailure.internal.lane.QuarantineGate;
+import io.messagingfailure.internal.port.Control;
+import io.messagingfailure.internal.port.Feed;
+import io.messagingfailure.internal.port.Source;
+import io.messagingfailure.internal.port.Store;
+import io.messagingfailure.internal.runtime.HandlerObserver;
+import io.messagingfailure.internal.runtime.HandlerRunner;
+import io.messagingfailure.internal.runtime.LaneDriver;
+import io.messagingfailure.internal.runtime.LaneFactory;
+import io.messagingfailure.internal.runtime.Observers;
+import io.messagingfailure.rules.FailureRuleRegistry;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.interceptor.TransactionAttribute;
+import org.springframework.util.function.SingletonSupplier;
+import tools.jackson.databind.cfg.CoercionAction;
+import tools.jackson.databind.cfg.CoercionInputShape;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.type.LogicalType;
+
+/** Builds the runner of each handler from its definition and the application's beans. */
+final class HandlerAssembly {
+
+    private static final Set<Integer> JOINING = Set.of(
+            TransactionDefinition.PROPAGATION_REQUIRED,
+            TransactionDefinition.PROPAGATION_SUPPORTS,
+            TransactionDefinition.PROPAGATION_MANDATORY,
+            TransactionDefinition.PROPAGATION_NESTED);
+
+    private final ConfigurableApplicationContext context;
+    private final FailureRuleRegistry rules;
+    private final StorageProvider storage;
+    private final boolean allowInMemory;
+    private final List<HandlerInfo> allHandlers;
+    private final Supplier<JsonMapper> mapper;
+    private final TransactionHook hook;
+    private final DeadLetterInterceptor interceptor;
+    private final List<HandlerObserver> observers;
+    private final QuarantineGate gate = new QuarantineGate();
+
+    HandlerAssembly(
+            ConfigurableApplicationContext context,
+            FailureRuleRegistry rules,
+            StorageProvider storage,
+            boolean allowInMemory,
+            List<HandlerInfo> allHandlers) {
+        this.context = context;
+        this.rules = rules;
+        this.storage = storage;
+        this.allowInMemory = allowInMemory;
+        this.allHandlers = allHandlers;
+        this.mapper = SingletonSupplier.of(() -> mapper(context));
+        this.observers =
+                context.getBeanProvider(HandlerObserver.class).orderedStream().toList();
+        this.hook = context.getBeanProvider(TransactionHook.class)
+                .orderedStream()
+                .reduce((outer, inner) -> (handler, group, transaction) ->
+                        outer.around(handler, group, () -> inner.around(handler, group, transaction)))
+                .orElse((handler, group, transaction) -> transaction.run());
+        this.interceptor = context.getBeanProvider(DeadLetterInterceptor.class)
+                .orderedStream()
+                .reduce(
+                        letter -> letter,
+                        (first, next) -> letter -> requireNonNull(
+                                next.intercept(first.intercept(letter)), "A DeadLetterInterceptor returned null"));
+    }
+
+    HandlerRunner runner(HandlerDefinition definition, Topics topics) {
+        HandlerInfo info = definition.info();
+        HandlerSettings settings = new HandlerSettings(definition);
+        LaneSettings lane = settings.lane();
+        if (lane.transactional()) {
+            refuseIgnoredIsolation(definition);
+            refuseRetryAdvice(definition);
+        }
+        // A retention that is out of range fails the start-up.
+        settings.deduplicationRetention();
+        FailureRatioBreaker breaker = settings.breaker();
+        Observers listener = new Observers(info, observers);
+        ConsumerSettings consumer = new ConsumerSettings(
+                info,
+                definition.consumerConfig(),
+                definition.consumerFactory(),
+                lane.batchSize(),
+                lane.batchBytes(),
+                allowInMemory,
+                allHandlers);
+        // A deserializer that cannot work fails the start-up, even if the handler starts later.
+        handler(definition).close();
+
+        LaneDriver driver = context.getBeanProvider(LaneDriver.class).getIfAvailable();
+        if (driver != null) {
+            driver.adopt(
+                    info,
+                    listener,
+                    (source, control) ->
+                            laneContext(definition, source, control, listener, settings.breaker(), driver.clock()));
+        }
+
+        LaneFactory lanes = (index, instance, control) -> {
+            Feed feed = new KafkaFeed(
+                    consumer, index, instance, storage.get().positions(info.group()), topics, Clock.systemUTC());
+            LaneContext parts = laneContext(definition, feed.source(), control, listener, breaker, Clock.systemUTC());
+            return new LaneFactory.Parts(new Lane(parts), feed, parts.handler()::close);
+        };
+        return new HandlerRunner(
+                info,
+                driver == null ? definition.concurrency() : 0,
+                lanes,
+                () -> storage.get().control(info.group(), info.name()),
+                listener::stateChanged,
+                this::closeApplication);
+    }
+
+    private static JsonMapper mapper(ConfigurableApplicationContext context) {
+        try {
+            JsonMapper mapper = context.getBeanProvider(JsonMapper.class).getIfAvailable(JsonMapper::shared);
+            // That feature is on by default, so only the property shows that somebody wants fractions cut off.
+            boolean cutsFractions = Binder.get(context.getEnvironment())
+                    .bind("spring.jackson.deserialization.accept-float-as-int", Boolean.class)
+                    .orElse(false);
+            return cutsFractions
+                    ? mapper.rebuild()
+                            .withCoercionConfig(
+                                    LogicalType.Integer,
+                                    integers ->
+                                            integers.setCoercion(CoercionInputShape.Float, CoercionAction.TryConvert))
+                            .build()
+                    : mapper;
+        } catch (NoUniqueBeanDefinitionException e) {
+            throw new InvalidHandlerException(
+                    "A handler reads JSON, but there are several JsonMapper beans: " + e.getBeanNamesFound() + ".",
+                    "Mark the one that reads messages as @Primary, or set value.deserializer on the handler.",
+                    e);
+        }
+    }
+
+    private void refuseIgnoredIsolation(HandlerDefinition definition) {
+        TransactionAttribute asked = definition.method().transactionAttribute();
+        if (asked != null
+                && asked.getIsolationLevel() != TransactionDefinition.ISOLATION_DEFAULT
+                && JOINING.contains(asked.getPropagationBehavior())
+                && storage.isManagedBy(asked.getQualifier())) {
+            throw new InvalidHandlerException(
+                    "The handler " + definition.method() + " sets an isolation in @Transactional, which has no effect"
+                            + " because it joins the lane's transaction.",
+                    "Remove the isolation, and lock the rows that need it. Or set messaging.handlers."
+                            + definition.name() + ".batch.transactional=false, which gives the handler a transaction"
+                            + " of its own and makes its writes at least once.");
+        }
+    }
+
+    private static void refuseRetryAdvice(HandlerDefinition definition) {
+        definition.method().retryAnnotation().ifPresent(annotation -> {
+            throw new InvalidHandlerException(
+                    "The handler " + definition.method() + " has " + annotation + ". That acts inside the lane's"
+                            + " transaction, so what a failed attempt wrote would commit.",
+                    "Remove it, and let the failure rules retry, which roll back first. By default they retry three times."
+                            + " For your own delays, declare a FailureRuleCustomizer bean with rules.forHandler(\""
+                            + definition.name()
+                            + "\").on(YourException.class).retry(Duration.ofMillis(100)).deadLetter().");
+        });
+    }
+
+    private LaneContext laneContext(
+            HandlerDefinition definition,
+            Source source,
+            Supplier<@Nullable Control> control,
+            Observers listener,
+            FailureRatioBreaker breaker,
+            Clock clock) {
+        HandlerInfo info = definition.info();
+        HandlerSettings settings = new HandlerSettings(definition);
+        LaneSettings lane = settings.lane();
+        Duration idRetention = settings.deduplicationRetention();
+        Store store = DeadLetterTopics.of(definition).isEmpty()
+                ? storage.get().store(info.group(), info.name(), lane.timeout(), idRetention)
+                : storage.get().publishingStore(info.group(), info.name(), lane.timeout(), idRetention);
+        return new LaneContext(
+                lane,
+                rules,
+                handler(definition),
+                hook,
+                interceptor,
+                source,
+                store,
+                control,
+                listener,
+                breaker,
+                gate,
+                clock,
+                new Random());
+    }
+
+    private MethodHandler handler(HandlerDefinition definition) {
+        return MethodHandler.create(
+                definition.method(),
+                definition.consumerFactory(),
+                definition.consumerConfig(),
+                definition.overriddenKeys(),
+                mapper,
+                definition.selectors(),
+                definition.properties().getBatch().getTombstones() == BatchProperties.Tombstones.SKIP,
+                requireNonNull(context.getClassLoader()));
+    }
+
+    /** Closing waits for the handler's supervisor, so it needs a thread of its own. */
+    private void closeApplication() {
+        Thread thread = new Thread(context::close, "messaging-stop-application");
+        thread.setDaemon(false);
+        thread.start();
+    }
+}

@@ -1,0 +1,34 @@
+package io.messagingfailure.internal.autoconfigure;
+
+import io.messagingfailure.engine.control.HandlerInfo;
+import io.messagingfailure.internal.autoconfigure.properties.HandlerProperties;
+import io.messagingfailure.internal.kafka.handler.HandlerMethod;
+import io.messagingfailure.internal.kafka.handler.Selectors;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.kafka.core.ConsumerFactory;
+
+/**
+ * A handler with its annotation and its properties resolved.
+ *
+ * @param properties the global ones, overridden by its own
+ * @param own only those that are set for it
+ * @param consumerConfig complete
+ * @param overriddenKeys those of {@code consumerConfig} that it sets for itself
+ */
+record HandlerDefinition(
+        HandlerInfo info,
+        HandlerMethod method,
+        Selectors selectors,
+        int concurrency,
+        boolean autoStartup,
+        HandlerProperties properties,
+        HandlerProperties own,
+        ConsumerFactory<?, ?> consumerFactory,
+        Map<String, Object> consumerConfig,
+        Set<String> overriddenKeys) {
+
+    String name() {
+        return info.name();
+    }
+}

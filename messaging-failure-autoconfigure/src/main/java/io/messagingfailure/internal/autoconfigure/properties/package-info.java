@@ -1,0 +1,5 @@
+/** The properties under {@code messaging}. */
+@NullMarked
+package io.messagingfailure.internal.autoconfigure.properties;
+
+import org.jspecify.annotations.NullMarked;

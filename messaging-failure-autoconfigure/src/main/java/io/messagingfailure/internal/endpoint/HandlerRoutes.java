@@ -1,0 +1,119 @@
+package io.messagingfailure.internal.endpoint;
+
+import io.messagingfailure.deadletter.DeadLetterCounts;
+import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.deadletter.OperationException;
+import io.messagingfailure.engine.control.HandlerReport;
+import io.messagingfailure.engine.control.Handlers;
+import io.messagingfailure.engine.control.Overview;
+import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.engine.control.WaitingMessage;
+import java.util.List;
+import java.util.function.BiConsumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The overview, and the paths that show and steer handlers. */
+record HandlerRoutes(Handlers handlers, Permissions permissions) {
+
+    void addTo(Routes routes) {
+        routes.get("", List.of(), (none, request) -> overview(handlers.overview()));
+        routes.get("handlers", List.of(), (none, request) -> {
+            Values values = permissions.valuesFor(request);
+            return Json.items(handlers.list(), report -> report(report, values));
+        });
+        routes.get(
+                "handlers/{name}",
+                List.of(),
+                (name, request) -> report(handlers.show(name), permissions.valuesFor(request)));
+        routes.get("handlers/{name}/waiting", List.of("key", "keyBase64"), this::waiting);
+        addCommand(routes, "pause", handlers::pause);
+        addCommand(routes, "resume", handlers::resume);
+        addCommand(routes, "release", handlers::release);
+        addCommand(routes, "start", (name, actor) -> handlers.start(name));
+        addCommand(routes, "stop", (name, actor) -> handlers.stop(name));
+    }
+
+    private static void addCommand(Routes routes, String command, BiConsumer<String, String> action) {
+        routes.post("handlers/{name}/" + command, List.of(), (name, request) -> {
+            action.accept(name, request.actor());
+            return Json.object().put("handler", name).put("accepted", command);
+        });
+    }
+
+    private JsonNode waiting(String name, Request request) {
+        byte[] key = request.bytes("key");
+        if (key == null) {
+            throw OperationException.invalid("Give the key as 'key' (text) or 'keyBase64'.");
+        }
+        Values values = permissions.valuesFor(request);
+        return Json.items(
+                handlers.waitingFor(name, key),
+                wait -> Json.object()
+                        .put("reason", wait.reason().name())
+                        .put("deadLetterId", Json.text(wait.deadLetterId()))
+                        .put("behind", wait.behind())
+                        .set("head", message(wait.head(), values)));
+    }
+
+    private static JsonNode overview(Overview overview) {
+        ObjectNode entries = Json.object();
+        overview.handlers().forEach((name, entry) -> entries.set(name, entry(entry)));
+        DeadLetterCounts counts = overview.deadLetters();
+        return counts == null
+                ? Json.object()
+                        .putNull("total")
+                        .set("handlers", entries)
+                        .put("deadLettersUnavailable", overview.deadLettersUnavailable())
+                : Json.object()
+                        .put("total", counts.total())
+                        .set("handlers", entries)
+                        .set("byTopic", Json.counts(counts.byTopic()))
+                        .set("byExceptionType", Json.counts(counts.byExceptionType()));
+    }
+
+    private static JsonNode entry(Overview.Entry entry) {
+        Status status = entry.status();
+        return Json.object()
+                .put("deadLetters", entry.deadLetters())
+                .put("inbox", entry.inbox())
+                .put("state", status == null ? "ABSENT" : status.state().name())
+                .put("reason", status == null ? "This application has no such handler" : status.reason())
+                .put("oldestWaiting", Json.text(entry.oldestWaiting()))
+                .put("orphans", entry.orphans());
+    }
+
+    private static JsonNode report(HandlerReport report, Values values) {
+        HandlerReport.Pause pause = report.pause();
+        WaitingMessage oldest = report.oldestWaiting();
+        return Json.object()
+                .put("name", report.info().name())
+                .put("consumerGroup", report.info().group())
+                .set("topics", Json.texts(report.info().topics()))
+                .put("topicPattern", Json.text(report.info().topicPattern()))
+                .put("state", report.status().state().name())
+                .put("reason", report.status().reason())
+                .set(
+                        "pause",
+                        pause == null
+                                ? null
+                                : Json.object().put("actor", pause.actor()).put("at", Json.text(pause.at())))
+                .put("suspended", report.suspended())
+                .put("deadLetters", report.deadLetters())
+                .put("inbox", report.inbox())
+                .put("lag", report.lag())
+                .set("oldestWaiting", oldest == null ? null : message(oldest, values));
+    }
+
+    private static JsonNode message(WaitingMessage message, Values values) {
+        Failure failure = message.lastFailure();
+        return Json.object()
+                .put("topic", message.topic())
+                .put("partition", message.partition())
+                .put("offset", message.offset())
+                .put("receivedAt", Json.text(message.receivedAt()))
+                .put("dueAt", Json.text(message.dueAt()))
+                .put("attempts", message.attempts())
+                .set("lastFailure", failure == null ? null : values.failure(failure));
+    }
+}

@@ -1,0 +1,53 @@
+package io.messagingfailure.internal.endpoint;
+
+import io.messagingfailure.deadletter.Page;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Builds answers field by field, so that the application's mapper cannot change their shape and nothing is shown that
+ * was not chosen to be.
+ */
+final class Json {
+
+    private Json() {}
+
+    static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    static <T> ArrayNode array(List<T> items, Function<T, JsonNode> view) {
+        return JsonNodeFactory.instance
+                .arrayNode()
+                .addAll(items.stream().map(view).toList());
+    }
+
+    static ArrayNode texts(List<String> texts) {
+        return array(texts, JsonNodeFactory.instance::stringNode);
+    }
+
+    static <T> ObjectNode items(List<T> items, Function<T, JsonNode> view) {
+        return object().set("items", array(items, view));
+    }
+
+    static <T> ObjectNode page(Page<T> page, Function<T, JsonNode> view) {
+        return items(page.items(), view).put("next", page.next());
+    }
+
+    static ObjectNode counts(Map<String, Long> counts) {
+        ObjectNode node = object();
+        counts.forEach(node::put);
+        return node;
+    }
+
+    /** For times, and for ids, which JavaScript and jq would round as numbers above 2^53. */
+    static @Nullable String text(@Nullable Object value) {
+        return value == null ? null : value.toString();
+    }
+}

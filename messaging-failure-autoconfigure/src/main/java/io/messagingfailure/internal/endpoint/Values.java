@@ -1,0 +1,99 @@
+package io.messagingfailure.internal.endpoint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.deadletter.Failure;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.Base64;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Shows or hides what may be confidential. Every payload, key, header, message and stack trace passes through here. */
+record Values(boolean shown) {
+
+    private static final String HIDDEN = "******";
+    private static final String TYPE = "[\\p{javaJavaIdentifierPart}.]+";
+    private static final Pattern HEADING = Pattern.compile("Caused by: " + TYPE + "(?=: |\\z)");
+    private static final Pattern FRAME = Pattern.compile("\tat [^(]+\\([^()]*\\)|\t\\.\\.\\. \\d+ more");
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\t\r\n]]");
+
+    ObjectNode bytes(byte @Nullable [] bytes) {
+        ObjectNode node = Json.object();
+        if (!shown) {
+            return node.put("format", "hidden");
+        }
+        if (bytes == null) {
+            return node.put("format", "null");
+        }
+        String text = readable(bytes);
+        return text == null
+                ? node.put("format", "binary")
+                        .put("size", bytes.length)
+                        .put("base64", Base64.getEncoder().encodeToString(bytes))
+                : node.put("format", isJson(bytes) ? "json" : "text")
+                        .put("size", bytes.length)
+                        .put("text", text);
+    }
+
+    ObjectNode record(Envelope envelope) {
+        ObjectNode node = Json.object().set("key", bytes(envelope.key())).set("value", bytes(envelope.value()));
+        return shown
+                ? node.set(
+                        "headers",
+                        Json.array(
+                                envelope.headers(),
+                                header ->
+                                        Json.object().put("name", header.name()).set("value", bytes(header.value()))))
+                : node.putNull("headers");
+    }
+
+    ObjectNode failure(Failure failure) {
+        return Json.object()
+                .put("at", Json.text(failure.at()))
+                .put("exceptionType", failure.exceptionType())
+                .put("rootCauseType", failure.rootCauseType())
+                .put("frame", failure.frame())
+                .put("message", shown ? failure.message() : HIDDEN)
+                .put("stackTrace", shown ? failure.stackTrace() : withoutMessages(failure));
+    }
+
+    /** A stored trace indents the later lines of a message, so none of those can pass for a frame or a heading. */
+    private static String withoutMessages(Failure failure) {
+        if (failure.stackTrace().isEmpty()) {
+            return "";
+        }
+        StringBuilder trace = new StringBuilder(failure.exceptionType()).append('\n');
+        for (String line : failure.stackTrace().split("\n", -1)) {
+            Matcher heading = HEADING.matcher(line);
+            if (heading.lookingAt()) {
+                trace.append(heading.group()).append('\n');
+            } else if (FRAME.matcher(line).matches()) {
+                trace.append(line).append('\n');
+            }
+        }
+        return trace.toString();
+    }
+
+    private static @Nullable String readable(byte[] bytes) {
+        try {
+            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return CONTROL.matcher(text).find() ? null : text;
+        } catch (CharacterCodingException e) {
+            return null;
+        }
+    }
+
+    private static boolean isJson(byte[] bytes) {
+        try {
+            return JsonMapper.shared().readTree(bytes).isContainer();
+        } catch (JacksonException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The health of handlers. */
+@NullMarked
+package io.messagingfailure.internal.health;
+
+import org.jspecify.annotations.NullMarked;

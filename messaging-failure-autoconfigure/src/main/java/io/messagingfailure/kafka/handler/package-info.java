@@ -1,5 +1,0 @@
-/** Decodes records into what a handler method takes, and calls it. */
-@NullMarked
-package io.messagingfailure.kafka.handler;
-
-import org.jspecify.annotations.NullMarked;

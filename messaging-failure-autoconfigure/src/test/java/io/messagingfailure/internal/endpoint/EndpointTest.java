@@ -1,0 +1,343 @@
+package io.messagingfailure.internal.endpoint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.messagingfailure.support.TestKafka;
+import java.net.http.HttpRequest;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** The API with writes allowed and values shown. */
+class EndpointTest {
+
+    private static Site site;
+
+    @BeforeAll
+    static void start() {
+        site = new Site(Site.WRITES, Site.VALUES);
+    }
+
+    @AfterAll
+    static void stop() {
+        site.close();
+    }
+
+    @BeforeEach
+    void reset() {
+        site.reset();
+    }
+
+    @Test
+    void theOverviewCountsByHandlerTopicAndExceptionType() {
+        site.fail("a", "b", "invalid");
+
+        JsonNode overview = site.get("").json();
+
+        assertThat(overview.get("total").asInt()).isEqualTo(3);
+        assertThat(overview.at("/handlers/orders").toString())
+                .contains("\"deadLetters\":3", "\"inbox\":0", "\"state\":\"RUNNING\"");
+        assertThat(overview.get("byTopic").toString()).isEqualTo("{\"" + site.app.topic + "\":3}");
+        assertThat(overview.get("byExceptionType").toString())
+                .isEqualTo("{\"java.lang.IllegalArgumentException\":1,\"java.lang.IllegalStateException\":2}");
+    }
+
+    @Test
+    void oneCauseIsReplayedAndTheOtherDiscarded() {
+        site.fail(IntStream.range(0, 40)
+                .mapToObj(i -> i % 4 == 3 ? "invalid" : "order " + i)
+                .toArray(String[]::new));
+        JsonNode groups = site.get("/groups").json().get("items");
+        assertThat(groups.findValuesAsString("count")).containsExactly("30", "10");
+        String mendable = groups.get(0).get("id").asString();
+        site.orders.mended = true;
+
+        JsonNode dryRun =
+                site.post("/replay", Map.of("group", mendable, "dryRun", true)).json();
+        assertThat(dryRun.get("count").asInt()).isEqualTo(30);
+        assertThat(dryRun.get("note").asString()).contains("overtaken before its turn is skipped");
+        assertThat(site.get("/list").json().findValuesAsString("state")).containsOnly("DEAD");
+
+        assertThat(succeeded(site.post("/replay", Map.of("group", mendable, "limit", 10))))
+                .isEqualTo(10);
+        assertThat(succeeded(site.post("/replay?group=" + mendable, ""))).isEqualTo(20);
+        site.post("/discard", Map.of("group", groups.get(1).get("id").asString()))
+                .json();
+
+        assertThat(site.deadLetters()).isZero();
+        assertThat(site.orders.handled).hasSize(30);
+        JsonNode audit = site.get("/audit?size=3").json();
+        assertThat(audit.findValuesAsString("action")).containsExactly("DISCARD", "REPLAY", "REPLAY");
+        assertThat(audit.findValuesAsString("actor")).containsOnly("anonymous");
+    }
+
+    @Test
+    void everyFilterNarrowsAQuery() {
+        site.fail("a", "b", "invalid");
+
+        Map.of(
+                        "handler=orders&topic=" + site.app.topic,
+                        3,
+                        "handler=other",
+                        0,
+                        "topic=other",
+                        0,
+                        "key=k1",
+                        1,
+                        "keyBase64=azE=",
+                        1,
+                        "exception=java.lang.IllegalStateException",
+                        2,
+                        "from=2999-01-01T00:00:00Z",
+                        0,
+                        "to=2001-01-01T00:00:00%2B02:00",
+                        0)
+                .forEach((filter, count) -> {
+                    assertThat(site.get("/count?" + filter).json().get("total").asInt())
+                            .as(filter)
+                            .isEqualTo(count);
+                    assertThat(site.get("/list?" + filter).json().get("items")).hasSize(count);
+                    assertThat(site.get("/timeline?" + filter).json().findValues("count").stream()
+                                    .mapToInt(JsonNode::asInt)
+                                    .sum())
+                            .isEqualTo(count);
+                });
+    }
+
+    @Test
+    void pagesGiveEveryIdOnceAsAString() {
+        List<String> ids = site.fail("a", "b", "c");
+
+        JsonNode first = site.get("/list?size=2").json();
+        JsonNode second =
+                site.get("/list?size=2&after=" + first.get("next").asString()).json();
+
+        assertThat(Stream.of(first, second)
+                        .flatMap(page -> page.findValues("id").stream())
+                        .map(JsonNode::stringValue))
+                .containsExactlyInAnyOrderElementsOf(ids);
+        assertThat(second.get("next").isNull()).isTrue();
+    }
+
+    @Test
+    void valuesAreDecodedAndNullStaysDistinctFromEmpty() {
+        ProducerRecord<byte[], byte[]> binary =
+                new ProducerRecord<>(site.app.topic, new byte[0], new byte[] {0, (byte) 0xff});
+        binary.headers().add("trace", "é".getBytes(UTF_8)).add("trace", null);
+        List<String> ids = site.fail(List.of(
+                binary,
+                TestKafka.record(site.app.topic, null, null),
+                TestKafka.record(site.app.topic, "k", "{\"n\":12345678901234567890.10}")));
+
+        assertThat(site.get("/" + ids.get(0)).body())
+                .contains("\"key\":{\"format\":\"text\",\"size\":0,\"text\":\"\"}")
+                .contains("\"value\":{\"format\":\"binary\",\"size\":2,\"base64\":\"AP8=\"}")
+                .contains("[{\"name\":\"trace\",\"value\":{\"format\":\"text\",\"size\":2,\"text\":\"é\"}},"
+                        + "{\"name\":\"trace\",\"value\":{\"format\":\"null\"}}]");
+        assertThat(site.get("/" + ids.get(1)).body())
+                .contains("\"key\":{\"format\":\"null\"},\"value\":{\"format\":\"null\"}");
+        JsonNode json = site.get("/" + ids.get(2)).json();
+        assertThat(json.at("/value/format").asString()).isEqualTo("json");
+        assertThat(json.at("/value/text").asString()).isEqualTo("{\"n\":12345678901234567890.10}");
+    }
+
+    @Test
+    void anEditDeliversExactlyTheBytesGiven() {
+        List<String> ids = site.fail("a", "b", "c", "d");
+        site.orders.mended = true;
+
+        site.post("/" + ids.get(0) + "/edit", Map.of("value", "{\"n\":9007199254740993}"))
+                .json();
+        site.post("/" + ids.get(1) + "/edit", Map.of("valueBase64", "AP8=")).json();
+        site.post("/" + ids.get(2) + "/edit", Map.of("value", "")).json();
+        site.post("/" + ids.get(3) + "/edit", Map.of("tombstone", true)).json();
+
+        site.awaitDeadLetters(0);
+        assertThat(site.orders.handled)
+                .containsExactly(
+                        "{\"n\":9007199254740993}".getBytes(UTF_8), new byte[] {0, (byte) 0xff}, new byte[0], null);
+        assertThat(site.get("/" + ids.get(0) + "/history").json().findValuesAsString("text"))
+                .containsExactly("a");
+    }
+
+    @Test
+    void theHistoryOfADiscardedDeadLetterNamesTheActor() {
+        String id = site.fail("a").get(0);
+
+        site.post("/" + id + "/discard", "{}").json();
+
+        JsonNode history = site.get("/" + id + "/history").json();
+        assertThat(history.findValuesAsString("event")).containsExactly("DISCARDED");
+        assertThat(history.findValuesAsString("actor")).containsExactly("anonymous");
+    }
+
+    @Test
+    void anEditThatFailsAgainShowsItsOriginalAndItsHistory() {
+        String id = site.fail("invalid").get(0);
+
+        assertThat(succeeded(site.post("/" + id + "/edit", Map.of("value", "still invalid"))))
+                .isZero();
+
+        JsonNode detail = site.get("/" + id).json();
+        assertThat(detail.at("/originalValue/text").asString()).isEqualTo("invalid");
+        assertThat(detail.at("/failure/message").asString()).isEqualTo("still invalid");
+        assertThat(detail.findValuesAsString("event")).contains("FAILED", "EDITED");
+    }
+
+    @Test
+    void aHandlerIsPausedResumedStoppedAndStarted() {
+        Map<String, String> states = new LinkedHashMap<>();
+        states.put("pause", "PAUSED");
+        states.put("resume", "RUNNING");
+        states.put("stop", "NOT_STARTED");
+        states.put("start", "RUNNING");
+
+        states.forEach((command, state) -> {
+            site.post("/handlers/orders/" + command, "{}").json();
+            await().untilAsserted(() -> assertThat(
+                            site.get("/handlers/orders").json().get("state").asString())
+                    .isEqualTo(state));
+        });
+
+        assertThat(site.get("/handlers").json().at("/items/0/lag").isNumber()).isTrue();
+    }
+
+    @Test
+    void anEditDuringAReplayIsAConflict() {
+        String id = site.fail("invalid").get(0);
+        site.post("/handlers/orders/pause", "{}").json();
+        await().until(() -> site.get("/handlers/orders").body().contains("PAUSED"));
+        Site.Answer replay = site.post("/" + id + "/replay", "{}");
+
+        Site.Answer edit = site.post("/" + id + "/edit", Map.of("value", "b"));
+
+        site.post("/handlers/orders/resume", "{}").json();
+        assertRefused(edit, "409", "being replayed");
+        assertThat(succeeded(replay)).isZero();
+    }
+
+    @Test
+    void withoutTheDeadLetterTableTheOverviewStillShowsTheHandlers() {
+        site.app.jdbc.execute("alter table messaging_dead_letter rename to away");
+        try {
+            JsonNode overview = site.get("").json();
+
+            assertThat(overview.get("total").isNull()).isTrue();
+            assertThat(overview.get("deadLettersUnavailable").asString()).isNotBlank();
+            assertThat(overview.at("/handlers/orders/inbox").asInt()).isZero();
+            assertThat(site.get("/list").status()).isEqualTo(503);
+        } finally {
+            site.app.jdbc.execute("alter table away rename to messaging_dead_letter");
+        }
+    }
+
+    @Test
+    void aBadReadIsRefusedWithItsCause() {
+        """
+        /list?size=0                 | 400 | 'size' must be a whole number from 1 to 1000
+        /list?size=ten               | 400 | not 'ten'
+        /list?after=nonsense         | 400 | 'after'
+        /list?handlr=orders          | 400 | Unknown parameter 'handlr'
+        /list?handler=a&handler=b    | 400 | exactly one value
+        /groups?from=yesterday       | 400 | 'from' must be a time
+        /groups?group=7              | 400 | hexadecimal
+        /count?keyBase64=!           | 400 | not valid base64
+        /timeline?buckets=1          | 400 | 'buckets'
+        ?handler=orders              | 400 | takes none
+        /99999999999999999999        | 400 | An id must be a whole number
+        /7                           | 404 | no dead letter 7
+        /7/history                   | 404 | no dead letter 7
+        /seven                       | 404 | An {id} is a whole number
+        /replays/777777              | 404 | no replay
+        /handlers/nobody             | 404 | no handler 'nobody'
+        /handlers/orders/waiting     | 400 | Give the key
+        /discard?all=true            | 404 | no GET /discard
+        """.lines()
+                .map(EndpointTest::cells)
+                .forEach(row -> assertRefused(site.get(row.get(0)), row.get(1), row.get(2)));
+    }
+
+    @Test
+    void aBadWriteIsRefusedWithItsCauseAndChangesNothing() {
+        String id = site.fail("a").get(0);
+        JsonNode audit = site.get("/audit").json();
+
+        """
+        /discard         | {}                                    | 400 | for every dead letter
+        /discard         | {"all":false}                         | 400 | for every dead letter
+        /discard         | {"all":"yes"}                         | 400 | true or false
+        /discard         | {"handler":"orders","grop":"x"}       | 400 | Unknown parameter 'grop'
+        /discard?grop=x  | {"handler":"orders"}                  | 400 | Unknown parameter 'grop'
+        /discard         | {"handler":"orders","group":null}     | 400 | not null
+        /discard         | {"handler":"orders","topic":""}       | 400 | topic
+        /discard         | {"all":true,"dryrun":true}            | 400 | Unknown parameter 'dryrun'
+        /discard         | {"all":true,"topic":"x"}              | 400 | exactly one
+        /discard         | {"ids":"ID,"}                         | 400 | An id must be
+        /discard         | {"ids":"ID,7"}                        | 404 | 7
+        /replay          | {"all":true,"limit":0}                | 400 | 'limit'
+        /ID/discard;dryRun=true | {}                             | 400 | would be ignored
+        /ID/discard?dryRun=true | {"dryRun":false}               | 400 | in the query and another in the body
+        /ID/discard      | {"all":true}                          | 400 | Unknown parameter 'all'
+        /ID/edit         | {}                                    | 400 | exactly one
+        /ID/edit         | {"value":"x","tombstone":true}        | 400 | exactly one
+        /ID/edit         | {"value":"\\ud800"}                   | 400 | not valid Unicode
+        /handlers/x/pause | {}                                   | 404 | no handler 'x'
+        """.replace("ID", id)
+                .lines()
+                .map(EndpointTest::cells)
+                .forEach(row -> assertRefused(site.post(row.get(0), row.get(1)), row.get(2), row.get(3)));
+
+        assertThat(site.deadLetters()).isOne();
+        assertThat(site.get("/audit").json()).isEqualTo(audit);
+    }
+
+    @Test
+    void noWriteAcceptsWhatAFormOrASimpleRequestCanSend() {
+        String id = site.fail("a").get(0);
+        JsonNode audit = site.get("/audit").json();
+        List<String> types =
+                List.of("", "text/plain", "application/x-www-form-urlencoded", "multipart/form-data; boundary=x");
+
+        for (String path : List.of("/discard?all=true", "/" + id + "/replay", "/handlers/orders/pause")) {
+            for (String type : types) {
+                for (String body : List.of("", type.startsWith("multipart") ? "--x--" : "{}")) {
+                    HttpRequest.Builder request = site.request(path).POST(HttpRequest.BodyPublishers.ofString(body));
+                    assertThat(Site.send(type.isEmpty() ? request : request.header("Content-Type", type))
+                                    .status())
+                            .as("%s as '%s'", path, type)
+                            .isEqualTo(415);
+                }
+            }
+        }
+
+        assertThat(site.get("/audit").json()).isEqualTo(audit);
+    }
+
+    private static List<String> cells(String row) {
+        return Stream.of(row.split("\\|", -1)).map(String::strip).toList();
+    }
+
+    private static void assertRefused(Site.Answer answer, String status, String cause) {
+        assertThat(answer.status() + " " + answer.body()).startsWith(status).contains(cause);
+    }
+
+    /** Waits for a replay to finish. */
+    private static int succeeded(Site.Answer replay) {
+        String path = "/replays/" + replay.json().get("actionId").stringValue();
+        return await().until(
+                        () -> site.get(path).json(),
+                        progress -> progress.get("finished").asBoolean())
+                .get("succeeded")
+                .asInt();
+    }
+}

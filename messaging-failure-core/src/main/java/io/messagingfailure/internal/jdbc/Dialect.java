@@ -1,0 +1,97 @@
+package io.messagingfailure.internal.jdbc;
+
+import io.messagingfailure.internal.port.Position;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.TransactionDefinition;
+
+/** What differs between the databases. Statements run in the thread's transaction. */
+sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
+
+    /** How long a transaction may sit idle when only the store's statements remain. */
+    Duration SHORT_IDLE = Duration.ofSeconds(10);
+
+    Duration BRIEF_LOCK_WAIT = Duration.ofSeconds(3);
+
+    static Dialect detect(Sql sql) {
+        return sql.withConnection(connection -> {
+            DatabaseMetaData server = connection.getMetaData();
+            String product = server.getDatabaseProductName();
+            return switch (product) {
+                case "PostgreSQL" -> new PostgresDialect(sql);
+                case "H2" -> new H2Dialect(sql);
+                case "MariaDB", "MySQL" ->
+                    new MySqlDialect(sql, server.getDatabaseProductVersion().contains("MariaDB"));
+                default ->
+                    throw new StoreSetupException(
+                            "The database " + product + " is not supported.",
+                            "Give messaging-failure a DataSource for PostgreSQL, MariaDB, MySQL or H2.");
+            };
+        });
+    }
+
+    /** How the names of its scripts end. */
+    String scriptSuffix();
+
+    /**
+     * Takes a lock that lasts through DDL and ends with its session, and returns what gives it back before the
+     * transaction ends. It does not wait: the answer is null if another session has the lock.
+     */
+    @Nullable
+    Runnable tryLockSchema(long id);
+
+    Bulk bulk();
+
+    /** Checks and adjusts the server at start-up. */
+    default void prepare(JdbcSettings settings) {}
+
+    /** The isolation level of the store's own transactions. */
+    default int ownIsolation() {
+        return TransactionDefinition.ISOLATION_DEFAULT;
+    }
+
+    /** Limits the transaction's idle time and lock waits where the server can, and returns what undoes that. */
+    Runnable limit(Duration idle, @Nullable Duration lockWait);
+
+    /** Whether {@link #advance} alone limits the transaction's idle time, and leaves nothing to undo. */
+    default boolean advanceLimitsIdleTime() {
+        return false;
+    }
+
+    /** Has the transaction take its first rows from an index, even if the statistics say that all rows are few. */
+    default void readInIndexOrder() {}
+
+    /** Checks now what the server would otherwise check only at the commit. */
+    default void checkDeferredConstraints() {}
+
+    /** Marks the start of the transaction, and returns a test, for one use, of whether it is still the same one. */
+    BooleanSupplier watch();
+
+    /** Writes the positions in their order, and tells whether each found its owner and the version before its own. */
+    boolean advance(String group, List<Position> positions);
+
+    /** Does what {@link #advance} does and, only if that succeeds, inserts the rows, of which there is at least one. */
+    default <T> boolean advanceAndInsert(
+            String group, List<Position> positions, String table, Columns<T> columns, List<T> rows) {
+        boolean advanced = advance(group, positions);
+        if (advanced) {
+            bulk().insert(table, columns, rows);
+        }
+        return advanced;
+    }
+
+    /** The most bytes in one statement, where a setting of the server limits that. */
+    default long maxAllowedPacket() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Breaks the driver's own connection, from another thread. */
+    default void abort(Connection physical) throws SQLException {
+        physical.abort(Runnable::run);
+    }
+}

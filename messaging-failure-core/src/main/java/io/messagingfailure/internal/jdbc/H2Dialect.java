@@ -1,0 +1,107 @@
+package io.messagingfailure.internal.jdbc;
+
+import io.messagingfailure.internal.port.Position;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+
+/** H2. It cannot end a transaction that sits idle. */
+record H2Dialect(Sql sql) implements Dialect {
+
+    private static final Pattern IN_MEMORY_PATH = Pattern.compile("|(memFS|memLZF|nioMemFS|nioMemLZF):.*");
+
+    @Override
+    public String scriptSuffix() {
+        return "h2.sql";
+    }
+
+    /** H2 has no named locks, so a row names the session, in a table that goes when the database closes. */
+    @Override
+    public @Nullable Runnable tryLockSchema(long id) {
+        sql.execute("create global temporary table if not exists {lock} (id bigint primary key, holder integer)");
+        sql.update("delete from {lock} where holder not in (select session_id from information_schema.sessions)");
+        try {
+            sql.update("insert into {lock} (id, holder) values (?, session_id())", id);
+        } catch (DataAccessException e) {
+            if (SqlErrors.isDuplicate(e)) {
+                return null;
+            }
+            throw e;
+        }
+        // The transaction may be rolled back, and DDL has committed the row.
+        return () -> sql.execute("delete from {lock} where holder = session_id(); commit");
+    }
+
+    @Override
+    public Bulk bulk() {
+        return new BatchBulk(sql);
+    }
+
+    /**
+     * A file counts as memory. After a kill H2 sometimes opens it in an earlier state, however long ago the last commit
+     * was written. Only never reusing space avoids that, and then the file grows with every commit.
+     */
+    @Override
+    public void prepare(JdbcSettings settings) {
+        String path = sql.query("select coalesce(database_path(), '')", row -> row.getString(1))
+                .get(0);
+        boolean inMemory = IN_MEMORY_PATH.matcher(path).matches();
+        if (!settings.allowInMemory()) {
+            throw new StoreSetupException(
+                    inMemory
+                            ? "The H2 database is in memory, so the inbox and the dead letters would be lost at shutdown."
+                            : "H2 can lose commits in its file when the process is killed, dead letters and the"
+                                    + " handlers' writes among them.",
+                    "Use PostgreSQL, MariaDB or MySQL. In tests, or to accept that loss, set"
+                            + " messaging.jdbc.allow-in-memory=true.");
+        }
+        if (!inMemory) {
+            writeAtOnce();
+        }
+    }
+
+    /** It makes a loss rare where it would be usual. Only an administrator may ask for it. */
+    private void writeAtOnce() {
+        try {
+            sql.execute("set write_delay 0");
+        } catch (DataAccessException e) {
+            if (!SqlErrors.isDenied(e)) {
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    public Runnable limit(Duration idle, @Nullable Duration lockWait) {
+        if (lockWait == null) {
+            return () -> {};
+        }
+        long before = sql.queryLongs("select lock_timeout()").get(0);
+        sql.execute("set lock_timeout " + lockWait.toMillis());
+        return () -> sql.execute("set lock_timeout " + before);
+    }
+
+    @Override
+    public BooleanSupplier watch() {
+        UUID marker = UUID.randomUUID();
+        sql.update("insert into {marker} (id) values (?)", marker);
+        return () -> sql.update("delete from {marker} where id = ?", marker) == 1;
+    }
+
+    @Override
+    public boolean advance(String group, List<Position> positions) {
+        return PositionTable.advanceEach(sql, group, positions);
+    }
+
+    /** H2 ignores {@link Connection#abort}; closing cancels the running statement and rolls back. */
+    @Override
+    public void abort(Connection physical) throws SQLException {
+        physical.close();
+    }
+}

@@ -1,0 +1,122 @@
+package io.messagingfailure.internal.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.internal.port.Control;
+import io.messagingfailure.internal.port.Outbox;
+import io.messagingfailure.internal.port.Positions;
+import io.messagingfailure.internal.port.Store;
+import io.messagingfailure.internal.port.StoreException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/**
+ * The way into the tables. It is safe for many threads. Except for {@link #open}, its methods and those of what it
+ * returns report trouble with the database as {@link StoreException}.
+ */
+public final class JdbcStorage {
+
+    private final Database database;
+    private final Schema schema;
+    private final Clock clock;
+
+    private JdbcStorage(Database database, Schema schema, Clock clock) {
+        this.schema = schema;
+        this.database = database;
+        this.clock = clock;
+    }
+
+    /**
+     * Detects the database, checks it, and creates or upgrades the tables if the settings allow it.
+     *
+     * @param transactionManager the JDBC or JPA transaction manager of {@code dataSource}
+     * @throws StoreSetupException if the database or the settings cannot be used
+     */
+    public static JdbcStorage open(
+            DataSource dataSource, PlatformTransactionManager transactionManager, JdbcSettings settings, Clock clock) {
+        return open(dataSource, transactionManager, settings, clock, schema -> schema.ensure(true, Schema.PATIENCE));
+    }
+
+    /** The same as {@link #open}, but it refuses tables of an older version, on which others may be working. */
+    public static JdbcStorage openWithoutUpgrade(
+            DataSource dataSource, PlatformTransactionManager transactionManager, JdbcSettings settings, Clock clock) {
+        return open(dataSource, transactionManager, settings, clock, schema -> schema.ensure(false, Schema.PATIENCE));
+    }
+
+    static JdbcStorage open(
+            DataSource dataSource,
+            PlatformTransactionManager transactionManager,
+            JdbcSettings settings,
+            Clock clock,
+            Consumer<Schema> ensure) {
+        Schema.checkNames(settings);
+        DataSource target = dataSource instanceof TransactionAwareDataSourceProxy proxy
+                ? requireNonNull(proxy.getTargetDataSource())
+                : dataSource;
+        try {
+            Sql sql = new Sql(target, settings.qualifiedPrefix());
+            Database database = new Database(target, transactionManager, sql, Dialect.detect(sql));
+            database.dialect().prepare(settings);
+            Schema schema = new Schema(database, settings);
+            ensure.accept(schema);
+            return new JdbcStorage(database, schema, clock);
+        } catch (StoreSetupException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw new StoreSetupException(
+                    "Could not open the store's database (" + SqlErrors.summary(e) + ").",
+                    "Check that the database is running, and the URL, user and password of the DataSource.",
+                    e);
+        }
+    }
+
+    /**
+     * The store of one handler.
+     *
+     * @param callTimeout how long a handler's transaction may sit idle before the server, where it can, ends it
+     * @param dedupRetention the least time for which a message id is remembered
+     */
+    public Store store(String group, String handler, Duration callTimeout, Duration dedupRetention) {
+        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention, false);
+    }
+
+    /** The same as {@link #store}, but it also copies each dead letter to the {@link #outbox()}. */
+    public Store publishingStore(String group, String handler, Duration callTimeout, Duration dedupRetention) {
+        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention, true);
+    }
+
+    /** The dead letters that have yet to be published. */
+    public Outbox outbox() {
+        return new OutboxTable(database, clock);
+    }
+
+    /** Deletes everything that is stored. It is for the test kit, and no lane may be running. */
+    public void erase() {
+        SqlErrors.attempt("empty the tables", () -> database.inTransaction(schema::erase));
+    }
+
+    /** The positions of one consumer group. */
+    public Positions positions(String group) {
+        return new PositionTable(database, group);
+    }
+
+    /** Reads what operators have asked of a handler, and gives it a row if it has none. */
+    public Control control(String group, String handler) {
+        return SqlErrors.attempt("read the handler's controls", () -> new HandlerTable(database).read(group, handler));
+    }
+
+    /** Deletes up to {@code limit} expired message ids that no other instance is deleting, and returns how many. */
+    public int forgetMessageIds(int limit) {
+        return SqlErrors.attempt(
+                "delete expired message ids", () -> MessageIdTable.forget(database, clock.millis(), limit));
+    }
+
+    /** The tables for the operator's side, which explains their failures itself. */
+    public Tables tables() {
+        return new Tables(database);
+    }
+}

@@ -1,0 +1,197 @@
+package io.messagingfailure.internal.jdbc;
+
+import static io.messagingfailure.internal.jdbc.Columns.Type.BIGINT;
+import static io.messagingfailure.internal.jdbc.Columns.Type.INTEGER;
+import static io.messagingfailure.internal.jdbc.Columns.Type.TEXT;
+
+import io.messagingfailure.internal.port.GuardState;
+import io.messagingfailure.internal.port.LogHistory;
+import io.messagingfailure.internal.port.LogId;
+import io.messagingfailure.internal.port.Partition;
+import io.messagingfailure.internal.port.Position;
+import io.messagingfailure.internal.port.Positions;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The position rows of one consumer group. */
+record PositionTable(Database database, String group) implements Positions {
+
+    static final Columns<Position> COLUMNS = new Columns<Position>()
+            .with("owner", TEXT, Position::owner)
+            .with("fence", BIGINT, Position::version)
+            .with("next_offset", BIGINT, Position::offset)
+            .with("next_seq", BIGINT, Position::nextSeq)
+            .with("guard_mark", BIGINT, position -> position.guard().mark())
+            .with("guard_streak", INTEGER, position -> position.guard().streak())
+            .with("suspended_millis", BIGINT, position -> position.guard().suspendedMillis())
+            .with("crashes", INTEGER, Position::crashes);
+
+    private static final Columns<Row> ROW =
+            new Columns<Row>().with(COLUMNS, Row::position).with(LogColumns.COLUMNS, Row::logs);
+
+    private static final String SELECT = "select topic, partition_no, token, " + ROW.names() + " from {position} ";
+
+    private static final String INSERT = """
+            insert into {position} (%s, partition_id, group_id, topic, partition_no, token)
+            values (%s, ?, ?, ?, ?, ?)
+            """.formatted(ROW.names(), ROW.placeholders());
+
+    private static final String CLAIM =
+            "update {position} set " + ROW.assignments() + " where partition_id = ? and fence = ?";
+
+    private static final String ADVANCE =
+            "update {position} set " + COLUMNS.assignments() + " where partition_id = ? and owner = ? and fence = ?";
+
+    /** {@link Dialect#advance} with one statement for each position. */
+    static boolean advanceEach(Sql sql, String group, List<Position> positions) {
+        for (Position position : positions) {
+            if (sql.update(ADVANCE, advanceArguments(group, position)) != 1) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The new values, and then the id, the owner and the version that the row must have. */
+    static @Nullable Object[] advanceArguments(String group, Position position) {
+        long id = Hashes.partitionId(group, position.partition());
+        return COLUMNS.values(position, id, position.owner(), position.version() - 1)
+                .toArray();
+    }
+
+    @Override
+    public @Nullable Row read(Partition partition) {
+        List<Row> rows = SqlErrors.attempt("read the position of " + partition, () -> select(partition, ""));
+        return rows.isEmpty() ? null : rows.get(0);
+    }
+
+    @Override
+    public List<Row> readAll() {
+        return SqlErrors.attempt(
+                "read the positions",
+                () -> database.sql().query(SELECT + "where group_id = ?", PositionTable::row, group));
+    }
+
+    @Override
+    public Row createIfAbsent(Row row) {
+        Partition partition = row.position().partition();
+        Row existing = read(partition);
+        if (existing != null) {
+            return existing;
+        }
+        return SqlErrors.attempt("create the position of " + partition, () -> {
+            database.insertIfAbsent(INSERT, insertArguments(row));
+            return select(partition, "").get(0);
+        });
+    }
+
+    @Override
+    public void createTogether(List<Row> rows) {
+        try {
+            database.inTransaction(() -> rows.stream()
+                    .mapToInt(row -> database.sql().update(INSERT, insertArguments(row)))
+                    .sum());
+        } catch (RuntimeException e) {
+            if (!SqlErrors.isDuplicate(e)) {
+                throw SqlErrors.explain("create the positions", e);
+            }
+        }
+    }
+
+    private @Nullable Object[] insertArguments(Row row) {
+        Partition partition = row.position().partition();
+        return ROW.values(row, id(partition), group, partition.topic(), partition.number(), row.token())
+                .toArray();
+    }
+
+    @Override
+    public boolean claim(Position claimed, LogHistory logs) {
+        List<@Nullable Object> values = COLUMNS.values(claimed);
+        values.addAll(LogColumns.COLUMNS.values(logs, id(claimed.partition()), claimed.version() - 1));
+        return updateUnlessLocked("claim " + claimed.partition(), CLAIM, values.toArray());
+    }
+
+    @Override
+    public void overtakeAll(Partition partition) {
+        SqlErrors.attempt(
+                "mark the dead letters of " + partition + " as overtaken",
+                () -> database.withoutWaiting(
+                        () -> database.sql().update("delete from {failed_key} where partition_id = ?", id(partition))));
+    }
+
+    @Override
+    public void doubt(Partition partition, LogId log) {
+        SqlErrors.attempt(
+                "mark the position of " + partition,
+                () -> database.withoutWaiting(() -> database.sql()
+                        .update(
+                                "update {position} set doubted_log = ? where partition_id = ?",
+                                LogColumns.text(log),
+                                id(partition))));
+    }
+
+    @Override
+    public void callOwners() {
+        List<Long> handlers = SqlErrors.attempt(
+                "read the handlers",
+                () -> database.sql()
+                        .query("select handler_id from {handler} where group_id = ?", row -> row.getLong(1), group));
+        for (long handler : handlers) {
+            updateUnlessLocked(
+                    "call the owners", "update {handler} set revision = revision + 1 where handler_id = ?", handler);
+        }
+    }
+
+    @Override
+    public void release(Position position) {
+        updateUnlessLocked(
+                "release " + position.partition(),
+                "update {position} set owner = null where partition_id = ? and owner = ?",
+                id(position.partition()),
+                position.owner());
+    }
+
+    /** Reads the rows of these positions as they are once every transaction that is writing them has ended. */
+    List<Position> readSettled(List<Position> positions) {
+        return database.withoutWaiting(() -> positions.stream()
+                .flatMap(position -> select(position.partition(), " for update").stream())
+                .map(Row::position)
+                .toList());
+    }
+
+    private boolean updateUnlessLocked(String action, String statement, @Nullable Object... arguments) {
+        try {
+            return database.withoutWaiting(() -> database.sql().update(statement, arguments)) == 1;
+        } catch (RuntimeException e) {
+            if (SqlErrors.isLockTimeout(e)) {
+                return false;
+            }
+            throw SqlErrors.explain(action, e);
+        }
+    }
+
+    private List<Row> select(Partition partition, String lock) {
+        return database.sql().query(SELECT + "where partition_id = ?" + lock, PositionTable::row, id(partition));
+    }
+
+    private static Row row(ResultSet row) throws SQLException {
+        return new Row(
+                new Position(
+                        new Partition(row.getString("topic"), row.getInt("partition_no")),
+                        row.getString("owner"),
+                        row.getLong("fence"),
+                        row.getLong("next_offset"),
+                        row.getLong("next_seq"),
+                        new GuardState(
+                                row.getLong("guard_mark"), row.getInt("guard_streak"), row.getLong("suspended_millis")),
+                        row.getInt("crashes")),
+                row.getString("token"),
+                LogColumns.read(row));
+    }
+
+    private long id(Partition partition) {
+        return Hashes.partitionId(group, partition);
+    }
+}

@@ -1,0 +1,92 @@
+package io.messagingfailure.internal.jdbc;
+
+import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.internal.port.StoreException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables as the package {@code operator} reaches them. A statement
+ * names a table as {@code {inbox}}, and runs in the thread's transaction if it has one.
+ */
+public final class Tables {
+
+    /** Longer than a frozen lane can keep its position locked, where the server limits that. */
+    private static final Duration LOCK_WAIT = Dialect.SHORT_IDLE.plusSeconds(5);
+
+    private final Database database;
+
+    Tables(Database database) {
+        this.database = database;
+    }
+
+    /** Makes a value of the current row. */
+    @FunctionalInterface
+    public interface Reader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    public <T> List<T> query(String statement, Reader<T> reader, @Nullable Object... arguments) {
+        return database.sql().query(statement, reader::read, arguments);
+    }
+
+    public List<Long> queryLongs(String statement, @Nullable Object... arguments) {
+        return database.sql().queryLongs(statement, arguments);
+    }
+
+    public int update(String statement, @Nullable Object... arguments) {
+        return database.sql().update(statement, arguments);
+    }
+
+    /** Inserts one row, and returns its generated id. */
+    public long insert(String statement, @Nullable Object... arguments) {
+        return database.sql()
+                .batchForIds(statement, List.of(Arrays.<@Nullable Object>asList(arguments)))
+                .get(0);
+    }
+
+    /** Runs {@code work} in a transaction of its own. */
+    public <T> T inTransaction(Supplier<T> work) {
+        return database.beginOwn(LOCK_WAIT).complete(work);
+    }
+
+    /** Gives a handler a row if it has none, and returns the row's id. */
+    public long handlerId(String group, String handler) {
+        new HandlerTable(database).read(group, handler);
+        return Hashes.handlerId(group, handler);
+    }
+
+    /** The same for the row in which an application says what a handler reads. Two may use one group and name. */
+    public long announcementId(String group, String handler, String application) {
+        long id = Hashes.announcementId(group, handler, application);
+        new HandlerTable(database).read(id, group, handler);
+        return id;
+    }
+
+    /** The id of the failure group with this root cause and frame. */
+    public static String failureGroup(String rootCauseType, String frame) {
+        return HexFormat.of().toHexDigits(Hashes.causeId(rootCauseType, frame));
+    }
+
+    /** Reads the record of an inbox row or a dead letter. */
+    public static Envelope envelope(ResultSet row) throws SQLException {
+        return RecordColumns.envelope(row);
+    }
+
+    /** Reads the failure of a row, if it has one. */
+    public static @Nullable Failure failure(ResultSet row) throws SQLException {
+        return RecordColumns.failure(row);
+    }
+
+    /** Describes a failure to do {@code action} in words that are safe to show. */
+    public static StoreException explain(String action, RuntimeException failure) {
+        return SqlErrors.explain(action, failure);
+    }
+}

@@ -1,0 +1,210 @@
+package io.messagingfailure.internal.jdbc.operator;
+
+import io.messagingfailure.deadletter.ActionResult;
+import io.messagingfailure.deadletter.AuditEntry;
+import io.messagingfailure.deadletter.Selection;
+import io.messagingfailure.internal.jdbc.Tables;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One replay or discard. It goes through each partition in sequence order, in chunks that commit one by one, so a lane
+ * never finds a later dead letter of a key queued before an earlier one.
+ */
+final class BulkAction {
+
+    private static final String DISCARD_NOTE =
+            "A discarded dead letter is gone for good. If it holds a key, later messages of that key go on without it.";
+
+    /** The partition's lane cannot commit while a chunk is being written. */
+    private static final int CHUNK = 500;
+
+    private final Access access;
+    private final Tables tables;
+    private final Scope scope;
+    private final Selection selection;
+    private final boolean replay;
+    private final Condition condition;
+    private final @Nullable DryRun dryRun;
+
+    /** The highest winner that a dry run has counted in each partition. */
+    private final Map<Long, Long> lastCounted = new HashMap<>();
+
+    /** How many dead letters each share has that need {@code includeOvertaken}, if it has any. */
+    private final Map<Share, Long> overtaken = new HashMap<>();
+
+    private long room;
+    private long count;
+
+    BulkAction(Access access, Tables tables, Selection selection, boolean replay) {
+        this.access = access;
+        this.tables = tables;
+        this.scope = access.scope(tables);
+        this.selection = selection;
+        this.replay = replay;
+        Condition selected = selection.ids().isEmpty()
+                ? Condition.of(Condition.kinds(tables, scope, selection.filter()), selection.filter())
+                : Condition.ofIds(selection.ids());
+        this.room = selection.limit();
+        String token = selection.dryRunToken();
+        if (token != null) {
+            DryRun earlier = DryRun.parse(token, selection, replay);
+            selected = earlier.narrow(selected);
+            room = Math.min(room, earlier.limit());
+        }
+        this.dryRun = selection.isDryRun() ? DryRun.begin(tables, selected, room) : null;
+        this.condition = dryRun == null ? selected : dryRun.narrow(selected);
+    }
+
+    ActionResult run(String actor) {
+        requireIds();
+        Readers readers = access.readers(tables);
+        Map<String, Long> skipped = new TreeMap<>();
+        List<Share> shares = new ArrayList<>();
+        for (Share share : Share.all(tables, condition)) {
+            String obstacle = obstacle(share, readers);
+            if (obstacle == null) {
+                shares.add(share);
+                countOvertaken(share, readers);
+            } else {
+                skipped.merge(obstacle, share.count(), Long::sum);
+            }
+        }
+        long allOvertaken =
+                overtaken.values().stream().mapToLong(Long::longValue).sum();
+        if (allOvertaken > 0 && !selection.includesOvertaken()) {
+            skipped.put(Overtaken.REASON, allOvertaken);
+        }
+        Long actionId = selection.isDryRun() ? null : record(shares, actor);
+        workThrough(shares, actionId);
+        return new ActionResult(
+                actionId,
+                selection.isDryRun(),
+                count,
+                skipped.entrySet().stream()
+                        .map(entry -> new ActionResult.Skipped(entry.getValue(), entry.getKey()))
+                        .toList(),
+                allOvertaken,
+                replay ? Overtaken.note(selection) : DISCARD_NOTE,
+                dryRunToken(shares));
+    }
+
+    /** Unless the limit cut it short, a dry run has counted its shares to their ends, if only as overtaken. */
+    private @Nullable String dryRunToken(List<Share> shares) {
+        if (dryRun == null) {
+            return null;
+        }
+        Map<Long, Long> lastWinners = room == 0
+                ? lastCounted
+                : shares.stream().collect(Collectors.toMap(Share::partitionId, Share::last, Math::max));
+        return dryRun.upTo(lastWinners).token(selection, replay);
+    }
+
+    private void countOvertaken(Share share, Readers readers) {
+        if (replay && Overtaken.needAsking(readers, share.group(), share.topic())) {
+            long found = new PartitionRows(tables, share.partitionId(), share.group())
+                    .countOvertaken(condition, new PartitionRows.Range(share.first(), share.last()));
+            if (found > 0) {
+                overtaken.put(share, found);
+            }
+        }
+    }
+
+    private void requireIds() {
+        if (!selection.ids().isEmpty()) {
+            Set<Long> missing = new TreeSet<>(selection.ids());
+            tables
+                    .query(
+                            "select id, group_id, topic from {dead_letter} where id " + Access.in(selection.ids()),
+                            row -> Map.entry(row.getLong(1), scope.sees(row.getString(2), row.getString(3))))
+                    .stream()
+                    .filter(Map.Entry::getValue)
+                    .forEach(visible -> missing.remove(visible.getKey()));
+            if (!missing.isEmpty()) {
+                throw Access.noDeadLetter(missing.iterator().next()
+                        + (missing.size() > 1 ? ", nor are there " + (missing.size() - 1) + " more of the ids" : ""));
+            }
+        }
+    }
+
+    private @Nullable String obstacle(Share share, Readers readers) {
+        if (!replay) {
+            return share.state().equals("TAKEN") && !readers.isOrphan(share.group(), share.topic())
+                    ? "Their replay has begun and is retrying."
+                    : null;
+        }
+        if (!share.state().equals("DEAD")) {
+            return "They are being replayed already.";
+        }
+        return readers.orphanReason(share.partitionId(), share.group(), share.topic());
+    }
+
+    private long record(List<Share> shares, String actor) {
+        String group = scope.auditGroup(shares.stream().map(Share::group).collect(Collectors.toSet()));
+        AuditEntry.Action action = replay ? AuditEntry.Action.REPLAY : AuditEntry.Action.DISCARD;
+        return tables.inTransaction(() -> new Audit(tables)
+                .record(
+                        action,
+                        group,
+                        selection.toString(),
+                        actor,
+                        access.clock().millis()));
+    }
+
+    /** The shares take turns, so that a lane handles one partition's chunk while the next partition is locked. */
+    private void workThrough(List<Share> shares, @Nullable Long actionId) {
+        Map<Share, Iterator<PartitionRows.Range>> chunks = new HashMap<>();
+        Deque<Share> turns = new ArrayDeque<>(shares);
+        while (room > 0 && !turns.isEmpty()) {
+            Share share = turns.removeFirst();
+            PartitionRows rows = new PartitionRows(tables, share.partitionId(), share.group());
+            Iterator<PartitionRows.Range> ranges = chunks.computeIfAbsent(
+                    share,
+                    unused -> rows.split(condition, share.first(), share.last(), CHUNK)
+                            .iterator());
+            PartitionRows.Range range = ranges.next();
+            if (actionId == null) {
+                count += chunk(rows, share, range, null);
+            } else {
+                count += rows.locked(() -> chunk(rows, share, range, actionId));
+                access.changed(share.group());
+            }
+            if (ranges.hasNext()) {
+                turns.addLast(share);
+            }
+        }
+    }
+
+    /** Returns how many dead letters it changed, or would change. */
+    private long chunk(PartitionRows rows, Share share, PartitionRows.Range range, @Nullable Long actionId) {
+        boolean skipOvertaken = overtaken.containsKey(share) && !selection.includesOvertaken();
+        List<Long> winners = rows.winners(share.state(), condition, range, skipOvertaken, room);
+        if (winners.isEmpty()) {
+            return 0;
+        }
+        room -= winners.size();
+        if (actionId == null) {
+            lastCounted.merge(share.partitionId(), winners.get(winners.size() - 1), Math::max);
+            return rows.count(share.state(), winners);
+        }
+        if (!replay) {
+            rows.recordDiscard(share.state(), winners, actionId, access.clock().millis());
+        }
+        int changed = replay
+                ? rows.queue(winners, actionId, selection.includesOvertaken())
+                : rows.discard(share.state(), winners);
+        new Audit(tables).addAffected(actionId, changed);
+        rows.raiseRevision();
+        return changed;
+    }
+}

@@ -1,0 +1,130 @@
+package io.messagingfailure.internal.jdbc.operator;
+
+import io.messagingfailure.deadletter.OperationException;
+import io.messagingfailure.deadletter.Selection;
+import io.messagingfailure.internal.jdbc.Tables;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+
+/**
+ * Which dead letters a dry run counted. The operator carries it to the real action as a token, so nothing is stored.
+ *
+ * <p>Times cannot tell, since a dead letter may be stored long after its failure. Nor can one highest id, since the
+ * transactions of different lanes commit in any order. Within a partition the ids do commit in order.
+ *
+ * @param limit the dry run's limit
+ */
+record DryRun(long limit, List<Bound> bounds) {
+
+    /**
+     * Where the count ended in one partition.
+     *
+     * @param lastId dead letters with a higher id were stored later
+     * @param lastHistoryId those with a higher id in their history have failed again since
+     */
+    record Bound(long partitionId, long lastId, long lastHistoryId, long lastWinner) {}
+
+    private static final String LAST_FAILURE = """
+            coalesce((select max(h.id) from {history} h
+                where h.dead_letter_id = {dead_letter}.id and h.action = 'FAILED'), 0)
+            """;
+
+    /** Fixes what a dry run that begins now may count. */
+    static DryRun begin(Tables tables, Condition selected, long limit) {
+        Map<Long, Long> history = new HashMap<>();
+        tables.query(
+                        "select partition_id, max(id) from {history} group by partition_id",
+                        row -> Map.entry(row.getLong(1), row.getLong(2)))
+                .forEach(last -> history.put(last.getKey(), last.getValue()));
+        List<Bound> bounds = tables.query(
+                "select partition_id, max(id) from {dead_letter} where " + selected.sql() + " group by partition_id",
+                row -> new Bound(
+                        row.getLong(1), row.getLong(2), history.getOrDefault(row.getLong(1), 0L), Long.MAX_VALUE),
+                selected.arguments());
+        return new DryRun(limit, bounds);
+    }
+
+    /** The part up to these winners, by partition. */
+    DryRun upTo(Map<Long, Long> lastWinners) {
+        List<Bound> kept = new ArrayList<>();
+        for (Bound bound : bounds) {
+            Long last = lastWinners.get(bound.partitionId());
+            if (last != null) {
+                kept.add(new Bound(bound.partitionId(), bound.lastId(), bound.lastHistoryId(), last));
+            }
+        }
+        return new DryRun(limit, kept);
+    }
+
+    /** Those of the selected dead letters that lie within the bounds. */
+    Condition narrow(Condition selected) {
+        return bounds.isEmpty()
+                ? Condition.NONE
+                : new Condition(
+                        "%s and id <= %s and winner_seq <= %s and (replays = 0 or %s <= %s)"
+                                .formatted(
+                                        selected.sql(),
+                                        byPartition(Bound::lastId),
+                                        byPartition(Bound::lastWinner),
+                                        LAST_FAILURE,
+                                        byPartition(Bound::lastHistoryId)),
+                        selected.values());
+    }
+
+    private String byPartition(ToLongFunction<Bound> value) {
+        return bounds.stream()
+                .map(bound -> " when " + bound.partitionId() + " then " + value.applyAsLong(bound))
+                .collect(Collectors.joining("", "case partition_id", " else -1 end"));
+    }
+
+    String token(Selection selection, boolean replay) {
+        ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + Long.BYTES * (1 + 4 * bounds.size()));
+        bytes.putInt(subject(selection, replay)).putLong(limit);
+        for (Bound bound : bounds) {
+            bytes.putLong(bound.partitionId()).putLong(bound.lastId());
+            bytes.putLong(bound.lastHistoryId()).putLong(bound.lastWinner());
+        }
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.array());
+    }
+
+    static DryRun parse(String token, Selection selection, boolean replay) {
+        try {
+            ByteBuffer bytes = ByteBuffer.wrap(Base64.getUrlDecoder().decode(token));
+            int subject = bytes.getInt();
+            long limit = bytes.getLong();
+            List<Bound> bounds = new ArrayList<>();
+            while (bytes.hasRemaining()) {
+                bounds.add(new Bound(bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.getLong()));
+            }
+            if (subject == subject(selection, replay)) {
+                return new DryRun(limit, bounds);
+            }
+        } catch (IllegalArgumentException | BufferUnderflowException e) {
+            throw notFromItsDryRun();
+        }
+        throw notFromItsDryRun();
+    }
+
+    private static OperationException notFromItsDryRun() {
+        return OperationException.invalid(
+                "The 'dryRunToken' must come from a dry run of the same action, with the same ids or filter.");
+    }
+
+    /** It is the same in every JVM, since another instance may get the token. */
+    private static int subject(Selection selection, boolean replay) {
+        return Objects.hash(
+                replay,
+                selection.ids(),
+                selection.filter().toString(),
+                Arrays.hashCode(selection.filter().key()));
+    }
+}

@@ -1,0 +1,116 @@
+package io.messagingfailure.internal.kafka;
+
+import static java.time.Duration.ofSeconds;
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.internal.kafka.claim.Buffer;
+import io.messagingfailure.internal.kafka.claim.ClaimSettings;
+import io.messagingfailure.internal.lane.Failures;
+import io.messagingfailure.internal.port.LogId;
+import io.messagingfailure.internal.port.Partition;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Notices when the log changes under the consumer: another cluster, a topic that is created again, and records that
+ * are deleted at either end. It runs on the consumer's thread.
+ */
+final class LogWatch {
+
+    private static final Log log = LogFactory.getLog(LogWatch.class);
+    private static final long ID_CHECK_NANOS = ofSeconds(5).toNanos();
+
+    private record KnownId(LogId id, long asOfUpdate) {}
+
+    private final ConsumerSettings settings;
+    private final Buffer buffer;
+    private final Topics topics;
+    private final MetadataUpdates updates;
+    private final Duration timeout;
+    private final Map<String, KnownId> ids = new HashMap<>();
+    private long idsCheckedAt = System.nanoTime();
+
+    LogWatch(ConsumerSettings settings, Buffer buffer, Topics topics, MetadataUpdates updates) {
+        this.settings = settings;
+        this.buffer = buffer;
+        this.topics = topics;
+        this.updates = updates;
+        this.timeout = settings.requestTimeout();
+    }
+
+    /**
+     * Ends the claims that were made on another log of this name, before polled records reach the lane. A new log can
+     * outgrow the old offset unnoticed, and its records from there on would run twice. The consumer fetches by topic
+     * id, so it takes a metadata update to reach a new log, and only then is there a need to ask.
+     *
+     * @return false if Kafka did not say which topic it is
+     */
+    boolean confirm(String topic) {
+        long update = updates.count();
+        KnownId known = ids.get(topic);
+        try {
+            if (known == null || known.asOfUpdate() != update) {
+                known = new KnownId(id(topic).get(timeout.toMillis(), TimeUnit.MILLISECONDS), update);
+                ids.put(topic, known);
+            }
+            buffer.topicIs(topic, known.id());
+            return true;
+        } catch (ExecutionException | TimeoutException e) {
+            log.warn("Group '" + settings.handler().group() + "' cannot confirm the id of " + topic
+                    + ", and reads its records again: " + Failures.summary(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return false;
+    }
+
+    /** For a new log that ends at the old offset, and so delivers nothing. It does not wait for the answers. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void check(long now) {
+        if (now - idsCheckedAt >= ID_CHECK_NANOS) {
+            idsCheckedAt = now;
+            Set<String> assigned = buffer.assignments().stream()
+                    .map(assignment -> assignment.partition().topic())
+                    .collect(Collectors.toSet());
+            ids.keySet().retainAll(assigned);
+            assigned.forEach(topic -> id(topic).thenAccept(id -> buffer.topicIs(topic, id)));
+        }
+    }
+
+    private CompletableFuture<LogId> id(String topic) {
+        return topics.describe(topic).thenApply(found -> new LogId(updates.cluster(), found.id()));
+    }
+
+    /** Reading goes on behind what retention has deleted. Anything else is for the next claim to judge. */
+    void outOfRange(OffsetOutOfRangeException failure, Consumer<?, ?> consumer) {
+        Map<TopicPartition, Long> starts = consumer.beginningOffsets(failure.partitions(), timeout);
+        Map<TopicPartition, Long> ends = consumer.endOffsets(failure.partitions(), timeout);
+        failure.offsetOutOfRangePartitions().forEach((kafka, offset) -> {
+            Partition partition = new Partition(kafka.topic(), kafka.partition());
+            long start = requireNonNull(starts.get(kafka));
+            if (failure instanceof LogTruncationException truncation) {
+                OffsetAndMetadata fork = truncation.divergentOffsets().get(kafka);
+                buffer.logEndsAt(partition, fork == null ? start : fork.offset());
+            } else if (offset < start && settings.reset() != ClaimSettings.Reset.NONE) {
+                buffer.reportDeleted(partition, offset, start);
+            } else {
+                buffer.logEndsAt(partition, requireNonNull(ends.get(kafka)));
+            }
+            consumer.seek(kafka, start);
+        });
+    }
+}

@@ -1,0 +1,131 @@
+package io.messagingfailure.internal.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds the bytes that one poll returns. Kafka's own limits apply before decompression, so a small fetch can unpack to
+ * hundreds of large records. Records beyond the budget are emptied as they are unpacked, cut from the poll before the
+ * application's interceptors see it, and fetched again.
+ */
+final class PollBudget implements Deserializer<byte[]> {
+
+    private static final String CONFIG_NAME = "messaging.poll-budget";
+    private static final byte[] LEFT_OUT = new byte[0];
+
+    private final ByteArrayDeserializer bytes = new ByteArrayDeserializer();
+    private final Map<TopicPartition, OffsetAndMetadata> cuts = new HashMap<>();
+    private final long budget;
+    private long used;
+
+    PollBudget(long budget) {
+        this.budget = budget;
+    }
+
+    /** Puts the budget's interceptor before those that the configuration has. */
+    void install(Map<String, Object> config) {
+        String name = ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG;
+        List<Object> interceptors = new ArrayList<>(List.of(Cutter.class));
+        interceptors.addAll(
+                (List<?>) ConfigDef.parseType(name, config.getOrDefault(name, List.of()), ConfigDef.Type.LIST));
+        config.put(name, interceptors);
+        config.put(CONFIG_NAME, this);
+    }
+
+    /** Seeks back to what the last poll left out. It must run before anything else uses the consumer's positions. */
+    void endPoll(Consumer<?, ?> consumer) {
+        used = 0;
+        if (!cuts.isEmpty()) {
+            cuts.keySet().retainAll(consumer.assignment());
+            cuts.forEach(consumer::seek);
+            cuts.clear();
+        }
+    }
+
+    @Override
+    public byte[] deserialize(String topic, byte[] data) {
+        return data;
+    }
+
+    @Override
+    public byte[] deserialize(String topic, Headers headers, ByteBuffer data) {
+        if (used >= budget) {
+            // A header can be large itself, and until it has been read it keeps the whole unpacked record in memory.
+            for (Header header : headers.toArray()) {
+                headers.remove(header.key());
+            }
+            return LEFT_OUT;
+        }
+        used += data.remaining();
+        for (Header header : headers) {
+            byte[] value = header.value();
+            used += value == null ? 0 : value.length;
+        }
+        return bytes.deserialize(topic, headers, data);
+    }
+
+    /** Ends each partition's records before the first that was left out. */
+    ConsumerRecords<byte[], byte[]> cut(ConsumerRecords<byte[], byte[]> polled) {
+        if (used < budget) {
+            return polled;
+        }
+        Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> kept = new LinkedHashMap<>();
+        for (TopicPartition partition : polled.partitions()) {
+            List<ConsumerRecord<byte[], byte[]>> whole = new ArrayList<>();
+            for (ConsumerRecord<byte[], byte[]> record : polled.records(partition)) {
+                if (record.value() == LEFT_OUT) {
+                    cuts.put(partition, new OffsetAndMetadata(record.offset()));
+                    break;
+                }
+                whole.add(record);
+            }
+            if (!whole.isEmpty()) {
+                kept.put(partition, whole);
+            }
+        }
+        Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>(polled.nextOffsets());
+        next.putAll(cuts);
+        return new ConsumerRecords<>(kept, next);
+    }
+
+    /** Public only because Kafka creates it. */
+    public static final class Cutter implements ConsumerInterceptor<byte[], byte[]> {
+
+        private @Nullable PollBudget budget;
+
+        @Override
+        public void configure(Map<String, ?> config) {
+            budget = (PollBudget) config.get(CONFIG_NAME);
+        }
+
+        @Override
+        public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
+            return requireNonNull(budget).cut(records);
+        }
+
+        @Override
+        public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+        @Override
+        public void close() {}
+    }
+}

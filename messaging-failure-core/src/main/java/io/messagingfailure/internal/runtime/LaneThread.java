@@ -1,0 +1,112 @@
+package io.messagingfailure.internal.runtime;
+
+import io.messagingfailure.internal.lane.Failures;
+import io.messagingfailure.internal.lane.Lane;
+import io.messagingfailure.internal.port.StopException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The thread of one lane, with its consumer. */
+final class LaneThread {
+
+    private static final Log log = LogFactory.getLog(HandlerRunner.class);
+
+    private final LaneFactory.Parts parts;
+    private final Thread thread;
+    private final Semaphore wakeUps = new Semaphore(0);
+    private volatile boolean running = true;
+    private volatile @Nullable StopException stop;
+
+    LaneThread(String name, LaneFactory.Parts parts) {
+        this.parts = parts;
+        this.thread = new Thread(this::run, name);
+        // A handler that is stuck must not keep the process from ending.
+        thread.setDaemon(true);
+    }
+
+    void start() {
+        parts.feed().start(this::wake);
+        thread.start();
+    }
+
+    Lane lane() {
+        return parts.lane();
+    }
+
+    void wake() {
+        if (wakeUps.availablePermits() == 0) {
+            wakeUps.release();
+        }
+    }
+
+    /** Why the lane or its consumer has stopped by itself, or null. */
+    @Nullable
+    StopException failure() {
+        String consumerFailure = parts.feed().failure();
+        return stop != null || consumerFailure == null ? stop : new StopException(consumerFailure, false);
+    }
+
+    boolean isAlive() {
+        return thread.isAlive();
+    }
+
+    /** Whether a handler is stopping its own lane, which could never wait for that call. */
+    boolean isCurrent() {
+        return Thread.currentThread().equals(thread);
+    }
+
+    String frames() {
+        return Failures.lines(thread.getStackTrace());
+    }
+
+    void beginStop() {
+        running = false;
+        parts.lane().beginStop();
+        parts.feed().beginStop();
+        wake();
+    }
+
+    /** Waits for the thread to end, at most until {@code deadline} of {@link System#nanoTime()}. */
+    void join(long deadline) {
+        try {
+            TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    void leaveGroup(boolean stuck) {
+        parts.feed().stop(stuck);
+    }
+
+    private void run() {
+        try {
+            while (running) {
+                long millis = parts.lane().step();
+                if (millis > 0) {
+                    await(millis);
+                }
+            }
+        } catch (StopException e) {
+            stop = e;
+        } catch (RuntimeException | Error e) {
+            stop = new StopException("The lane failed with " + Failures.summary(e), false);
+        } finally {
+            parts.lane().close();
+            parts.cleanUp().run();
+        }
+    }
+
+    private void await(long millis) {
+        try {
+            if (wakeUps.tryAcquire(millis, TimeUnit.MILLISECONDS)) {
+                wakeUps.drainPermits();
+            }
+        } catch (InterruptedException e) {
+            log.debug("A lane ignores an interrupt that was meant for its handler", e);
+        }
+    }
+}

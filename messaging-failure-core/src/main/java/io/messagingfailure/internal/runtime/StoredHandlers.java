@@ -1,0 +1,146 @@
+package io.messagingfailure.internal.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.deadletter.OperationException;
+import io.messagingfailure.engine.control.HandlerInfo;
+import io.messagingfailure.engine.control.HandlerReport;
+import io.messagingfailure.engine.control.HandlerState;
+import io.messagingfailure.engine.control.Handlers;
+import io.messagingfailure.engine.control.KeyWait;
+import io.messagingfailure.engine.control.Overview;
+import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.port.Partition;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** {@link Handlers} that puts together what this instance, the database and Kafka know. */
+public final class StoredHandlers implements Handlers {
+
+    private static final Log log = LogFactory.getLog(StoredHandlers.class);
+    private static final long KAFKA_WAIT_SECONDS = 2;
+
+    private final HandlerRunners runners;
+    private final HandlerStore store;
+    private final LogRanges logRanges;
+    private final ToIntFunction<String> guardThreshold;
+
+    /** @param guardThreshold the streak that suspends a handler, by its name; 0 if its outage guard is off */
+    public StoredHandlers(
+            HandlerRunners runners, HandlerStore store, LogRanges logRanges, ToIntFunction<String> guardThreshold) {
+        this.runners = runners;
+        this.store = store;
+        this.logRanges = logRanges;
+        this.guardThreshold = guardThreshold;
+    }
+
+    @Override
+    public Overview overview() {
+        return store.overview();
+    }
+
+    @Override
+    public List<HandlerReport> list() {
+        return reports(runners.all());
+    }
+
+    @Override
+    public HandlerReport show(String name) {
+        return reports(List.of(runner(name))).get(0);
+    }
+
+    private List<HandlerReport> reports(List<HandlerRunner> some) {
+        List<CompletableFuture<Optional<Map<Partition, LogRanges.Range>>>> ranges =
+                some.stream().map(runner -> askKafka(runner.info())).toList();
+        Overview overview = store.overview();
+        return IntStream.range(0, some.size())
+                .mapToObj(i -> report(some.get(i), overview, ranges.get(i).join()))
+                .toList();
+    }
+
+    private CompletableFuture<Optional<Map<Partition, LogRanges.Range>>> askKafka(HandlerInfo handler) {
+        return CompletableFuture.completedFuture(handler)
+                .thenCompose(logRanges::of)
+                .orTimeout(KAFKA_WAIT_SECONDS, TimeUnit.SECONDS)
+                .thenApply(Optional::of)
+                .exceptionally(failure -> {
+                    log.debug("The lag of handler '" + handler.name() + "' is unknown", failure);
+                    return Optional.empty();
+                });
+    }
+
+    private HandlerReport report(
+            HandlerRunner runner, Overview overview, Optional<Map<Partition, LogRanges.Range>> ranges) {
+        HandlerInfo info = runner.info();
+        HandlerStore.Stored stored = store.read(info);
+        Overview.Entry entry = requireNonNull(overview.handlers().get(info.name()));
+        Status status = runner.status();
+        int threshold = guardThreshold.applyAsInt(info.name());
+        return new HandlerReport(
+                info,
+                status,
+                stored.pause(),
+                status.state() == HandlerState.SUSPENDED || (threshold > 0 && stored.streak() >= threshold),
+                entry.deadLetters(),
+                entry.inbox(),
+                ranges.map(known -> entry.inbox() + unread(known, stored.offsets()))
+                        .orElse(null),
+                stored.oldestWaiting());
+    }
+
+    private static long unread(Map<Partition, LogRanges.Range> ranges, Map<Partition, Long> offsets) {
+        long unread = 0;
+        for (Map.Entry<Partition, LogRanges.Range> partition : ranges.entrySet()) {
+            LogRanges.Range range = partition.getValue();
+            long next = Math.max(range.start(), offsets.getOrDefault(partition.getKey(), 0L));
+            unread += Math.max(0, range.end() - next);
+        }
+        return unread;
+    }
+
+    @Override
+    public List<KeyWait> waitingFor(String name, byte[] key) {
+        return store.waitingFor(runner(name).info(), key);
+    }
+
+    @Override
+    public void pause(String name, String actor) {
+        store.pause(runner(name).info(), actor);
+    }
+
+    @Override
+    public void resume(String name, String actor) {
+        store.resume(runner(name).info(), actor);
+    }
+
+    @Override
+    public void release(String name, String actor) {
+        store.release(runner(name).info(), actor);
+    }
+
+    @Override
+    public void start(String name) {
+        runner(name).start();
+    }
+
+    @Override
+    public void stop(String name) {
+        runner(name).stop();
+    }
+
+    private HandlerRunner runner(String name) {
+        return runners.find(name)
+                .orElseThrow(() -> OperationException.notFound("There is no handler '" + name
+                        + "'. This application has "
+                        + runners.all().stream()
+                                .map(runner -> runner.info().name())
+                                .toList() + "."));
+    }
+}

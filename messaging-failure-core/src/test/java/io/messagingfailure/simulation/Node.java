@@ -1,0 +1,164 @@
+package io.messagingfailure.simulation;
+
+import static java.time.Duration.ofMillis;
+
+import io.messagingfailure.TransactionHook;
+import io.messagingfailure.deadletter.DeadLetter;
+import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.kafka.claim.ClaimSettings;
+import io.messagingfailure.internal.kafka.claim.ClaimingSource;
+import io.messagingfailure.internal.lane.FailureRatioBreaker;
+import io.messagingfailure.internal.lane.Lane;
+import io.messagingfailure.internal.lane.LaneContext;
+import io.messagingfailure.internal.lane.QuarantineGate;
+import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.port.Source;
+import io.messagingfailure.internal.port.StopException;
+import io.messagingfailure.rules.FailureRuleRegistry;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One process of the application, with its lanes. */
+public final class Node {
+
+    /** Unwinds the stack of a process that has died. Whatever it tries afterwards throws this again. */
+    static final class Death extends Error {
+
+        Death() {
+            super(null, null, false, false);
+        }
+    }
+
+    /** A real lane with its simulated surroundings. */
+    final class Slot {
+
+        final SimConsumer consumer;
+        final Lane lane;
+        long wakeAt;
+
+        Slot(String instance, FailureRuleRegistry rules, FailureRatioBreaker breaker, QuarantineGate gate) {
+            SimStore store = new SimStore(world, Node.this);
+            consumer = new SimConsumer(world, Node.this, () -> wakeAt = 0);
+            Source source = new ClaimingSource(
+                    CLAIMING, consumer.buffer, consumer, store, instance, world::uniqueId, world.clock);
+            TransactionHook hook = (handler, group, transaction) -> {
+                tenant = group;
+                transaction.run();
+            };
+            lane = new Lane(new LaneContext(
+                    world.setup.lane(),
+                    rules,
+                    new SimHandler(world, Node.this, store, this::watch),
+                    hook,
+                    world.setup.interceptor,
+                    source,
+                    store,
+                    () -> world.tables.control,
+                    listener(),
+                    breaker,
+                    gate,
+                    world.clock,
+                    world.random));
+        }
+
+        private void watch() {
+            lane.watch();
+        }
+
+        void step() {
+            busy = true;
+            wakeAt = Long.MAX_VALUE;
+            try {
+                long wait = lane.step();
+                wakeAt = Math.min(wakeAt, world.clock.millis() + wait);
+                Status status = lane.status();
+                world.states.add(status.state());
+                world.check(dead || !status.reason().startsWith("The lane failed"), status.reason());
+            } catch (StopException e) {
+                if (!world.moves.answers(e)) {
+                    world.stops.add(e);
+                }
+                busy = false;
+                stop();
+            } catch (Death e) {
+                world.check(dead, "a live process dies");
+            } finally {
+                busy = false;
+            }
+        }
+    }
+
+    private static final ClaimSettings CLAIMING =
+            new ClaimSettings(World.GROUP, "broker", null, ClaimSettings.Reset.EARLIEST, false);
+
+    final List<Slot> slots = new ArrayList<>();
+    boolean dead;
+
+    /** Whether one of its lanes is in a step, which other processes may be running inside of. */
+    boolean busy;
+
+    long unawareUntil;
+    String tenant;
+
+    private final World world;
+
+    Node(World world) {
+        this.world = world;
+        String instance = world.uniqueId();
+        FailureRuleRegistry rules = world.setup.registry();
+        FailureRatioBreaker breaker = world.setup.breaker.get();
+        QuarantineGate gate = new QuarantineGate();
+        for (int i = 0; i < world.setup.lanes; i++) {
+            slots.add(new Slot(instance, rules, breaker, gate));
+        }
+        slots.forEach(slot -> world.kafka.join(slot.consumer));
+    }
+
+    private LaneListener listener() {
+        return new LaneListener() {
+            @Override
+            public void counted(Count count, int messages) {
+                world.counts.merge(count, messages, Integer::sum);
+            }
+
+            @Override
+            public void deadLettered(DeadLetter deadLetter) {
+                world.reported.add(deadLetter);
+                if (!world.everStored.contains(Sent.idOf(deadLetter.envelope()))) {
+                    world.reportedEarly.add(deadLetter);
+                }
+            }
+        };
+    }
+
+    /** Ends the process at once. The group notices after a moment, and a supervisor starts another. */
+    public Error kill() {
+        if (!dead) {
+            dead = true;
+            world.nodes.remove(this);
+            world.after(
+                    ofMillis(world.random.nextInt(1_000)),
+                    () -> slots.forEach(slot -> world.kafka.evict(slot.consumer)));
+            world.after(ofMillis(500 + world.random.nextInt(1_000)), world::start);
+        }
+        return new Death();
+    }
+
+    /** Marks the start of a shutdown, as from another thread while a call runs. */
+    public void beginStop() {
+        slots.forEach(slot -> slot.lane.beginStop());
+    }
+
+    /** Shuts down in good order. */
+    public void stop() {
+        beginStop();
+        world.faults.without(() -> slots.forEach(slot -> slot.lane.close()));
+        slots.forEach(slot -> slot.consumer.leave());
+        dead = true;
+        world.nodes.remove(this);
+    }
+
+    public List<Status> statuses() {
+        return slots.stream().map(slot -> slot.lane.status()).toList();
+    }
+}

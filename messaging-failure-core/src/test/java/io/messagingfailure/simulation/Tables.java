@@ -1,0 +1,143 @@
+package io.messagingfailure.simulation;
+
+import io.messagingfailure.internal.port.Control;
+import io.messagingfailure.internal.port.FailedKey;
+import io.messagingfailure.internal.port.InboxRow;
+import io.messagingfailure.internal.port.MessageId;
+import io.messagingfailure.internal.port.Partition;
+import io.messagingfailure.internal.port.Positions;
+import io.messagingfailure.internal.port.RowState;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What the simulated database has committed, the handler's own writes included. */
+public final class Tables {
+
+    enum LetterState {
+        DEAD,
+        QUEUED,
+        TAKEN
+    }
+
+    /** A dead letter. */
+    public record Letter(long id, InboxRow row, LetterState state) {
+
+        Letter in(LetterState newState) {
+            return new Letter(id, row, newState);
+        }
+
+        boolean sharesFateWith(Letter other) {
+            return row.id().partition().equals(other.row.id().partition()) && row.winnerSeq() == other.row.winnerSeq();
+        }
+    }
+
+    final Map<Partition, Positions.Row> positions = new TreeMap<>();
+    final Map<Partition, NavigableMap<Long, InboxRow>> inbox = new TreeMap<>();
+    final NavigableMap<Long, Letter> letters = new TreeMap<>();
+    final Map<Partition, Map<Long, FailedKey>> failedKeys = new TreeMap<>();
+    final Set<MessageId> messageIds = new HashSet<>();
+
+    /** What the handler wrote, in commit order. */
+    final List<Sent> effects = new ArrayList<>();
+
+    /** The messages that became dead letters on their own account, even if they were replayed since. */
+    final Set<Sent> blamed = new LinkedHashSet<>();
+
+    /** The dead letters whose latest replay includes overtaken ones. */
+    final Set<Long> includingOvertaken = new HashSet<>();
+
+    /** The messages that took effect in such a replay. */
+    final Set<Sent> forced = new HashSet<>();
+
+    final Set<Integer> discardedByOperator = new HashSet<>();
+    long nextLetterId = 1;
+    Control control = Control.INITIAL;
+
+    NavigableMap<Long, InboxRow> inbox(Partition partition) {
+        return inbox.computeIfAbsent(partition, p -> new TreeMap<>());
+    }
+
+    Map<Long, FailedKey> failedKeys(Partition partition) {
+        return failedKeys.computeIfAbsent(partition, p -> new TreeMap<>());
+    }
+
+    Stream<InboxRow> inboxRows() {
+        return inbox.values().stream().flatMap(rows -> rows.values().stream());
+    }
+
+    Tables copy() {
+        Tables copy = new Tables();
+        copy.positions.putAll(positions);
+        inbox.forEach((partition, rows) -> copy.inbox(partition).putAll(rows));
+        copy.letters.putAll(letters);
+        copy.messageIds.addAll(messageIds);
+        copy.effects.addAll(effects);
+        copy.blamed.addAll(blamed);
+        failedKeys.forEach((partition, rows) -> copy.failedKeys(partition).putAll(rows));
+        copy.includingOvertaken.addAll(includingOvertaken);
+        copy.forced.addAll(forced);
+        copy.discardedByOperator.addAll(discardedByOperator);
+        copy.nextLetterId = nextLetterId;
+        copy.control = control;
+        return copy;
+    }
+
+    /** Queues overtaken ones too, as if they had been overtaken while they were queued. */
+    void replay(Letter letter, boolean includeOvertaken) {
+        for (Letter member : groupOf(letter)) {
+            if (member.state == LetterState.DEAD) {
+                letters.put(member.id, member.in(LetterState.QUEUED));
+                if (includeOvertaken) {
+                    includingOvertaken.add(member.id);
+                } else {
+                    includingOvertaken.remove(member.id);
+                }
+            }
+        }
+        revise();
+    }
+
+    void replayAll() {
+        includingOvertaken.clear();
+        letters.replaceAll((id, letter) -> letter.in(LetterState.QUEUED));
+        revise();
+    }
+
+    void discard(Letter letter) {
+        for (Letter member : groupOf(letter)) {
+            if (member.state != LetterState.TAKEN) {
+                letters.remove(member.id);
+                inbox(member.row.id().partition()).remove(member.row.seq());
+                discardedByOperator.add(Sent.idOf(member.row.envelope()));
+            }
+        }
+        failedKeys(letter.row.id().partition()).values().removeIf(this::coversNothing);
+        revise();
+    }
+
+    private boolean coversNothing(FailedKey key) {
+        return Stream.concat(
+                        letters.values().stream().map(Letter::row),
+                        inbox(key.partition()).values().stream().filter(row -> row.state() == RowState.FAILED))
+                .noneMatch(row -> row.id().partition().equals(key.partition())
+                        && Objects.equals(row.entry().keyHash(), key.keyHash())
+                        && row.winnerSeq() >= key.firstSeq()
+                        && row.winnerSeq() <= key.lastSeq());
+    }
+
+    private List<Letter> groupOf(Letter letter) {
+        return letters.values().stream().filter(letter::sharesFateWith).toList();
+    }
+
+    void revise() {
+        control = new Control(control.paused(), control.resumes(), control.releases(), control.revision() + 1);
+    }
+}
