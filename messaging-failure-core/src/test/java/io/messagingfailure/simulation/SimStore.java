@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 
 import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.DeadLetterInterceptor;
+import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.FailedKey;
@@ -24,10 +25,13 @@ import io.messagingfailure.internal.port.Transaction;
 import java.net.ConnectException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
@@ -38,11 +42,17 @@ final class SimStore implements Store, Positions {
 
     private final World world;
     private final Node node;
+    private final Witness witness;
     private Tx current;
 
     SimStore(World world, Node node) {
+        this(world, node, new Witness.Of(world));
+    }
+
+    SimStore(World world, Node node, Witness witness) {
         this.world = world;
         this.node = node;
+        this.witness = witness;
     }
 
     private final class Tx implements Transaction {
@@ -63,9 +73,11 @@ final class SimStore implements Store, Positions {
 
         @Override
         public boolean rollback() {
-            boolean wasOpen = equals(current);
+            if (!equals(current)) {
+                return true;
+            }
             current = null;
-            return !wasOpen || !aborted;
+            return !aborted;
         }
 
         @Override
@@ -140,7 +152,8 @@ final class SimStore implements Store, Positions {
         if (world.setup.sabotage != Setup.Sabotage.FENCE && isFenced(tables, settlement)) {
             return Commit.FENCED;
         }
-        if (settlement.messageIds().stream().anyMatch(tables.messageIds::contains)) {
+        if (repeats(settlement.messageIds())
+                || settlement.messageIds().stream().anyMatch(tables.messageIds::contains)) {
             return Commit.FENCED;
         }
         boolean unknown =
@@ -148,7 +161,7 @@ final class SimStore implements Store, Positions {
                         && world.faults.losesReply();
         if (!unknown || world.random.nextBoolean()) {
             tables.effects.addAll(writes);
-            noteReplays(tables, settlement, writes);
+            witness.settling(tables, settlement, writes);
             apply(tables, settlement);
             world.trace(() -> "commit " + writes + " " + settlement);
             world.transactions++;
@@ -158,45 +171,44 @@ final class SimStore implements Store, Positions {
         return unknown ? new Commit.Unknown(new ConnectException()) : Commit.DONE;
     }
 
-    private void noteReplays(Tables tables, Settlement settlement, List<Sent> writes) {
-        for (Settlement.ReplayDone done : settlement.replaysDone()) {
-            Sent sent = world.of(tables.letters.get(done.deadLetterId()).row().envelope());
-            if (tables.includingOvertaken.contains(done.deadLetterId())) {
-                tables.forced.add(sent);
-            }
-            if (!writes.contains(sent)
-                    && sent.messageId != null
-                    && tables.messageIds.contains(MessageId.of(sent.messageId))) {
-                world.faults.struck.merge("replay of a duplicate", 1, Integer::sum);
-            }
-        }
-        List<Sent> skipped = settlement.replaysSkipped().stream()
-                .map(replay ->
-                        world.of(tables.letters.get(replay.deadLetterId()).row().envelope()))
-                .toList();
-        for (Sent sent : skipped) {
-            world.faults.struck.merge("overtaken replay", 1, Integer::sum);
-            world.check(
-                    Promise.isOvertaken(world, sent)
-                            || skipped.stream().anyMatch(winner -> Promise.maySupersede(winner, sent)),
-                    sent + " is skipped, but nothing has overtaken it");
-        }
-    }
-
     private static boolean isFenced(Tables tables, Settlement settlement) {
         for (Position position : settlement.positions()) {
-            Position stored = tables.positions.get(position.partition()).position();
-            if (!position.owner().equals(stored.owner()) || position.version() != stored.version() + 1) {
+            Row stored = tables.positions.get(position.partition());
+            if (stored == null
+                    || position.owner() == null
+                    || !position.owner().equals(stored.position().owner())
+                    || position.version() != stored.position().version() + 1) {
                 return true;
             }
         }
-        return Stream.concat(
+        List<Long> mustBeQueued = Stream.concat(
                         settlement.replaysTaken().stream(),
                         Stream.concat(settlement.replaysDone().stream(), settlement.replaysSkipped().stream())
                                 .filter(done -> !done.taken())
                                 .map(Settlement.ReplayDone::deadLetterId))
-                .map(tables.letters::get)
-                .anyMatch(letter -> letter == null || letter.state() != Tables.LetterState.QUEUED);
+                .toList();
+        return repeats(mustBeQueued)
+                || mustBeQueued.stream()
+                        .map(tables.letters::get)
+                        .anyMatch(letter -> letter == null || letter.state() != Tables.LetterState.QUEUED);
+    }
+
+    private static boolean repeats(List<?> values) {
+        return values.size() > 1 && Set.copyOf(values).size() < values.size();
+    }
+
+    /** An update leaves the record, the time of its arrival and its dead letter as they were. */
+    private static InboxRow updated(InboxRow stored, InboxRow row) {
+        return new InboxRow(
+                stored.envelope(),
+                stored.seq(),
+                row.winnerSeq(),
+                row.state(),
+                stored.receivedAt(),
+                row.dueAt(),
+                row.attempts(),
+                row.failure(),
+                stored.deadLetterId());
     }
 
     private void apply(Tables tables, Settlement settlement) {
@@ -214,17 +226,21 @@ final class SimStore implements Store, Positions {
         }
         for (InboxRow row : settlement.updated()) {
             world.check(fenced.contains(row.id().partition()), "a row is updated without its fence");
-            world.check(tables.inbox(row.id().partition()).replace(row.seq(), row) != null, "a missing row is updated");
+            world.check(
+                    tables.inbox(row.id().partition())
+                                    .computeIfPresent(row.seq(), (seq, stored) -> updated(stored, row))
+                            != null,
+                    "a missing row is updated");
         }
         settlement
                 .replaysTaken()
                 .forEach(id ->
                         tables.letters.computeIfPresent(id, (key, letter) -> letter.in(Tables.LetterState.TAKEN)));
-        settlement.replaysDone().forEach(done -> tables.letters.remove(done.deadLetterId()));
-        settlement
-                .replaysSkipped()
-                .forEach(skipped -> tables.letters.computeIfPresent(
-                        skipped.deadLetterId(), (key, letter) -> letter.in(Tables.LetterState.DEAD)));
+        for (Settlement.ReplayDone done : settlement.replaysDone()) {
+            tables.endReplay(done.deadLetterId());
+            tables.letters.remove(done.deadLetterId());
+        }
+        settlement.replaysSkipped().forEach(skipped -> tables.endReplay(skipped.deadLetterId()));
         for (FailedKey row : settlement.failedKeys().deleted()) {
             world.check(fenced.contains(row.partition()), "a failed key is deleted without its fence");
             tables.failedKeys(row.partition()).remove(row.keyHash());
@@ -262,6 +278,7 @@ final class SimStore implements Store, Positions {
         world.rowsLoaded += rows.size();
         Tables tables = reach();
         return rows.stream()
+                .distinct()
                 .map(id -> tables.inbox(id.partition()).get(id.seq()))
                 .filter(Objects::nonNull)
                 .toList();
@@ -273,7 +290,8 @@ final class SimStore implements Store, Positions {
                 reach().inbox(partition).values().stream()
                         .filter(row -> row.state() == RowState.FAILED && row.winnerSeq() > afterSeq)
                         .toList(),
-                maxRows);
+                maxRows,
+                maxBytes);
     }
 
     @Override
@@ -295,17 +313,29 @@ final class SimStore implements Store, Positions {
                                 null,
                                 letter.id()))
                         .toList(),
-                maxRows);
+                maxRows,
+                maxBytes);
     }
 
-    private static List<InboxRow> withWinners(List<InboxRow> rows, int maxWinners) {
-        Set<Long> winners = rows.stream()
-                .filter(row -> row.seq() == row.winnerSeq())
-                .map(InboxRow::seq)
-                .sorted()
-                .limit(maxWinners)
-                .collect(Collectors.toSet());
-        return rows.stream().filter(row -> winners.contains(row.winnerSeq())).toList();
+    /** The first winners within the limits, but at least one, each with the rows that it superseded. */
+    private static List<InboxRow> withWinners(List<InboxRow> rows, int maxWinners, long maxBytes) {
+        NavigableMap<Long, List<InboxRow>> groups =
+                rows.stream().collect(Collectors.groupingBy(InboxRow::winnerSeq, TreeMap::new, Collectors.toList()));
+        List<InboxRow> chosen = new ArrayList<>();
+        int winners = 0;
+        long bytes = 0;
+        for (List<InboxRow> group : groups.values()) {
+            if (group.stream().anyMatch(row -> row.seq() == row.winnerSeq())) {
+                winners++;
+                bytes += group.stream().mapToLong(row -> row.envelope().size()).sum();
+                if (winners > 1 && (winners > maxWinners || bytes > maxBytes)) {
+                    break;
+                }
+                chosen.addAll(group);
+            }
+        }
+        chosen.sort(Comparator.comparingLong(InboxRow::seq));
+        return chosen;
     }
 
     @Override
@@ -316,7 +346,7 @@ final class SimStore implements Store, Positions {
         }
         world.after(ofMillis(20), () -> {
             if (!node.dead) {
-                rows.forEach(row -> store(world.tables, row, holdKeys));
+                rows.forEach(row -> store(world.tables, row, row, holdKeys));
             }
         });
         return rows.stream().map(row -> letter(0, row)).toList();
@@ -324,24 +354,26 @@ final class SimStore implements Store, Positions {
 
     private List<DeadLetter> move(List<InboxRow> rows, DeadLetterInterceptor interceptor, boolean holdKeys) {
         Tables tables = reachLetters();
-        List<InboxRow> present = new ArrayList<>();
-        for (InboxRow row : rows) {
-            InboxRow stored = tables.inbox(row.id().partition()).get(row.seq());
-            if (stored != null && stored.state() == RowState.FAILED) {
-                try {
-                    interceptor.intercept(letter(row.deadLetterId(), row));
-                } catch (RuntimeException e) {
-                    throw new StoreException("An interceptor threw", e);
-                }
-                present.add(row);
-            }
+        Set<RowId> taken = new HashSet<>();
+        List<InboxRow> present = rows.stream()
+                .filter(row -> isThereAsFailed(tables, row) && taken.add(row.id()))
+                .toList();
+        Tx transaction = new Tx();
+        List<InboxRow> changed;
+        current = transaction;
+        try {
+            changed = present.stream()
+                    .map(row -> intercept(tables, row, interceptor))
+                    .toList();
+        } finally {
+            current = null;
         }
-        List<DeadLetter> moved =
-                present.stream().map(row -> store(tables, row, holdKeys)).toList();
-        present.stream()
-                .filter(row -> row.seq() == row.winnerSeq())
-                .forEach(row -> tables.blamed.add(world.of(row.envelope())));
-        moved.forEach(letter -> world.everStored.add(Sent.idOf(letter.envelope())));
+        tables.effects.addAll(transaction.writes);
+        List<DeadLetter> moved = new ArrayList<>();
+        for (int i = 0; i < present.size(); i++) {
+            moved.add(store(tables, present.get(i), changed.get(i), holdKeys));
+            witness.deadLettered(tables, present.get(i));
+        }
         world.faults.strike(node, Faults.Point.AFTER_COMMIT);
         if (world.faults.losesReply()) {
             throw new StoreException("The reply to the commit was lost", null);
@@ -349,18 +381,50 @@ final class SimStore implements Store, Positions {
         return moved;
     }
 
-    private static DeadLetter store(Tables tables, InboxRow row, boolean holdKeys) {
+    /** A copy from before a message's first move does not match the row of its replay. */
+    private static boolean isThereAsFailed(Tables tables, InboxRow row) {
+        InboxRow stored = tables.inbox(row.id().partition()).get(row.seq());
+        return stored != null
+                && stored.state() == RowState.FAILED
+                && (stored.deadLetterId() == 0) == (row.deadLetterId() == 0);
+    }
+
+    /** The row with the value, the headers and the failure that the interceptor gives it. */
+    private static InboxRow intercept(Tables tables, InboxRow row, DeadLetterInterceptor interceptor) {
+        long id = tables.letters.containsKey(row.deadLetterId()) ? row.deadLetterId() : 0;
+        try {
+            DeadLetter changed = interceptor.intercept(letter(id, row));
+            Envelope content = changed.envelope();
+            return new InboxRow(
+                    row.envelope().withValue(content.value()).withHeaders(content.headers()),
+                    row.seq(),
+                    row.winnerSeq(),
+                    row.state(),
+                    row.receivedAt(),
+                    row.dueAt(),
+                    row.attempts(),
+                    Objects.requireNonNull(changed.failure()),
+                    id);
+        } catch (Node.Death e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new StoreException("An interceptor threw on " + row.envelope(), e);
+        }
+    }
+
+    private static DeadLetter store(Tables tables, InboxRow row, InboxRow intercepted, boolean holdKeys) {
         NavigableMap<Long, InboxRow> inbox = tables.inbox(row.id().partition());
         inbox.remove(row.seq());
         if (holdKeys && row.seq() == row.winnerSeq() && row.envelope().key() != null) {
             inbox.put(row.seq(), row.stub());
         }
         long id = tables.letters.containsKey(row.deadLetterId()) ? row.deadLetterId() : tables.nextLetterId++;
-        tables.letters.put(id, new Tables.Letter(id, row, Tables.LetterState.DEAD));
-        return letter(id, row);
+        tables.endReplay(id);
+        tables.letters.put(id, new Tables.Letter(id, intercepted, Tables.LetterState.DEAD));
+        return letter(id, intercepted);
     }
 
-    private static DeadLetter letter(long id, InboxRow row) {
+    static DeadLetter letter(long id, InboxRow row) {
         return new DeadLetter(
                 id, World.HANDLER, World.GROUP, row.envelope(), row.attempts().failures(), row.failure());
     }
@@ -414,7 +478,11 @@ final class SimStore implements Store, Positions {
 
     @Override
     public void createTogether(List<Row> rows) {
-        throw new UnsupportedOperationException("The simulated group starts at the earliest offset");
+        Tables tables = reach();
+        if (rows.stream()
+                .noneMatch(row -> tables.positions.containsKey(row.position().partition()))) {
+            rows.forEach(row -> tables.positions.put(row.position().partition(), row));
+        }
     }
 
     @Override
@@ -424,9 +492,10 @@ final class SimStore implements Store, Positions {
 
     @Override
     public void doubt(Partition partition, LogId log) {
-        reach().positions.compute(partition, (key, row) -> {
+        reach().positions.computeIfPresent(partition, (key, row) -> {
             LogHistory logs = row.logs();
-            return new Row(row.position(), row.token(), new LogHistory(logs.current(), logs.former(), log, false));
+            return new Row(
+                    row.position(), row.token(), new LogHistory(logs.current(), logs.former(), log, logs.vanished()));
         });
     }
 
@@ -439,7 +508,7 @@ final class SimStore implements Store, Positions {
     public boolean claim(Position claimed, LogHistory logs) {
         Tables tables = reach();
         Row row = tables.positions.get(claimed.partition());
-        if (row.position().version() != claimed.version() - 1) {
+        if (row == null || row.position().version() != claimed.version() - 1) {
             return false;
         }
         tables.positions.put(claimed.partition(), new Row(claimed, row.token(), logs));

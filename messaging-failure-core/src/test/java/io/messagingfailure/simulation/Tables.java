@@ -51,7 +51,7 @@ public final class Tables {
     /** The messages that became dead letters on their own account, even if they were replayed since. */
     final Set<Sent> blamed = new LinkedHashSet<>();
 
-    /** The dead letters whose latest replay includes overtaken ones. */
+    /** The dead letters that are in a replay that includes overtaken ones. */
     final Set<Long> includingOvertaken = new HashSet<>();
 
     /** The messages that took effect in such a replay. */
@@ -92,28 +92,35 @@ public final class Tables {
 
     /** Queues overtaken ones too, as if they had been overtaken while they were queued. */
     void replay(Letter letter, boolean includeOvertaken) {
-        for (Letter member : groupOf(letter)) {
-            if (member.state == LetterState.DEAD) {
-                letters.put(member.id, member.in(LetterState.QUEUED));
-                if (includeOvertaken) {
-                    includingOvertaken.add(member.id);
-                } else {
-                    includingOvertaken.remove(member.id);
-                }
-            }
-        }
+        groupOf(letter).forEach(member -> queue(member.id, includeOvertaken));
         revise();
     }
 
+    /** A dead letter that is being replayed stays as it is. */
+    void queue(long id, boolean includeOvertaken) {
+        Letter letter = letters.get(id);
+        if (letter.state == LetterState.DEAD) {
+            letters.put(id, letter.in(LetterState.QUEUED));
+            if (includeOvertaken) {
+                includingOvertaken.add(id);
+            }
+        }
+    }
+
+    void endReplay(long id) {
+        letters.computeIfPresent(id, (key, letter) -> letter.in(LetterState.DEAD));
+        includingOvertaken.remove(id);
+    }
+
     void replayAll() {
-        includingOvertaken.clear();
-        letters.replaceAll((id, letter) -> letter.in(LetterState.QUEUED));
+        List.copyOf(letters.keySet()).forEach(id -> queue(id, false));
         revise();
     }
 
     void discard(Letter letter) {
         for (Letter member : groupOf(letter)) {
             if (member.state != LetterState.TAKEN) {
+                endReplay(member.id);
                 letters.remove(member.id);
                 inbox(member.row.id().partition()).remove(member.row.seq());
                 discardedByOperator.add(Sent.idOf(member.row.envelope()));

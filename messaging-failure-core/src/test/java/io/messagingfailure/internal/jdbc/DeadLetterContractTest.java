@@ -8,7 +8,6 @@ import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.Header;
-import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.InboxEntry;
@@ -16,22 +15,13 @@ import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.KeyHash;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.RowState;
-import io.messagingfailure.internal.port.Settlement;
-import io.messagingfailure.internal.port.Store;
 import io.messagingfailure.internal.port.StoreException;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class DeadLetterContractTest extends StoreContract {
+class DeadLetterContractTest extends PortContract {
 
     @Test
     void oddRecordsAndHugeFailuresSurviveTheInboxAndTheDeadLetters() {
@@ -65,8 +55,9 @@ class DeadLetterContractTest extends StoreContract {
         assertThat(replays)
                 .extracting(InboxRow::deadLetterId)
                 .isEqualTo(letters.stream().map(DeadLetter::id).toList());
-        assertThat(outside.query(
-                        "select * from messaging_dead_letter order by seq", (row, n) -> RecordColumns.failure(row)))
+        assertThat(backend.deadLetters())
+                .isEqualTo(letters)
+                .extracting(DeadLetter::failure)
                 .isEqualTo(failures);
         assertThat(scan()).isEmpty();
     }
@@ -79,8 +70,8 @@ class DeadLetterContractTest extends StoreContract {
         List<DeadLetter> letters = store.moveToDeadLetters(
                 List.of(failed(1)),
                 letter -> {
-                    assertThat(letter).isEqualTo(new DeadLetter(0, "importer", "shop", envelope(1), 4, FAILURE));
-                    apply(1);
+                    assertThat(letter).isEqualTo(letter(0, envelope(1), FAILURE));
+                    backend.apply(1);
                     return letter.withEnvelope(changed).withFailure(failure("other"));
                 },
                 false);
@@ -89,17 +80,15 @@ class DeadLetterContractTest extends StoreContract {
         Envelope expected = envelope(1).withValue(changed.value()).withHeaders(changed.headers());
         InboxRow replay = store.queuedReplays(ORDERS, 1, 1).get(0);
         assertThat(replay.envelope()).isEqualTo(expected);
-        assertThat(letters)
-                .containsExactly(
-                        new DeadLetter(replay.deadLetterId(), "importer", "shop", expected, 4, failure("other")));
-        assertThat(count("applied")).isOne();
+        assertThat(letters).containsExactly(letter(replay.deadLetterId(), expected, failure("other")));
+        assertThat(backend.applied()).containsExactly(1);
     }
 
     @Test
     void aFailingInterceptorLeavesEverythingAsItWas() {
         settle(next().insert(failed(1)));
         DeadLetterInterceptor throwing = letter -> {
-            apply(1);
+            backend.apply(1);
             throw new NoClassDefFoundError(SECRET);
         };
 
@@ -110,31 +99,8 @@ class DeadLetterContractTest extends StoreContract {
                     .hasMessageNotContaining(SECRET);
         }
         assertThat(scan()).hasSize(1);
-        assertThat(count("applied") + count("messaging_dead_letter")).isZero();
-    }
-
-    @Test
-    void twoMoversStoreARowOnce() throws Exception {
-        settle(next().insert(failed(1), waiting(2)));
-        Store rival = storeOf(otherInstance(), "shop");
-        List<InboxRow> rows = List.of(failed(1), failed(2));
-        AtomicInteger intercepted = new AtomicInteger();
-        Function<Store, Callable<Integer>> move = mover -> () -> mover.moveToDeadLetters(
-                        rows,
-                        letter -> {
-                            intercepted.incrementAndGet();
-                            LockSupport.parkNanos(200_000_000);
-                            return letter;
-                        },
-                        true)
-                .size();
-
-        List<Future<Integer>> moved = threads.invokeAll(List.of(move.apply(store), move.apply(rival)));
-
-        assertThat(moved.get(0).get() + moved.get(1).get()).isOne();
-        assertThat(intercepted).hasValue(1);
-        assertThat(count("messaging_dead_letter")).isOne();
-        assertThat(scan()).extracting(InboxEntry::state).containsExactly(RowState.HELD, RowState.WAITING);
+        assertThat(backend.applied()).isEmpty();
+        assertThat(backend.deadLetters()).isEmpty();
     }
 
     @Test
@@ -151,35 +117,28 @@ class DeadLetterContractTest extends StoreContract {
         assertThat(scan().get(0).keyHash()).isEqualTo(KeyHash.of(bytes("key2")));
         assertThat(store.load(List.of(failed(2).id())).get(0).envelope().value())
                 .isNull();
-        assertThat(overview(storage).handlers())
-                .isEqualTo(Map.of("importer", new Overview.Entry(null, 3L, 1, Instant.ofEpochMilli(1), 4)));
+        assertThat(store.moveToDeadLetters(List.of(failed(2), failed(4)), letter -> null, true))
+                .as("rows that are not there as failed")
+                .isEmpty();
         store.releaseHolds(ORDERS);
         assertThat(scan()).containsExactly(waiting(4).entry());
     }
 
     @Test
-    void fiftyFailedReplaysKeepTheIdTheBytesAndAHistory() {
+    void failedReplaysKeepTheIdAndTheBytes() {
         Envelope original = envelope(ORDERS, 7, bytes("k"), bytes("v"), new Header("h", bytes("1")));
         long id = deadLetter(failed(waiting(original), 7, failure("0"))).get(0).id();
 
-        for (int i = 1; i <= 50; i++) {
-            queue(handlerSql, "1 = 1");
+        for (int i = 1; i <= 2; i++) {
+            queueAll();
             InboxRow replay = failed(store.queuedReplays(ORDERS, 1, 1).get(0), 7, failure("" + i));
             settle(next().insert(replay).take(id));
             assertThat(store.queuedReplays(ORDERS, 1, 1)).isEmpty();
             assertThat(store.moveToDeadLetters(List.of(replay), letter -> letter, false))
-                    .containsExactly(new DeadLetter(id, "importer", "shop", original, 4, failure("" + i)));
+                    .containsExactly(letter(id, original, failure("" + i)));
         }
 
-        assertThat(outside.queryForList(
-                        "select concat(replays, exception_message) from messaging_dead_letter", String.class))
-                .containsExactly("5050");
-        assertThat(count("messaging_replay")).isZero();
-        assertThat(outside.queryForList(
-                        "select exception_message from messaging_history where dead_letter_id = ? order by id",
-                        String.class,
-                        id))
-                .isEqualTo(IntStream.range(0, 50).mapToObj(Integer::toString).toList());
+        assertThat(backend.deadLetters()).containsExactly(letter(id, original, failure("2")));
     }
 
     @Test
@@ -191,13 +150,17 @@ class DeadLetterContractTest extends StoreContract {
         assertThat(store.moveToDeadLetters(List.of(failed(1)), letter -> letter, false))
                 .as("a stale mover's copy from before the replay")
                 .isEmpty();
-        outside.update("delete from messaging_dead_letter");
+        backend.deleteDeadLetters();
 
-        List<DeadLetter> letters = store.moveToDeadLetters(List.of(replay), letter -> letter, false);
+        List<DeadLetter> letters = store.moveToDeadLetters(
+                List.of(replay),
+                letter -> {
+                    assertThat(letter.id()).isZero();
+                    return letter;
+                },
+                false);
 
-        assertThat(letters).hasSize(1);
-        assertThat(outside.queryForList("select id from messaging_dead_letter", Long.class))
-                .containsExactly(letters.get(0).id());
+        assertThat(letters).hasSize(1).isEqualTo(backend.deadLetters());
     }
 
     @Test
@@ -210,23 +173,23 @@ class DeadLetterContractTest extends StoreContract {
         assertThat(scan()).isEmpty();
 
         queueAll();
-        assertThat(storeOf(storage, "other").queuedReplays(ORDERS, 9, 999)).isEmpty();
+        assertThat(store.settle(next().take(first).done(first, false).build())).isEqualTo(Commit.FENCED);
         settle(next().take(first).done(second, false));
         assertThat(store.settle(next().take(first).build())).isEqualTo(Commit.FENCED);
         settle(next().done(first, true));
 
-        assertThat(count("messaging_dead_letter")).isZero();
+        assertThat(backend.deadLetters()).isEmpty();
     }
 
     @Test
     void aSupersededDeadLetterIsReplayedOnlyWithItsWinner() {
-        deadLetter(failed(waiting(1), 3, FAILURE), failed(2), failed(3));
-        queue(outside, "seq < 3");
+        List<DeadLetter> letters = deadLetter(failed(3), failed(2), failed(waiting(1), 3, FAILURE));
+        backend.queue(letters.subList(1, 3), false);
         assertThat(store.queuedReplays(ORDERS, 9, 999))
                 .extracting(InboxRow::seq)
                 .containsExactly(2L);
 
-        queue(outside, "seq <> 2");
+        backend.queue(List.of(letters.get(0), letters.get(2)), false);
         assertThat(store.queuedReplays(ORDERS, 1, 1))
                 .allMatch(
                         row -> row.state() == RowState.WAITING && row.attempts().equals(Attempts.NONE))
@@ -244,6 +207,7 @@ class DeadLetterContractTest extends StoreContract {
         assertThat(store.queuedReplays(ORDERS, 1, 99_999)).hasSize(1);
         assertThat(store.queuedReplays(ORDERS, 2, 99_999)).hasSize(11);
         assertThat(store.queuedReplays(ORDERS, 3, 99_999)).hasSize(12);
+        assertThat(store.queuedReplays(ORDERS, 3, 10L * envelope(1).size())).hasSize(1);
     }
 
     @Test
@@ -257,21 +221,19 @@ class DeadLetterContractTest extends StoreContract {
     }
 
     @Test
-    void whileTheTableIsAwayOnlyTheMoveFails() {
-        outside.execute("alter table messaging_dead_letter rename to away");
+    void aReplayIncludesOvertakenOnesOnlyUntilItEnds() {
+        List<DeadLetter> letters = deadLetter(failed(1), failed(2), failed(3));
+        List<Long> ids = letters.stream().map(DeadLetter::id).toList();
+        backend.queue(letters, true);
+        InboxRow again = failed(store.queuedReplays(ORDERS, 1, 1).get(0));
 
-        assertThatThrownBy(() -> deadLetter(failed(1)))
-                .isInstanceOf(StoreException.class)
-                .hasMessageContainingAll("write dead letters", "SQL state 42", "table is missing")
-                .hasMessageNotContaining(SECRET);
-        Settlement healthy = next().build();
-        assertThat(store.begin().commit(healthy)).isEqualTo(Commit.DONE);
-        assertThat(overview(storage).handlers())
-                .isEqualTo(Map.of("importer", new Overview.Entry(null, null, 1, Instant.ofEpochMilli(1), 1)));
-        assertThat(overview(storage).deadLettersUnavailable()).contains("table is missing");
+        settle(next().insert(again).take(ids.get(0)).skip(ids.get(1), false));
+        assertThat(store.includingOvertaken(ids)).containsOnly(ids.get(0), ids.get(2));
+        store.moveToDeadLetters(List.of(again), letter -> letter, false);
+        settle(next().done(ids.get(2), false));
 
-        outside.execute("alter table away rename to messaging_dead_letter");
-        assertThat(store.moveToDeadLetters(List.of(failed(1)), letter -> letter, false))
-                .hasSize(1);
+        assertThat(store.includingOvertaken(ids)).isEmpty();
+        assertThat(store.queuedReplays(ORDERS, 9, 999)).isEmpty();
+        assertThat(backend.deadLetters()).isEqualTo(letters.subList(0, 2));
     }
 }

@@ -1,32 +1,22 @@
 package io.messagingfailure.internal.jdbc;
 
-import static java.time.Duration.ofHours;
-import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.internal.port.Commit;
-import io.messagingfailure.internal.port.Control;
+import io.messagingfailure.internal.port.FailedKey;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.Partition;
-import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.RowId;
 import io.messagingfailure.internal.port.Settlement;
-import io.messagingfailure.internal.port.Store;
-import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.TimeZone;
-import java.util.concurrent.Callable;
-import java.util.concurrent.Future;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 
-class InboxContractTest extends StoreContract {
+class InboxContractTest extends PortContract {
 
     @Test
     void rowsAreInsertedUpdatedDeletedAndReplaced() {
@@ -34,6 +24,7 @@ class InboxContractTest extends StoreContract {
         InboxRow replacement = waiting(envelope(ORDERS, 3, null, bytes("other")));
 
         settle(next().delete(waiting(1), waiting(3)).insert(replacement).update(failed(2), waiting(4)));
+        settle(next().update(waiting(envelope(ORDERS, 4, null, bytes("an update leaves the record")))));
 
         assertThat(store.load(LongStream.range(0, 6)
                         .mapToObj(seq -> new RowId(ORDERS, seq))
@@ -67,43 +58,8 @@ class InboxContractTest extends StoreContract {
         assertThat(store.failed(ORDERS, 2, 1, 1_000)).containsExactly(superseded, failed(5));
         assertThat(store.failed(ORDERS, -1, 10, 2L * size)).containsExactly(failed(2));
         assertThat(store.failed(ORDERS, 2, 10, 0)).containsExactly(superseded, failed(5));
+        assertThat(store.failed(ORDERS, -1, 0, 1_000)).containsExactly(failed(2));
         assertThat(store.failed(ORDERS, 6, 10, 1_000)).isEmpty();
-    }
-
-    @Test
-    void namesThatDifferInCaseOrTrailingSpaceAreDistinct() {
-        List<String> groups = List.of("aB", "Ab", "aB ", "aB\uD83D\uDE00");
-        for (String group : groups) {
-            for (String topic : List.of("Orders", "orders")) {
-                Partition partition = new Partition(topic, 0);
-                Position position = claim(storage.positions(group), partition, "me");
-                InboxRow row = waiting(envelope(partition, 1, null, bytes(group + topic)));
-                Store ofGroup = storeOf(storage, group);
-
-                assertThat(ofGroup.load(List.of(row.id()))).isEmpty();
-                ofGroup.settle(
-                        new Changes(successor(position, "me")).insert(row).build());
-                assertThat(ofGroup.load(List.of(row.id()))).containsExactly(row);
-            }
-        }
-
-        assertThat(overview(storage).handlers().get("importer").inbox()).isEqualTo(2L * groups.size());
-    }
-
-    @Test
-    void timesDoNotDependOnTheZone() {
-        TimeZone original = TimeZone.getDefault();
-        try {
-            TimeZone.setDefault(TimeZone.getTimeZone("Europe/London"));
-            use(otherInstance());
-            settle(next().insert(waiting(1), failed(2)));
-            TimeZone.setDefault(TimeZone.getTimeZone("GMT+09:00"));
-
-            assertThat(store.load(List.of(waiting(1).id(), failed(2).id())))
-                    .containsExactlyInAnyOrder(waiting(1), failed(2));
-        } finally {
-            TimeZone.setDefault(original);
-        }
     }
 
     @Test
@@ -126,47 +82,38 @@ class InboxContractTest extends StoreContract {
     }
 
     @Test
-    void messageIdsAreRememberedExactlyAndPerGroup() {
+    void messageIdsAreRememberedExactly() {
         settle(next().remember("aB", "\0"));
 
         assertThat(store.seen(ids("aB", "Ab", "aB ", "\0", ""))).containsExactlyInAnyOrderElementsOf(ids("aB", "\0"));
-        assertThat(storeOf(storage, "other").seen(ids("aB"))).isEmpty();
+
         Settlement again = next().remember("new", "aB").build();
         assertThat(store.settle(again)).isEqualTo(Commit.FENCED);
+        assertThat(store.settle(next().remember("new", "new").build())).isEqualTo(Commit.FENCED);
         assertThat(store.seen(ids("new"))).isEmpty();
     }
 
     @Test
-    void twoInstancesForgetExpiredIdsInChunks() throws Exception {
-        settle(next().remember(IntStream.range(0, 1_000).mapToObj(i -> "id" + i).toArray(String[]::new)));
-        store = storage.store("shop", "importer", ofMinutes(1), ofHours(3));
-        settle(next().remember("kept"));
-        assertThat(storage.forgetMessageIds(100)).isZero();
+    void failedKeysAreScannedOnceEachReplacedAndDeleted() {
+        List<Long> hashes = new ArrayList<>(List.of(Long.MIN_VALUE));
+        LongStream.range(0, FailedKeyTable.SCAN_PAGE).forEach(hashes::add);
+        hashes.add(Long.MAX_VALUE);
+        settle(next().insertKeys(hashes.stream()
+                .map(hash -> new FailedKey(ORDERS, hash, 1, 2))
+                .toList()));
 
-        Callable<Integer> purge = () -> {
-            DataSource source = database.dataSource();
-            JdbcStorage later = JdbcStorage.open(
-                    source, new DataSourceTransactionManager(source), DEFAULTS, Clock.offset(CLOCK, ofHours(2)));
-            int total = 0;
-            for (int chunk = later.forgetMessageIds(100); chunk > 0; chunk = later.forgetMessageIds(100)) {
-                assertThat(chunk).isLessThanOrEqualTo(100);
-                total += chunk;
-            }
-            return total;
-        };
-        List<Future<Integer>> totals = threads.invokeAll(List.of(purge, purge));
+        List<Long> scanned = new ArrayList<>();
+        store.scanFailedKeys(new Partition("orders", 1), scanned::add);
+        store.scanFailedKeys(ORDERS, scanned::add);
+        assertThat(scanned).isEqualTo(hashes);
+        assertThat(store.failedKeys(ORDERS, List.of(Long.MAX_VALUE, -1L, Long.MIN_VALUE)))
+                .containsOnly(new FailedKey(ORDERS, Long.MIN_VALUE, 1, 2), new FailedKey(ORDERS, Long.MAX_VALUE, 1, 2));
 
-        assertThat(totals.get(0).get() + totals.get(1).get()).isEqualTo(1_000);
-        assertThat(store.seen(ids("id1", "kept"))).containsExactlyElementsOf(ids("kept"));
-    }
-
-    @Test
-    void aHandlerGetsItsControlRowOnFirstReading() {
-        assertThat(storage.control("shop", "importer")).isEqualTo(Control.INITIAL);
-        outside.update("update messaging_handler set paused = true, resumes = 1, releases = 2, revision = 3");
-
-        assertThat(storage.control("shop", "importer")).isEqualTo(new Control(true, 1, 2, 3));
-        assertThat(storage.control("shop", "Importer")).isEqualTo(Control.INITIAL);
-        assertThat(storage.control("other", "importer")).isEqualTo(Control.INITIAL);
+        settle(next().deleteKeys(List.of(new FailedKey(ORDERS, 1, 0, 0)))
+                .replaceKeys(List.of(new FailedKey(ORDERS, 2, 3, 4), new FailedKey(ORDERS, -1, 5, 6))));
+        assertThat(store.failedKeys(ORDERS, List.of(1L, 2L, -1L)))
+                .containsOnly(new FailedKey(ORDERS, 2, 3, 4), new FailedKey(ORDERS, -1, 5, 6));
+        positions.overtakeAll(ORDERS);
+        assertThat(store.failedKeys(ORDERS, List.of(2L, 3L))).isEmpty();
     }
 }

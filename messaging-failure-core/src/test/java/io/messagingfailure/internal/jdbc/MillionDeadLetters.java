@@ -90,7 +90,7 @@ public final class MillionDeadLetters {
             String handler = "handler" + i / 4;
             Failure failure = new Failure(
                     Instant.EPOCH, "shop.ImportException", null, "shop.Cause" + i / 2, "shop.Step.m" + i, "");
-            Envelope envelope = StoreContract.envelope(new Partition(topic, 0), 0, null, null);
+            Envelope envelope = StoreFixture.envelope(new Partition(topic, 0), 0, null, null);
             jdbc.update(
                     LOAD,
                     IntStream.range(0, 4)

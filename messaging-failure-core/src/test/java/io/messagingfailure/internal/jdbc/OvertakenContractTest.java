@@ -14,10 +14,7 @@ import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.FailedKey;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.KeyHash;
-import io.messagingfailure.internal.port.Partition;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class OvertakenContractTest extends OperatorContract {
@@ -149,22 +146,5 @@ class OvertakenContractTest extends OperatorContract {
 
         letters.discard(Selection.all(), "ann");
         assertThat(count("messaging_failed_key")).isZero();
-    }
-
-    @Test
-    void aScanGivesEachFailedKeyOfThePartitionOnce() {
-        List<Long> hashes = new ArrayList<>(List.of(Long.MIN_VALUE));
-        LongStream.range(0, FailedKeyTable.SCAN_PAGE).forEach(hashes::add);
-        hashes.add(Long.MAX_VALUE);
-        settle(next().insertKeys(hashes.stream()
-                .map(hash -> new FailedKey(ORDERS, hash, 1, 2))
-                .toList()));
-
-        List<Long> scanned = new ArrayList<>();
-        store.scanFailedKeys(new Partition("orders", 1), scanned::add);
-        store.scanFailedKeys(ORDERS, scanned::add);
-        assertThat(scanned).isEqualTo(hashes);
-        assertThat(store.failedKeys(ORDERS, List.of(Long.MAX_VALUE, -1L, Long.MIN_VALUE)))
-                .containsOnly(new FailedKey(ORDERS, Long.MIN_VALUE, 1, 2), new FailedKey(ORDERS, Long.MAX_VALUE, 1, 2));
     }
 }

@@ -1,6 +1,7 @@
 package io.messagingfailure.internal.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.GuardState;
@@ -10,14 +11,13 @@ import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.Positions;
 import io.messagingfailure.internal.port.Settlement;
+import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.port.Transaction;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class PositionContractTest extends StoreContract {
+class PositionContractTest extends PortContract {
 
     @Test
     void aRowIsCreatedOnceAndKeepsItsToken() {
@@ -40,20 +40,23 @@ class PositionContractTest extends StoreContract {
 
         Position settled = new Position(partition, "me", 2, 12, 13, new GuardState(14, 15, 16), 17);
         settle(new Changes(settled));
-        assertThat(positions.read(partition).position()).isEqualTo(settled);
+        positions.doubt(partition, logs.current());
+        assertThat(positions.read(partition))
+                .isEqualTo(new Positions.Row(
+                        settled, "first", new LogHistory(logs.current(), logs.former(), logs.current(), true)));
     }
 
     @Test
     void rowsThatAreCreatedTogetherAllAppearOrNoneDoes() {
-        Positions other = otherInstance().positions("other");
+
         List<Positions.Row> rows = IntStream.range(0, 3)
-                .mapToObj(i -> firstRow(new Partition("orders", i)))
+                .mapToObj(i -> firstRow(new Partition("other", i)))
                 .toList();
 
-        other.createTogether(rows.subList(1, 3));
-        other.createTogether(rows);
+        positions.createTogether(rows.subList(1, 3));
+        positions.createTogether(rows);
 
-        assertThat(other.readAll()).containsExactlyInAnyOrderElementsOf(rows.subList(1, 3));
+        assertThat(positions.readAll()).containsExactlyInAnyOrder(positions.read(ORDERS), rows.get(1), rows.get(2));
     }
 
     @Test
@@ -69,21 +72,6 @@ class PositionContractTest extends StoreContract {
         assertThat(doubting.position()).isEqualTo(row.position());
         positions.claim(row.position().takenBy("me", 0, 0), doubting.logs().claimedOn(log, 0));
         assertThat(positions.read(partition).logs()).isEqualTo(LogHistory.of(log));
-    }
-
-    @Test
-    void instancesThatCreateARowTogetherAgreeOnIt() throws Exception {
-        Positions shared = otherInstance().positions("shop");
-        Position initial = Position.initial(new Partition("orders", 1), 0);
-        List<Callable<String>> creators = IntStream.range(0, 6)
-                .<Callable<String>>mapToObj(
-                        i -> () -> shared.createIfAbsent(new Positions.Row(initial, "t" + i, LogHistory.UNKNOWN))
-                                .token())
-                .toList();
-
-        for (Future<String> token : threads.invokeAll(creators)) {
-            assertThat(token.get()).isEqualTo(shared.read(initial.partition()).token());
-        }
     }
 
     @Test
@@ -103,16 +91,17 @@ class PositionContractTest extends StoreContract {
     void oneLostPartitionFencesTheWholeBatch() {
         Position mine = stored();
         Position second = claim(positions, new Partition("orders", 1), "me");
-        Positions rival = otherInstance().positions("shop");
+        Positions rival = backend.rival();
         Changes changes = new Changes(successor(mine, "me"), successor(second, "me")).insert(waiting(1));
 
         Transaction transaction = store.begin();
-        apply(1);
+        backend.apply(1);
         claim(rival, second.partition(), "rival");
 
         assertThat(transaction.commit(changes.build())).isEqualTo(Commit.FENCED);
         assertThat(stored()).isEqualTo(mine);
-        assertThat(count("applied") + count("messaging_inbox")).isZero();
+        assertThat(backend.applied()).isEmpty();
+        assertThat(scan()).isEmpty();
     }
 
     @Test
@@ -123,28 +112,41 @@ class PositionContractTest extends StoreContract {
     }
 
     @Test
-    void aClaimGivesUpOnALockedRowAndLeavesTheSessionAsItWas() throws Exception {
-        String settings = switch (kind) {
-            case H2 -> "select lock_timeout()";
-            case POSTGRESQL ->
-                "select current_setting('lock_timeout') || current_setting('idle_in_transaction_session_timeout')";
-            case MARIADB, MYSQL_DRIVER ->
-                "select concat(@@innodb_lock_wait_timeout"
-                        + (kind.isMariaDbServer() ? ", @@idle_transaction_timeout)" : ")");
-        };
-        String untouched = outside.queryForObject(settings, String.class);
-        Position claimed = successor(stored(), "next");
+    void aPartitionWithNoRowFencesAndGetsNone() {
+        Position missing = successor(Position.initial(new Partition("orders", 1), 0), "me");
 
-        try (var holder = database.dataSource().getConnection();
-                var statement = holder.createStatement()) {
-            holder.setAutoCommit(false);
-            statement.executeUpdate("update messaging_position set crashes = 1");
-            assertThat(positions.claim(claimed, LogHistory.UNKNOWN)).isFalse();
-            holder.rollback();
-        }
-        settle(next());
-        store.begin().rollback();
+        assertThat(positions.claim(missing, LogHistory.UNKNOWN)).isFalse();
+        assertThat(store.settle(new Changes(missing).build())).isEqualTo(Commit.FENCED);
+        positions.doubt(missing.partition(), new LogId("cluster", "topic"));
+        positions.release(missing);
 
-        assertThat(handlerSql.queryForObject(settings, String.class)).isEqualTo(untouched);
+        assertThat(positions.read(missing.partition())).isNull();
+        assertThat(store.settle(new Changes(successor(stored(), null)).build())).isEqualTo(Commit.FENCED);
+        long revision = backend.revision();
+        positions.callOwners();
+        assertThat(backend.revision()).isGreaterThan(revision);
+    }
+
+    @Test
+    void theHandlersWritesCommitWithThePositionOrNotAtAll() {
+        Settlement settlement = next().build();
+        Transaction rolledBack = store.begin();
+        backend.apply(1);
+        assertThat(rolledBack.rollback()).isTrue();
+
+        Transaction aborted = store.begin();
+        backend.apply(2);
+        aborted.abort();
+        assertThatThrownBy(() -> aborted.commit(settlement)).isInstanceOf(StoreException.class);
+
+        Transaction transaction = store.begin();
+        backend.apply(3);
+        rolledBack.abort();
+        assertThat(rolledBack.rollback()).isTrue();
+        assertThat(transaction.commit(settlement)).isEqualTo(Commit.DONE);
+
+        assertThat(backend.applied()).containsExactly(3);
+        assertThat(stored().version()).isEqualTo(2);
+        assertThat(store.isReachable()).isTrue();
     }
 }

@@ -2,20 +2,20 @@ package io.messagingfailure.internal.jdbc;
 
 import static io.messagingfailure.internal.jdbc.SchemaContractTest.refusal;
 import static io.messagingfailure.internal.jdbc.StoreContract.DEFAULTS;
-import static io.messagingfailure.internal.jdbc.StoreContract.ORDERS;
-import static io.messagingfailure.internal.jdbc.StoreContract.claim;
-import static io.messagingfailure.internal.jdbc.StoreContract.envelope;
 import static io.messagingfailure.internal.jdbc.StoreContract.open;
 import static io.messagingfailure.internal.jdbc.StoreContract.storeOf;
-import static io.messagingfailure.internal.jdbc.StoreContract.successor;
-import static io.messagingfailure.internal.jdbc.StoreContract.waiting;
+import static io.messagingfailure.internal.jdbc.StoreFixture.ORDERS;
+import static io.messagingfailure.internal.jdbc.StoreFixture.claim;
+import static io.messagingfailure.internal.jdbc.StoreFixture.envelope;
+import static io.messagingfailure.internal.jdbc.StoreFixture.successor;
+import static io.messagingfailure.internal.jdbc.StoreFixture.waiting;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.messagingfailure.internal.jdbc.StoreContract.Changes;
+import io.messagingfailure.internal.jdbc.StoreFixture.Changes;
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.RowId;

@@ -1,41 +1,17 @@
 package io.messagingfailure.internal.jdbc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.messagingfailure.deadletter.DeadLetter;
-import io.messagingfailure.deadletter.Envelope;
-import io.messagingfailure.deadletter.Failure;
-import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.internal.jdbc.operator.JdbcHandlerStore;
-import io.messagingfailure.internal.port.Attempts;
-import io.messagingfailure.internal.port.Commit;
-import io.messagingfailure.internal.port.FailedKey;
-import io.messagingfailure.internal.port.InboxEntry;
-import io.messagingfailure.internal.port.InboxRow;
-import io.messagingfailure.internal.port.LogHistory;
-import io.messagingfailure.internal.port.MessageId;
-import io.messagingfailure.internal.port.Partition;
-import io.messagingfailure.internal.port.Position;
-import io.messagingfailure.internal.port.Positions;
-import io.messagingfailure.internal.port.RowState;
-import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.Store;
 import io.messagingfailure.support.TestDatabase;
-import java.time.Clock;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -47,18 +23,13 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** The base of the store's contract: each test runs on every database, with fresh tables and a pool of one. */
+/** The base of tests that need SQL or Spring's transactions: each runs on every database, with fresh tables and a pool of one. */
 @ParameterizedClass(name = "{0}")
 @MethodSource("io.messagingfailure.support.TestDatabase#available")
 @Timeout(60)
-abstract class StoreContract {
+abstract class StoreContract extends StoreFixture {
 
     static final JdbcSettings DEFAULTS = new JdbcSettings("messaging_", null, true, true);
-    static final Instant NOW = Instant.parse("2026-03-29T01:30:00Z");
-    static final Clock CLOCK = Clock.fixed(NOW, ZoneOffset.UTC);
-    static final Partition ORDERS = new Partition("orders", 0);
-    static final Failure FAILURE = failure("boom");
-    static final String SECRET = "s3cret-payload";
 
     @Parameter
     TestDatabase kind;
@@ -66,8 +37,6 @@ abstract class StoreContract {
     TestDatabase.Fresh database;
     HikariDataSource pool;
     JdbcStorage storage;
-    Store store;
-    Positions positions;
 
     /** Joins the store's transaction, as a handler does. */
     JdbcTemplate handlerSql;
@@ -92,6 +61,10 @@ abstract class StoreContract {
     @AfterEach
     void nothingStaysBoundOrBorrowed() {
         threads.shutdownNow();
+        closeUnused(pool);
+    }
+
+    static void closeUnused(HikariDataSource pool) {
         try (HikariDataSource closing = pool) {
             assertThat(TransactionSynchronizationManager.getResourceMap()).isEmpty();
             assertThat(TransactionSynchronizationManager.isSynchronizationActive())
@@ -122,56 +95,6 @@ abstract class StoreContract {
         return new JdbcHandlerStore(storage::tables, List::of, "console", List.of("*"), CLOCK).overview();
     }
 
-    static Positions.Row firstRow(Partition partition) {
-        return new Positions.Row(Position.initial(partition, 0), "token", LogHistory.UNKNOWN);
-    }
-
-    static Position successor(Position position, String owner) {
-        return new Position(
-                position.partition(),
-                owner,
-                position.version() + 1,
-                position.offset() + 1,
-                position.nextSeq(),
-                position.guard(),
-                position.crashes());
-    }
-
-    static Position claim(Positions positions, Partition partition, String owner) {
-        Position claimed =
-                successor(positions.createIfAbsent(firstRow(partition)).position(), owner);
-        assertThat(positions.claim(claimed, LogHistory.UNKNOWN)).isTrue();
-        return claimed;
-    }
-
-    Position stored() {
-        return positions.read(ORDERS).position();
-    }
-
-    /** Changes that end with the next position of {@link #ORDERS}. */
-    Changes next() {
-        return new Changes(successor(stored(), "me"));
-    }
-
-    void settle(Changes changes) {
-        assertThat(store.settle(changes.build())).isEqualTo(Commit.DONE);
-    }
-
-    List<InboxEntry> scan() {
-        List<InboxEntry> entries = new ArrayList<>();
-        store.scan(ORDERS, entries::add);
-        return entries;
-    }
-
-    List<DeadLetter> deadLetter(InboxRow... rows) {
-        settle(next().insert(rows));
-        return store.moveToDeadLetters(List.of(rows), letter -> letter, false);
-    }
-
-    static List<MessageId> ids(String... texts) {
-        return Arrays.stream(texts).map(MessageId::of).toList();
-    }
-
     void queueAll() {
         queue(outside, "1 = 1");
     }
@@ -195,124 +118,5 @@ abstract class StoreContract {
 
     boolean isMySqlFamily() {
         return kind == TestDatabase.MARIADB || kind == TestDatabase.MYSQL_DRIVER;
-    }
-
-    static byte[] bytes(String text) {
-        return text.getBytes(UTF_8);
-    }
-
-    static Failure failure(String message) {
-        return new Failure(NOW, "a.Wrapper", message, "a.Root", "a.Importer.handle", "trace of " + message);
-    }
-
-    static Envelope envelope(Partition partition, long offset, byte[] key, byte[] value, Header... headers) {
-        return new Envelope(partition.topic(), partition.number(), offset, 1_000, false, key, value, List.of(headers));
-    }
-
-    static Envelope envelope(long offset) {
-        return envelope(ORDERS, offset, bytes("key" + offset), bytes(SECRET));
-    }
-
-    static InboxRow waiting(Envelope envelope) {
-        long seq = envelope.offset();
-        return new InboxRow(envelope, seq, seq, RowState.WAITING, 1, NOW.toEpochMilli(), Attempts.NONE, null, 0);
-    }
-
-    static InboxRow waiting(long seq) {
-        return waiting(envelope(seq));
-    }
-
-    static InboxRow failed(InboxRow row, long winnerSeq, Failure failure) {
-        Attempts attempts = new Attempts(4, 3, 2, 1L << 40, 1, true, false, true);
-        return new InboxRow(
-                row.envelope(),
-                row.seq(),
-                winnerSeq,
-                RowState.FAILED,
-                row.receivedAt(),
-                7,
-                attempts,
-                failure,
-                row.deadLetterId());
-    }
-
-    static InboxRow failed(InboxRow row) {
-        return failed(row, row.seq(), FAILURE);
-    }
-
-    static InboxRow failed(long seq) {
-        return failed(waiting(seq));
-    }
-
-    /** Builds a settlement. */
-    static final class Changes {
-        private final Settlement settlement;
-
-        Changes(Position... positions) {
-            settlement = new Settlement(
-                    new ArrayList<>(),
-                    new ArrayList<>(),
-                    new ArrayList<>(),
-                    new ArrayList<>(),
-                    new ArrayList<>(),
-                    new ArrayList<>(),
-                    new FailedKey.Changes(new ArrayList<>(), new ArrayList<>(), new ArrayList<>()),
-                    new ArrayList<>(),
-                    List.of(positions));
-        }
-
-        Changes delete(InboxRow... rows) {
-            Stream.of(rows).map(InboxRow::id).forEach(settlement.deleted()::add);
-            return this;
-        }
-
-        Changes insert(InboxRow... rows) {
-            Collections.addAll(settlement.inserted(), rows);
-            return this;
-        }
-
-        Changes update(InboxRow... rows) {
-            Collections.addAll(settlement.updated(), rows);
-            return this;
-        }
-
-        Changes take(long deadLetterId) {
-            settlement.replaysTaken().add(deadLetterId);
-            return this;
-        }
-
-        Changes done(long deadLetterId, boolean taken) {
-            settlement.replaysDone().add(new Settlement.ReplayDone(deadLetterId, taken));
-            return this;
-        }
-
-        Changes skip(long deadLetterId, boolean taken) {
-            settlement.replaysSkipped().add(new Settlement.ReplayDone(deadLetterId, taken));
-            return this;
-        }
-
-        Changes insertKeys(List<FailedKey> rows) {
-            settlement.failedKeys().inserted().addAll(rows);
-            return this;
-        }
-
-        Changes replaceKeys(List<FailedKey> rows) {
-            settlement.failedKeys().replaced().addAll(rows);
-            return this;
-        }
-
-        Changes deleteKeys(List<FailedKey> rows) {
-            settlement.failedKeys().deleted().addAll(rows);
-            return this;
-        }
-
-        Changes remember(String... ids) {
-            settlement.messageIds().addAll(ids(ids));
-            return this;
-        }
-
-        Settlement build() {
-            return settlement;
-        }
     }
 }

@@ -40,19 +40,6 @@ import org.springframework.transaction.support.TransactionTemplate;
 class TransactionContractTest extends StoreContract {
 
     @Test
-    void theHandlersWritesCommitWithThePositionOrNotAtAll() {
-        Transaction transaction = store.begin();
-        apply(1);
-        transaction.rollback();
-
-        assertThat(call(() -> apply(2))).isEqualTo(Commit.DONE);
-
-        assertThat(outside.queryForList("select id from applied", Integer.class))
-                .containsExactly(2);
-        assertThat(stored().version()).isEqualTo(2);
-    }
-
-    @Test
     void aRollbackOnlyTransactionIsRefused() {
         assertThat(refusal(() -> new TransactionTemplate(new DataSourceTransactionManager(pool))
                         .executeWithoutResult(inner -> inner.setRollbackOnly())))

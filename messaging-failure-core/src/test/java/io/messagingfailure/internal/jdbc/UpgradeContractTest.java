@@ -1,9 +1,9 @@
 package io.messagingfailure.internal.jdbc;
 
 import static io.messagingfailure.internal.jdbc.SchemaContractTest.refusal;
-import static io.messagingfailure.internal.jdbc.StoreContract.CLOCK;
 import static io.messagingfailure.internal.jdbc.StoreContract.DEFAULTS;
 import static io.messagingfailure.internal.jdbc.StoreContract.open;
+import static io.messagingfailure.internal.jdbc.StoreFixture.CLOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
