@@ -35,7 +35,8 @@ class PackageRulesTest {
 
     private static final Set<String> FOR_APPLICATIONS = Set.of("root", "rules", "deadletter", "engine", "test");
 
-    private static final Set<String> ENGINE = Set.of("port", "lane", "runtime");
+    private static final Set<String> ENGINE =
+            Set.of("port", "batch", "call", "failure", "intake", "settle", "lane", "runtime");
 
     /** Each may also use whatever those may use. */
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
@@ -44,7 +45,12 @@ class PackageRulesTest {
             entry("deadletter", List.of("root")),
             entry("engine", List.of("deadletter")),
             entry("port", List.of("rules", "engine")),
-            entry("lane", List.of("port")),
+            entry("batch", List.of("port")),
+            entry("call", List.of("port")),
+            entry("failure", List.of("batch", "call")),
+            entry("intake", List.of("failure")),
+            entry("settle", List.of("intake")),
+            entry("lane", List.of("settle")),
             entry("runtime", List.of("lane")),
             entry("kafka", List.of("runtime")),
             entry("jdbc", List.of("runtime")),

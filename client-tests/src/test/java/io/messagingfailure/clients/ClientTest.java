@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.messagingfailure.BatchHandler;
-import io.messagingfailure.internal.lane.Failures;
+import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.test.AutoConfigureTestMessaging;
 import io.messagingfailure.test.Fate;
 import io.messagingfailure.test.SentMessage;

@@ -6,9 +6,9 @@ import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.jdbc.JdbcStorage;
 import io.messagingfailure.internal.lane.Lane;
-import io.messagingfailure.internal.lane.LaneContext;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.InboxEntry;
+import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.port.StopException;
@@ -63,11 +63,9 @@ final class TestLane {
                 real.store(),
                 real.control(),
                 ledger,
-                real.breaker(),
-                real.gate(),
                 real.clock(),
                 NO_JITTER);
-        return new Running(new Lane(noted), noted, ledger);
+        return new Running(recipe.lanes().apply(noted), noted, ledger);
     }
 
     HandlerInfo info() {

@@ -5,12 +5,12 @@ import static java.time.Duration.ofMillis;
 import io.messagingfailure.TransactionHook;
 import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.failure.FailureRatioBreaker;
+import io.messagingfailure.internal.failure.QuarantineGate;
 import io.messagingfailure.internal.kafka.claim.ClaimSettings;
 import io.messagingfailure.internal.kafka.claim.ClaimingSource;
-import io.messagingfailure.internal.lane.FailureRatioBreaker;
 import io.messagingfailure.internal.lane.Lane;
-import io.messagingfailure.internal.lane.LaneContext;
-import io.messagingfailure.internal.lane.QuarantineGate;
+import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.internal.port.Source;
 import io.messagingfailure.internal.port.StopException;
@@ -45,20 +45,21 @@ public final class Node {
                 tenant = group;
                 transaction.run();
             };
-            lane = new Lane(new LaneContext(
-                    world.setup.lane(),
-                    rules,
-                    new SimHandler(world, Node.this, store, this::watch),
-                    hook,
-                    world.setup.interceptor,
-                    source,
-                    store,
-                    () -> world.tables.control,
-                    listener(),
+            lane = new Lane(
+                    new LaneContext(
+                            world.setup.lane(),
+                            rules,
+                            new SimHandler(world, Node.this, store, this::watch),
+                            hook,
+                            world.setup.interceptor,
+                            source,
+                            store,
+                            () -> world.tables.control,
+                            listener(),
+                            world.clock,
+                            world.random),
                     breaker,
-                    gate,
-                    world.clock,
-                    world.random));
+                    gate);
         }
 
         private void watch() {

@@ -6,9 +6,9 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.deadletter.DeadLetterInterceptor;
-import io.messagingfailure.internal.lane.FailureRatioBreaker;
-import io.messagingfailure.internal.lane.LaneSettings;
-import io.messagingfailure.internal.lane.OnBypass;
+import io.messagingfailure.internal.failure.FailureRatioBreaker;
+import io.messagingfailure.internal.port.LaneSettings;
+import io.messagingfailure.internal.port.OnBypass;
 import io.messagingfailure.rules.Backoff;
 import io.messagingfailure.rules.FailureRuleCustomizer;
 import io.messagingfailure.rules.FailureRuleRegistry;

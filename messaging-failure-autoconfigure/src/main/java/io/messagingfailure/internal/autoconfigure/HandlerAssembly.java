@@ -6,18 +6,18 @@ import io.messagingfailure.TransactionHook;
 import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.internal.autoconfigure.properties.BatchProperties;
+import io.messagingfailure.internal.failure.FailureRatioBreaker;
+import io.messagingfailure.internal.failure.QuarantineGate;
 import io.messagingfailure.internal.kafka.ConsumerSettings;
 import io.messagingfailure.internal.kafka.KafkaFeed;
 import io.messagingfailure.internal.kafka.Topics;
 import io.messagingfailure.internal.kafka.handler.InvalidHandlerException;
 import io.messagingfailure.internal.kafka.handler.MethodHandler;
-import io.messagingfailure.internal.lane.FailureRatioBreaker;
 import io.messagingfailure.internal.lane.Lane;
-import io.messagingfailure.internal.lane.LaneContext;
-import io.messagingfailure.internal.lane.LaneSettings;
-import io.messagingfailure.internal.lane.QuarantineGate;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.Feed;
+import io.messagingfailure.internal.port.LaneContext;
+import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.internal.port.Source;
 import io.messagingfailure.internal.port.Store;
 import io.messagingfailure.internal.runtime.HandlerObserver;
@@ -119,15 +119,15 @@ final class HandlerAssembly {
             driver.adopt(
                     info,
                     listener,
-                    (source, control) ->
-                            laneContext(definition, source, control, listener, settings.breaker(), driver.clock()));
+                    (source, control) -> laneContext(definition, source, control, listener, driver.clock()),
+                    parts -> new Lane(parts, settings.breaker(), gate));
         }
 
         LaneFactory lanes = (index, instance, control) -> {
             Feed feed = new KafkaFeed(
                     consumer, index, instance, storage.get().positions(info.group()), topics, Clock.systemUTC());
-            LaneContext parts = laneContext(definition, feed.source(), control, listener, breaker, Clock.systemUTC());
-            return new LaneFactory.Parts(new Lane(parts), feed, parts.handler()::close);
+            LaneContext parts = laneContext(definition, feed.source(), control, listener, Clock.systemUTC());
+            return new LaneFactory.Parts(new Lane(parts, breaker, gate), feed, parts.handler()::close);
         };
         return new HandlerRunner(
                 info,
@@ -193,7 +193,6 @@ final class HandlerAssembly {
             Source source,
             Supplier<@Nullable Control> control,
             Observers listener,
-            FailureRatioBreaker breaker,
             Clock clock) {
         HandlerInfo info = definition.info();
         HandlerSettings settings = new HandlerSettings(definition);
@@ -212,8 +211,6 @@ final class HandlerAssembly {
                 store,
                 control,
                 listener,
-                breaker,
-                gate,
                 clock,
                 new Random());
     }

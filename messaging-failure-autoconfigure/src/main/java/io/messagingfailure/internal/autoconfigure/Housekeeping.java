@@ -1,6 +1,6 @@
 package io.messagingfailure.internal.autoconfigure;
 
-import io.messagingfailure.internal.lane.Failures;
+import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.runtime.Chore;
 import io.messagingfailure.internal.runtime.HandlerRunners;

@@ -1,7 +1,7 @@
 package io.messagingfailure.internal.autoconfigure;
 
 import io.messagingfailure.BatchHandler;
-import io.messagingfailure.internal.lane.LaneSettings;
+import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.support.TestKafka;
 import java.util.List;
 import org.springframework.boot.autoconfigure.AutoConfigurations;

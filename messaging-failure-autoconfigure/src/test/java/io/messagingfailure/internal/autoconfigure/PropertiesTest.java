@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.messagingfailure.internal.autoconfigure.properties.MessagingProperties;
-import io.messagingfailure.internal.lane.LaneSettings;
+import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.rules.Decision;
 import io.messagingfailure.rules.FailureRuleCustomizer;
 import io.messagingfailure.rules.FailureRuleRegistry;

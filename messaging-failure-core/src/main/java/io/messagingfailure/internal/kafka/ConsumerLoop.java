@@ -8,7 +8,7 @@ import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.internal.kafka.claim.Assignment;
 import io.messagingfailure.internal.kafka.claim.Buffer;
-import io.messagingfailure.internal.lane.Failures;
+import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.Partition;
 import java.time.Duration;
 import java.util.ArrayList;

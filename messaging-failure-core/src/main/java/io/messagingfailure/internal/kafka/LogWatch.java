@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.internal.kafka.claim.Buffer;
 import io.messagingfailure.internal.kafka.claim.ClaimSettings;
-import io.messagingfailure.internal.lane.Failures;
+import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LogId;
 import io.messagingfailure.internal.port.Partition;
 import java.time.Duration;

@@ -1,94 +1,89 @@
 package io.messagingfailure.internal.lane;
 
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.internal.batch.Batch;
+import io.messagingfailure.internal.batch.Judgement;
+import io.messagingfailure.internal.batch.Message;
+import io.messagingfailure.internal.batch.Plan;
+import io.messagingfailure.internal.call.Lookahead;
+import io.messagingfailure.internal.call.Watchdog;
+import io.messagingfailure.internal.failure.Judge;
+import io.messagingfailure.internal.failure.OutageGuard;
 import io.messagingfailure.internal.port.Decoded;
-import java.util.ArrayList;
+import io.messagingfailure.internal.port.LaneContext;
+import io.messagingfailure.internal.port.MessageId;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** The step that turns records into items, and gives a verdict on those that it cannot. */
-final class Decoding {
-
-    private final LaneContext context;
-    private final Judge judge;
-    private final Inbox inbox;
-    private final OutageGuard guard;
-    private final Watchdog watchdog;
-    private final BooleanSupplier stopping;
-
-    Decoding(
-            LaneContext context,
-            Judge judge,
-            Inbox inbox,
-            OutageGuard guard,
-            Watchdog watchdog,
-            BooleanSupplier stopping) {
-        this.stopping = stopping;
-        this.context = context;
-        this.judge = judge;
-        this.inbox = inbox;
-        this.guard = guard;
-        this.watchdog = watchdog;
-    }
+/** The step that turns records into items, and drops those whose id was handled before. */
+record Decoding(LaneContext context, Judge judge, OutageGuard guard, Watchdog watchdog, BooleanSupplier stopping) {
 
     /**
-     * Gives each message that may run an item that no call has touched. It stops early once enough have failed in a
-     * row to suspend the handler, since a decoder that is down may take long over each.
+     * Gives each message that may run an item that no call has touched, or a verdict. It stops early once enough have
+     * failed in a row to suspend the lane, since a decoder that is down may take long over each.
      *
-     * @throws Bypassed if a failure is bypassed
+     * @param ahead what has been done ahead for these messages
      */
-    void decode(Batch batch, List<Message> messages) {
-        List<Message> firstTime = new ArrayList<>();
-        int joining = 0;
-        watchdog.start();
-        try {
-            for (Message message : messages) {
-                if (message.verdict != null || (message.item != null && !message.itemUsed) || inbox.blocks(message)) {
-                    continue;
+    Judgement.@Nullable Bypass decode(Batch batch, List<Message> messages, Lookahead.@Nullable Job ahead) {
+        Set<MessageId> ids = new HashSet<>();
+        Plan.Streak streak = guard.streak();
+        streak.interrupt();
+        Judgement.Bypass bypass = null;
+        Watchdog.Watch watch = watchdog.watch();
+        for (int i = 0; i < messages.size() && bypass == null; i++) {
+            Message message = messages.get(i);
+            if (!message.isUndecided() || message.isDecoded()) {
+                continue;
+            }
+            Decoded.Item ready = ahead == null ? null : ahead.item(i, message.row.envelope());
+            Decoded decoded = ready != null ? ready : decode(message, watch);
+            if (decoded instanceof Decoded.Item item) {
+                boolean lookUp = message.item() == null && item.messageId() != null;
+                batch.decoded(message, item);
+                if (lookUp && (ready == null || !requireNonNull(ahead).isNew(item))) {
+                    decodeSuperseded(batch, message, watch);
+                    message.addIdsTo(ids);
                 }
-                Decoded decoded = message.decodedAhead != null
-                        ? message.decodedAhead
-                        : context.handler().decode(message.envelope);
-                message.decodedAhead = null;
-                if (decoded instanceof Decoded.Item item) {
-                    if (message.item == null && item.messageId() != null && !message.idIsNew) {
-                        firstTime.add(message);
-                        decodeIdsOfSuperseded(message);
-                    }
-                    message.item = item;
-                    message.itemUsed = false;
-                    joining = 0;
-                } else if (decoded instanceof Decoded.Undecodable undecodable) {
-                    if (stopping.getAsBoolean()) {
-                        break;
-                    }
-                    message.verdict = judge.undecodable(message, withTimeout(undecodable));
-                    if (guard.joins(message) && guard.suspendsAt(++joining)) {
-                        break;
-                    }
-                } else if (decoded instanceof Decoded.Tombstone tombstone) {
-                    message.verdict = judge.poison(tombstone.reason());
-                } else {
-                    message.verdict = Verdict.SKIPPED;
+                streak.interrupt();
+            } else if (stopping.getAsBoolean()) {
+                break;
+            } else {
+                Judgement judgement = judge.undecoded(message, decoded);
+                batch.apply(judgement);
+                bypass = judgement instanceof Judgement.Bypass bypassed ? bypassed : null;
+                if (judgement instanceof Judgement.Undecoded failed && streak.endsWith(message, failed.verdict())) {
+                    break;
                 }
             }
-        } finally {
-            watchdog.stop();
-            Deduplication.lookUp(firstTime, context.store(), batch.seenIds);
         }
+        watch.stop(null);
+        batch.seen(ids.isEmpty() ? Set.of() : context.store().seen(ids));
+        return bypass;
     }
 
-    private void decodeIdsOfSuperseded(Message winner) {
-        for (Message loser : winner.superseded) {
-            if (context.handler().decode(loser.envelope) instanceof Decoded.Item item) {
-                loser.item = item;
+    /** A record after one that ran out of time has its own time. */
+    private Decoded decode(Message message, Watchdog.Watch watch) {
+        Decoded decoded = context.handler().decode(message.row.envelope());
+        if (!(decoded instanceof Decoded.Undecodable) && !watch.hasExpired()) {
+            return decoded;
+        }
+        Throwable timeout = watch.stop(decoded instanceof Decoded.Undecodable failure ? failure.cause() : null);
+        watch.start(null);
+        return timeout != null && decoded instanceof Decoded.Undecodable
+                ? new Decoded.Undecodable(timeout, true)
+                : decoded;
+    }
+
+    /** Their ids are remembered with their winner's. */
+    private void decodeSuperseded(Batch batch, Message winner, Watchdog.Watch watch) {
+        for (Message loser : winner.members()) {
+            if (loser.item() == null && decode(loser, watch) instanceof Decoded.Item item) {
+                batch.decoded(loser, item);
             }
         }
-    }
-
-    /** Each failure restarts the watchdog, so that the next record has its own time. */
-    private Decoded.Undecodable withTimeout(Decoded.Undecodable failure) {
-        boolean timedOut = watchdog.stop();
-        watchdog.start();
-        return timedOut ? new Decoded.Undecodable(watchdog.timeout(failure.cause()), true) : failure;
     }
 }

@@ -2,12 +2,37 @@ package io.messagingfailure.internal.lane;
 
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.batch.Batch;
+import io.messagingfailure.internal.batch.Cut;
+import io.messagingfailure.internal.batch.Judgement;
+import io.messagingfailure.internal.batch.Message;
+import io.messagingfailure.internal.batch.Verdict;
+import io.messagingfailure.internal.call.Lookahead;
+import io.messagingfailure.internal.call.Watchdog;
+import io.messagingfailure.internal.failure.FailureRatioBreaker;
+import io.messagingfailure.internal.failure.OutageGuard;
+import io.messagingfailure.internal.failure.Quarantine;
+import io.messagingfailure.internal.failure.QuarantineGate;
+import io.messagingfailure.internal.intake.Claims;
+import io.messagingfailure.internal.intake.InboxIndex;
+import io.messagingfailure.internal.intake.Intake;
+import io.messagingfailure.internal.intake.Probing;
+import io.messagingfailure.internal.intake.Scheduler;
 import io.messagingfailure.internal.port.Control;
+import io.messagingfailure.internal.port.Failures;
+import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.port.LostException;
 import io.messagingfailure.internal.port.StopException;
 import io.messagingfailure.internal.port.StoreException;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
+import io.messagingfailure.internal.settle.DeadLetterWriter;
+import io.messagingfailure.internal.settle.Leftovers;
+import io.messagingfailure.internal.settle.Overtaking;
+import io.messagingfailure.internal.settle.Settler;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,52 +42,57 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lane {
 
-    private static final Log log = LogFactory.getLog(Lane.class);
     private static final long MAX_WAIT_MILLIS = 1_000;
 
     /** A quiet partition passes the fence this often, so that a restored database is noticed without traffic. */
     private static final long FENCE_MILLIS = 30_000;
 
+    /** The store's statements are not interrupted, but one that takes this long is on a connection that has died. */
+    private static final long OWN_WORK_MILLIS = 300_000;
+
     private final LaneContext context;
     private final Claims claims = new Claims();
-    private final Inbox inbox;
+    private final InboxIndex inbox = new InboxIndex();
     private final OutageGuard guard;
-    private final Quarantine quarantine;
     private final Watchdog watchdog;
+    private final Lookahead lookahead;
     private final DeadLetterWriter writer;
     private final Settler settler;
-    private final Lookahead lookahead;
     private final Intake intake;
     private final Scheduler scheduler;
     private final Probing probing;
     private final Ownership ownership;
     private final Pipeline pipeline;
-    private final Waiting waiting;
+    private final LaneBackoff backoff;
 
     private @Nullable Batch batch;
     private @Nullable Control control;
     private long revision;
     private long fenceAt;
+    private volatile long aliveAt;
     private volatile Status status = Status.RUNNING;
     private volatile boolean stopping;
+    private volatile boolean stuck;
 
-    public Lane(LaneContext context) {
+    /**
+     * @param breaker shared by the handler's lanes
+     * @param gate shared by all lanes of the process
+     */
+    public Lane(LaneContext context, FailureRatioBreaker breaker, QuarantineGate gate) {
         this.context = context;
-        inbox = new Inbox(context.settings().batchBytes());
-        guard = new OutageGuard(context.settings());
-        quarantine = new Quarantine(context.settings());
-        watchdog = new Watchdog(context);
-        waiting = new Waiting(context);
+        aliveAt = context.now();
+        guard = new OutageGuard(context);
+        watchdog = new Watchdog(context, "a call");
+        lookahead = new Lookahead(context);
+        backoff = new LaneBackoff(context, breaker);
         writer = new DeadLetterWriter(context, watchdog);
-        Overtaking overtaking = new Overtaking(context);
-        settler = new Settler(context, claims, inbox, guard, quarantine, writer, overtaking);
-        lookahead = new Lookahead(context, quarantine);
-        intake = new Intake(context, claims, inbox, quarantine, settler, lookahead);
-        scheduler = new Scheduler(context, inbox, guard, intake);
-        probing = new Probing(context, inbox, guard, intake, settler);
-        ownership = new Ownership(context, claims, inbox, guard, quarantine, writer, scheduler, overtaking);
-        pipeline = new Pipeline(
-                context, inbox, guard, quarantine, settler, watchdog, lookahead, overtaking, () -> stopping);
+        Quarantine quarantine = new Quarantine(context.settings());
+        settler = new Settler(context, claims, inbox, guard, quarantine, new Overtaking(context), writer, breaker);
+        intake = new Intake(context, claims, inbox);
+        scheduler = new Scheduler(intake, guard);
+        probing = new Probing(intake);
+        ownership = new Ownership(settler, scheduler, new Leftovers(context, writer));
+        pipeline = new Pipeline(settler, gate, watchdog, lookahead, () -> stopping);
     }
 
     /**
@@ -73,26 +103,25 @@ public final class Lane {
      */
     public long step() {
         long nextAt = 0;
-        watchdog.beat();
+        aliveAt = context.now();
         try {
             ownership.release(context.source().revoked(), batch);
-            nextAt = context.now() < waiting.storeUntil() ? waiting.storeUntil() : work();
-        } catch (Settler.Lost lost) {
-            log.info(context.subject() + " " + lost.getMessage() + ", and claims " + lost.partitions
-                    + " again if it can");
+            nextAt = context.now() < backoff.storeUntil() ? backoff.storeUntil() : work();
+        } catch (LostException lost) {
+            context.info(lost.getMessage() + ", and claims " + lost.partitions + " again if it can");
             ownership.abandon(lost.partitions, batch);
-            waiting.lost(lost);
+            backoff.lost(lost);
         } catch (StopException e) {
             throw e;
         } catch (StoreException e) {
             int messages = abandonAll();
             if (!stopping) {
-                waiting.storeFailed(e, messages);
+                backoff.storeFailed(e, messages);
             }
         } catch (RuntimeException | Error e) {
             abandonAll();
-            log.error(context.subject() + " failed in its own work: " + Failures.summaryWithFrames(e));
-            waiting.backOff("The lane failed with " + e.getClass().getName());
+            context.error("failed in its own work: " + Failures.summaryWithFrames(e));
+            backoff.backOff("The lane failed with " + e.getClass().getName());
         }
         long now = context.now();
         status = currentStatus(now);
@@ -103,60 +132,91 @@ public final class Lane {
     private long work() {
         ownership.claimAssigned();
         long now = context.now();
-        boolean held = followControl();
-        boolean waits = now < waiting.handlerUntil();
-        inbox.heads.advanceTo(now);
-        inbox.recent.advanceTo(now);
-        if (guard.tick(now, batch != null, held || waits) || now >= fenceAt) {
+        batch = batch == null || batch.open().isEmpty() ? null : batch;
+        boolean paused = followControl();
+        boolean waits = now < backoff.handlerUntil();
+        if (guard.tick(now, batch != null, paused || waits, inbox.hasHeads()) || now >= fenceAt) {
             fenceAt = now + FENCE_MILLIS;
             settler.storePositions();
         }
-        if (!guard.isSuspended()) {
-            probing.reset();
-        }
         boolean moved = writer.step(now, false);
-        if (batch != null && batch.open.isEmpty()) {
-            batch = null;
-        }
-        if (held || stopping) {
+        if (paused || stopping) {
             return rest(now, moved, Long.MAX_VALUE);
         }
-        if (batch == null && !waits) {
-            batch = guard.isSuspended() ? probing.next(now) : scheduler.next(now);
-            guard.tick(now, batch != null, false);
+        Batch current = batch != null || waits ? batch : choose(now);
+        if (current != null && current.purpose == Batch.Purpose.PARK) {
+            return park(current);
+        } else if (current != null && !waits && now >= current.notBefore()) {
+            return advance(current);
         }
-        Batch current = batch;
-        if (current != null && !waits && now >= current.notBefore) {
-            advance(current);
-            batch = current.open.isEmpty() ? null : current;
-            return 0;
+        boolean intakeOnly = context.settings().inboxAlways() && (current != null || waits || guard.isSuspended());
+        Batch parked = intakeOnly ? intake.fromKafka(intake.room(), Batch.Purpose.PARK) : null;
+        if (parked != null) {
+            return park(parked);
+        } else if (waits || current != null) {
+            return rest(now, moved, Math.max(backoff.handlerUntil(), current == null ? 0 : current.notBefore()));
         }
-        if (context.settings().inboxAlways()
-                && (current != null || waits || guard.isSuspended())
-                && intake.park(intake.room())) {
-            return 0;
-        }
-        if (waits || current != null) {
-            return rest(now, moved, Math.max(waiting.handlerUntil(), current == null ? 0 : current.notBefore));
-        }
-        waiting.idle(now);
-        if (!guard.isSuspended() && context.source().buffered() == 0 && quarantine.caughtUp(now)) {
+        backoff.idle(now);
+        if (!guard.isSuspended()
+                && context.source().buffered() == 0
+                && settler.quarantine().caughtUp(now)) {
             settler.storePositions();
         }
         return rest(now, moved, guard.isSuspended() ? probing.nextAt() : scheduler.nextAt());
     }
 
-    private void advance(Batch current) {
-        try {
-            pipeline.advance(current);
-            waiting.advanced(current.open.isEmpty());
-        } catch (Bypassed bypassed) {
-            if (!stopping) {
-                context.listener().counted(LaneListener.Count.BYPASSED, bypassed.messages);
-                if (scheduler.deferReplays(current, bypassed)) {
-                    waiting.bypassed(bypassed);
-                }
+    private @Nullable Batch choose(long now) {
+        if (!guard.isSuspended()) {
+            probing.reset();
+            return scheduler.next(now);
+        } else if (guard.state().suspendedMillis()
+                >= context.settings().releaseAfter().toMillis()) {
+            release();
+        }
+        return probing.next(now);
+    }
+
+    private void release() {
+        probing.releaseNow();
+        guard.restartReleaseClock();
+    }
+
+    private long park(Batch parked) {
+        settler.settle(parked, Cut.of(parked, message -> true));
+        return 0;
+    }
+
+    private long advance(Batch current) {
+        batch = current;
+        guard.tick(context.now(), true, false, true);
+        Judgement.Bypass bypass = pipeline.advance(current);
+        if (bypass == null) {
+            backoff.advanced(current.open().isEmpty());
+        } else if (!stopping) {
+            context.listener().counted(LaneListener.Count.BYPASSED, bypass.messages());
+            if (current.open().stream().anyMatch(Message::isReplay)) {
+                putOffReplays(current, scheduler.putOffReplays(bypass.rule()));
             }
+            if (!current.open().isEmpty()) {
+                backoff.bypassed(bypass.rule());
+            }
+        }
+        return 0;
+    }
+
+    /** A bypassed failure must not let replays pause live traffic. Those that have no row simply stay queued. */
+    private void putOffReplays(Batch current, long until) {
+        List<Message> replays =
+                current.open().stream().filter(Message::isReplay).toList();
+        if (replays.stream().anyMatch(Message::isStored)) {
+            Map<Message, Verdict> verdicts = new HashMap<>();
+            replays.forEach(replay ->
+                    verdicts.put(replay, new Verdict.Excused(until, replay.row.attempts(), replay.row.failure())));
+            current.apply(new Judgement.Decided(verdicts));
+            settler.settle(current, Cut.of(current, Message::isReplay));
+        } else {
+            replays.forEach(replay -> replay.members().forEach(member -> inbox.setTaken(member, false)));
+            current.drop(Message::isReplay);
         }
     }
 
@@ -170,17 +230,18 @@ public final class Lane {
         if (latest == null) {
             return true;
         }
-        if (control != null && latest.resumes() != control.resumes()) {
-            waiting.tryAgainNow();
+        Control before = Objects.requireNonNullElse(control, latest);
+        control = latest;
+        if (latest.resumes() != before.resumes()) {
+            backoff.tryAgainNow();
         }
-        if (control != null && latest.releases() != control.releases() && guard.isSuspended()) {
-            probing.releaseNow();
+        if (latest.releases() != before.releases() && guard.isSuspended()) {
+            release();
         }
-        if (control != null && latest.revision() != control.revision()) {
+        if (latest.revision() != before.revision()) {
             // This is also how a claimer on another cluster asks for a sign of life.
             fenceAt = 0;
         }
-        control = latest;
         if (latest.revision() != revision && batch == null) {
             ownership.deadLettersChanged();
             revision = latest.revision();
@@ -189,22 +250,18 @@ public final class Lane {
     }
 
     private int abandonAll() {
-        int messages = batch == null ? 0 : batch.open.size();
+        int messages = batch == null ? 0 : batch.open().size();
         batch = null;
         ownership.abandon(claims.partitions(), null);
         return messages;
     }
 
     private Status currentStatus(long now) {
-        String reason = control != null && control.paused() ? "Paused by an operator" : waiting.reason(now);
+        String reason = control != null && control.paused() ? "Paused by an operator" : backoff.reason(now);
         if (reason != null) {
             return new Status(HandlerState.PAUSED, reason);
-        }
-        if (guard.isSuspended() && !claims.positions().isEmpty()) {
-            return new Status(
-                    HandlerState.SUSPENDED,
-                    "Messages failed at least " + context.settings().guardThreshold()
-                            + " times in a row, which looks like an outage" + guard.cause());
+        } else if (guard.isSuspended() && !claims.positions().isEmpty()) {
+            return new Status(HandlerState.SUSPENDED, guard.reason());
         }
         return intake.room() > 0
                 ? Status.RUNNING
@@ -217,8 +274,15 @@ public final class Lane {
 
     /** Interrupts a call whose time is up. Returns whether the lane is stuck, in such a call or in the store. */
     public boolean watch() {
-        lookahead.interruptIfDueBy(context.now());
-        return watchdog.check();
+        long now = context.now();
+        lookahead.check(now);
+        aliveAt = watchdog.isTiming() ? now : aliveAt;
+        stuck = watchdog.check(now)
+                || stuck
+                || now - aliveAt
+                        >= Math.max(
+                                OWN_WORK_MILLIS, context.settings().timeout().toMillis());
+        return stuck;
     }
 
     /** From now on no call starts, and a call that fails blames nobody. */
@@ -228,14 +292,14 @@ public final class Lane {
 
     /** Interrupts the call in progress, if there is one, and aborts its transaction. */
     public void interrupt() {
-        lookahead.interruptIfDueBy(Long.MAX_VALUE);
-        watchdog.interruptIfDueBy(Long.MAX_VALUE);
+        lookahead.check(Long.MAX_VALUE);
+        watchdog.check(Long.MAX_VALUE);
     }
 
-    /** Stores the dead letters that are on their way, and releases the partitions. */
+    /** Stores the dead letters that are on their way and releases the partitions, unless the lane was given up. */
     public void close() {
-        lookahead.cancel();
-        if (!watchdog.wasStuck()) {
+        lookahead.end();
+        if (!stuck) {
             writer.flush();
             ownership.release(claims.partitions(), batch);
         }

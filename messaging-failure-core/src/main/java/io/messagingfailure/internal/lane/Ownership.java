@@ -1,82 +1,66 @@
 package io.messagingfailure.internal.lane;
 
+import io.messagingfailure.internal.batch.Batch;
+import io.messagingfailure.internal.batch.KeyOrder;
+import io.messagingfailure.internal.intake.Claims;
+import io.messagingfailure.internal.intake.InboxIndex;
+import io.messagingfailure.internal.intake.Scheduler;
 import io.messagingfailure.internal.port.InboxEntry;
+import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.RowState;
+import io.messagingfailure.internal.settle.Leftovers;
+import io.messagingfailure.internal.settle.Settler;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Takes partitions into a lane and out of it. Rebalances and every kind of recovery go through here. */
 final class Ownership {
 
-    private static final Log log = LogFactory.getLog(Lane.class);
-
     private final LaneContext context;
     private final Claims claims;
-    private final Inbox inbox;
-    private final OutageGuard guard;
-    private final Quarantine quarantine;
-    private final DeadLetterWriter writer;
+    private final InboxIndex inbox;
+    private final Settler settler;
     private final Scheduler scheduler;
-    private final Overtaking overtaking;
     private final Leftovers leftovers;
 
-    Ownership(
-            LaneContext context,
-            Claims claims,
-            Inbox inbox,
-            OutageGuard guard,
-            Quarantine quarantine,
-            DeadLetterWriter writer,
-            Scheduler scheduler,
-            Overtaking overtaking) {
-        this.context = context;
-        this.claims = claims;
-        this.inbox = inbox;
-        this.guard = guard;
-        this.quarantine = quarantine;
-        this.writer = writer;
+    Ownership(Settler settler, Scheduler scheduler, Leftovers leftovers) {
+        this.context = settler.context();
+        this.claims = settler.claims();
+        this.inbox = settler.inbox();
+        this.settler = settler;
         this.scheduler = scheduler;
-        this.overtaking = overtaking;
-        this.leftovers = new Leftovers(context, writer);
+        this.leftovers = leftovers;
     }
 
     void claimAssigned() {
         List<Position> positions = context.source().claim();
-        if (!positions.isEmpty()) {
-            adopt(positions);
-            leftovers.lookNow();
-        }
-        leftovers.step(context.now());
-    }
-
-    private void adopt(List<Position> positions) {
         boolean first = claims.positions().isEmpty();
         long now = context.now();
         // All are registered before any is read, so that a failure to read abandons them all.
         positions.forEach(position -> claims.add(position, now));
         for (Position position : positions) {
             Partition partition = position.partition();
-            boolean laneHadRows = !inbox.isEmpty();
+            boolean laneHadRows = claims.partitions().stream().anyMatch(inbox::hasRows);
             index(partition, now);
-            overtaking.claimed(partition);
-            guard.adopt(position.guard(), first, inbox.hasRows(partition), laneHadRows);
+            settler.overtaking().claimed(partition);
+            settler.guard().adopt(position.guard(), first, inbox.hasRows(partition), laneHadRows);
             first = false;
             scheduler.lookForReplays(partition);
-            if (quarantine.claimed(position, now)) {
-                log.warn(context.subject() + " runs the next messages of " + partition + " singly, because its last "
+            if (settler.quarantine().claimed(position, now)) {
+                context.warn("runs the next messages of " + partition + " singly, because its last "
                         + position.crashes() + " owners ended abruptly");
             }
         }
+        leftovers.step(now, !positions.isEmpty());
     }
 
     private void index(Partition partition, long now) {
@@ -85,7 +69,7 @@ final class Ownership {
         Map<Long, List<InboxEntry>> supersededByWinner = new HashMap<>();
         context.store().scan(partition, row -> {
             if (row.state() == RowState.FAILED) {
-                writer.sweep(partition, now);
+                settler.writer().sweep(partition, now);
             }
             if (row.winnerSeq() != row.seq()) {
                 supersededByWinner
@@ -93,15 +77,11 @@ final class Ownership {
                         .add(row);
                 return;
             }
-            List<InboxEntry> superseded = supersededByWinner.remove(row.seq());
-            if (row.state() == RowState.WAITING || (holdKey && row.keyHash() != null)) {
-                Long key = Inbox.key(partition, row.keyHash());
-                inbox.add(
-                        partition,
-                        row.replay() && !holdKey ? inbox.replayKey(key, row.seq()) : key,
-                        row,
-                        superseded == null ? List.of() : superseded,
-                        false);
+            List<InboxEntry> superseded = Objects.requireNonNullElse(supersededByWinner.remove(row.seq()), List.of());
+            Long key = KeyOrder.key(partition, row.keyHash());
+            if (row.state() == RowState.WAITING || (holdKey && key != null)) {
+                Long order = row.replay() && !holdKey ? inbox.replayKey(key, row.seq()) : key;
+                inbox.put(partition, order, row, superseded, false);
             } else if (row.state() == RowState.HELD) {
                 staleHolds.set(true);
             }
@@ -122,8 +102,7 @@ final class Ownership {
                         stillHeld.add(row.seq());
                     }
                 });
-                inbox.removeIf(
-                        entry -> entry.holds && entry.partition.equals(partition) && !stillHeld.contains(entry.seq));
+                inbox.retainHolds(partition, stillHeld);
             }
         }
     }
@@ -148,15 +127,13 @@ final class Ownership {
 
     private @Nullable Position forget(Partition partition, @Nullable Batch batch) {
         if (batch != null) {
-            batch.open = new ArrayList<>(batch.open.stream()
-                    .filter(message -> !message.partition.equals(partition))
-                    .toList());
+            batch.drop(message -> message.partition.equals(partition));
         }
         inbox.forget(partition);
-        writer.forget(partition);
         scheduler.forget(partition);
-        overtaking.forget(partition);
-        quarantine.forget(partition);
+        settler.writer().forget(partition);
+        settler.overtaking().forget(partition);
+        settler.quarantine().forget(partition);
         return claims.remove(partition);
     }
 }

@@ -1,4 +1,4 @@
-/** The lane, and everything that decides a message's fate. It knows no SQL, no Kafka consumer and no Boot. */
+/** The loop that takes messages through {@code intake}, {@code batch}, {@code call}, {@code failure}, {@code settle}. */
 @NullMarked
 package io.messagingfailure.internal.lane;
 

@@ -16,8 +16,5 @@ public record FailedKey(Partition partition, long keyHash, long firstSeq, long l
      *
      * @param replaced rows of keys that had one, unless an operator has deleted it since
      */
-    public record Changes(List<FailedKey> deleted, List<FailedKey> replaced, List<FailedKey> inserted) {
-
-        public static final Changes NONE = new Changes(List.of(), List.of(), List.of());
-    }
+    public record Changes(List<FailedKey> deleted, List<FailedKey> replaced, List<FailedKey> inserted) {}
 }

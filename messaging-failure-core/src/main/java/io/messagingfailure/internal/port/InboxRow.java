@@ -2,7 +2,11 @@ package io.messagingfailure.internal.port;
 
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,5 +44,22 @@ public record InboxRow(
     public InboxRow stub() {
         Envelope keyOnly = envelope.withValue(null).withHeaders(List.of());
         return new InboxRow(keyOnly, seq, seq, RowState.HELD, receivedAt, dueAt, attempts, null, 0);
+    }
+
+    /** The same message, further on its way. */
+    public InboxRow with(long winner, RowState newState, long due, Attempts tried, @Nullable Failure lastFailure) {
+        return new InboxRow(envelope, seq, winner, newState, receivedAt, due, tried, lastFailure, deadLetterId);
+    }
+
+    /** Splits rows into the sets that share a fate, ordered by their winners, each of which comes last in its set. */
+    public static List<List<InboxRow>> byWinner(List<InboxRow> rows) {
+        Map<RowId, List<InboxRow>> sets =
+                new TreeMap<>(Comparator.comparingLong(RowId::seq).thenComparing(RowId::partition));
+        for (InboxRow row : rows) {
+            sets.computeIfAbsent(new RowId(row.id().partition(), row.winnerSeq), id -> new ArrayList<>(1))
+                    .add(row);
+        }
+        sets.values().forEach(set -> set.sort(Comparator.comparingLong(InboxRow::seq)));
+        return List.copyOf(sets.values());
     }
 }

@@ -1,7 +1,7 @@
 package io.messagingfailure.internal.runtime;
 
-import io.messagingfailure.internal.lane.Failures;
 import io.messagingfailure.internal.lane.Lane;
+import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.StopException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;

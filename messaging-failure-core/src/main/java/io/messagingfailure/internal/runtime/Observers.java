@@ -4,7 +4,7 @@ import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.engine.control.Status;
-import io.messagingfailure.internal.lane.Failures;
+import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneListener;
 import java.util.ArrayDeque;
 import java.util.Collection;

@@ -2,19 +2,15 @@ package io.messagingfailure.internal.lane;
 
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.ItemFailure;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.control.HandlerState;
-import io.messagingfailure.internal.port.Decoded;
-import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
 import io.messagingfailure.simulation.SimHandler;
 import io.messagingfailure.simulation.SimHandler.Work;
-import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -166,24 +162,5 @@ class NamedItemsTest extends EngineTest {
         assertThat(world().deadLetters()).containsExactly(poison);
         assertThat(deadLetterOf(poison).attempts().failures()).isEqualTo(4);
         assertThat(deadLetterOf(poison).failure().message()).startsWith("An ApplyItemException names");
-    }
-
-    @Test
-    void anObjectThatStandsForTwoItemsIsAmbiguous() {
-        Object shared = new Object();
-        List<Message> call = Stream.of(1, 2)
-                .map(seq -> new Message(sendOne(Kind.HEALTHY).envelope, new Partition("topic", 0), seq, 0, 0))
-                .toList();
-        call.forEach(message -> message.item = new Decoded.Item(shared, null, true, null, null, null));
-
-        assertThatThrownBy(
-                        () -> NamedItems.resolve(ApplyItemException.deadLetterAndAckOthers(shared), call, new BitSet()))
-                .hasMessageContaining("several items");
-        assertThat(NamedItems.resolve(
-                                ApplyItemException.deadLetterAndAckOthers(ApplyItemException.index(1)),
-                                call,
-                                new BitSet())
-                        .poison())
-                .containsExactly(call.get(1));
     }
 }

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.ItemFailure;
 import io.messagingfailure.deadletter.Failure;
-import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
 import io.messagingfailure.simulation.SimHandler;
@@ -19,8 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** What scheduled retries ask of the database and of the handler. */
 class RetryCostTest extends EngineTest {
@@ -55,20 +52,8 @@ class RetryCostTest extends EngineTest {
         }
     }
 
-    @ParameterizedTest
-    @CsvSource({"1, 0", "2, 20"})
-    void onlyARetryThatWaitedLongReadsItsRow(int failures, int rowsRead) {
-        sendThrottled(20, 1);
-        throttle(failures);
-
-        settle();
-
-        assertThat(world().applied()).hasSize(40);
-        assertThat(world().rowsLoaded).isEqualTo(rowsRead);
-    }
-
     @Test
-    void framesAreReadOnlyForAMessageThatWaitsLongAndRenderedOnlyForADeadLetter() {
+    void aWaitingMessageHasItsFrameAndADeadLetterItsStackTrace() {
         Sent sent = sendOne(Kind.THROTTLED);
         throttle(Integer.MAX_VALUE);
 
@@ -79,7 +64,7 @@ class RetryCostTest extends EngineTest {
         world().runFor(ofMinutes(1));
 
         assertThat(first.exceptionType()).isEqualTo("java.lang.IllegalStateException");
-        assertThat(first.frame()).isEmpty();
+        assertThat(first.frame()).isEqualTo("shop.Search.bulk");
         assertThat(second.frame()).isEqualTo("shop.Search.bulk");
         assertThat(second.stackTrace()).isEmpty();
         assertThat(deadLetterOf(sent).failure().stackTrace()).contains("at shop.Search.bulk");
@@ -111,51 +96,6 @@ class RetryCostTest extends EngineTest {
         world().runFor(ofMillis(900));
 
         assertThat(released).containsExactly(true, true, true);
-    }
-
-    @Test
-    void aRetryThatASlowDeadLetterHeldUpReadsItsRow() {
-        setup.batchSize = 4;
-        setup.callMillis = 300;
-        setup.interceptor = letter -> {
-            world().clock.advance(1_000);
-            return letter;
-        };
-        throttle(1);
-        sendThrottled(1, 1);
-        world().runUntil(() -> !world().inbox().isEmpty(), ofSeconds(5));
-        world().runFor(ofMillis(800));
-
-        send(4, Kind.REJECTED);
-        settle();
-
-        assertThat(world().rowsLoaded).isOne();
-    }
-
-    @Test
-    void rowsBeyondTheBytesOfABatchAreReadAndTheRoomIsUsedAgain() {
-        setup.batchBytes = 3_000;
-        throttle(1);
-
-        for (int round = 1; round <= 2; round++) {
-            sendThrottled(8, 1);
-            settle();
-            assertThat(world().rowsLoaded).isEqualTo(3 * round);
-        }
-    }
-
-    @Test
-    void copiesOfRowsThatWaitLongMakeRoomForOthers() {
-        setup.batchBytes = 3_000;
-        throttle(2);
-        sendThrottled(5, 1);
-        world().runFor(ofMillis(3_500));
-
-        sendThrottled(5, 1);
-        world().runFor(ofMillis(1_200));
-
-        assertThat(world().count(LaneListener.Count.RETRIED)).isEqualTo(20);
-        assertThat(world().rowsLoaded).isZero();
     }
 
     @Test

@@ -1,6 +1,6 @@
 package io.messagingfailure.internal.autoconfigure.properties;
 
-import io.messagingfailure.internal.lane.OnBypass;
+import io.messagingfailure.internal.port.OnBypass;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

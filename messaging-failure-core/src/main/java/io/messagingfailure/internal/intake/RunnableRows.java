@@ -1,0 +1,91 @@
+package io.messagingfailure.internal.intake;
+
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.internal.intake.InboxIndex.Entry;
+import io.messagingfailure.internal.port.Partition;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** The first row of each key, if it is neither taken nor a hold: what may run as far as key order goes, by due time. */
+final class RunnableRows {
+
+    private static final Partition FIRST = new Partition("", 0);
+    static final Comparator<Entry> BY_SEQ =
+            Comparator.<Entry>comparingLong(entry -> entry.seq).thenComparing(entry -> entry.partition);
+
+    private final NavigableSet<Entry> due = new TreeSet<>(BY_SEQ);
+    private final NavigableSet<Entry> later =
+            new TreeSet<>(Comparator.<Entry>comparingLong(entry -> entry.dueAt).thenComparing(BY_SEQ));
+
+    private long now;
+
+    /** Adds the entry if it is such a row. */
+    void offer(Entry entry) {
+        if (entry.previous == null && !entry.taken && !entry.holds) {
+            (entry.dueAt <= now ? due : later).add(entry);
+        }
+    }
+
+    void remove(Entry entry) {
+        if (entry.previous == null && !entry.taken && !due.remove(entry)) {
+            later.remove(entry);
+        }
+    }
+
+    void advanceTo(long time) {
+        now = Math.max(now, time);
+        while (!later.isEmpty() && later.first().dueAt <= now) {
+            due.add(requireNonNull(later.pollFirst()));
+        }
+    }
+
+    long nextDueAt() {
+        return later.isEmpty() ? Long.MAX_VALUE : later.first().dueAt;
+    }
+
+    /** Due or not. */
+    Stream<Entry> all() {
+        return Stream.concat(due.stream(), later.stream());
+    }
+
+    /**
+     * Chooses due rows in sequence order: first rows of keys on one side of {@code mark}, and what follows them. A row
+     * that runs alone neither follows nor is followed.
+     */
+    List<Entry> chooseDue(long mark, boolean newer, int maxRows, long maxBytes) {
+        if (due.isEmpty()) {
+            return List.of();
+        }
+        Entry bound = new Entry(FIRST, mark + 1, null);
+        Iterator<Entry> heads = (newer ? due.tailSet(bound) : due.headSet(bound)).iterator();
+        Queue<Entry> candidates = new PriorityQueue<>(BY_SEQ);
+        if (heads.hasNext()) {
+            candidates.add(heads.next());
+        }
+        List<Entry> chosen = new ArrayList<>();
+        long bytes = 0;
+        for (Entry entry = candidates.poll(); entry != null && chosen.size() < maxRows; entry = candidates.poll()) {
+            bytes += entry.bytes;
+            if (bytes > maxBytes && !chosen.isEmpty()) {
+                break;
+            }
+            chosen.add(entry);
+            if (entry.previous == null && heads.hasNext()) {
+                candidates.add(heads.next());
+            }
+            Entry next = entry.next;
+            if (next != null && !next.holds && next.dueAt <= now && !entry.runsAlone() && !next.runsAlone()) {
+                candidates.add(next);
+            }
+        }
+        return chosen;
+    }
+}

@@ -1,0 +1,5 @@
+/** Chooses what a lane runs next, from an index of its inbox. It writes nothing to the store. */
+@NullMarked
+package io.messagingfailure.internal.intake;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,49 @@
+package io.messagingfailure.internal.port;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Describes exceptions for logs, without their messages. */
+public final class Failures {
+
+    private static final int MAX_CAUSES = 16;
+    public static final int MAX_FRAMES = 60;
+
+    private Failures() {}
+
+    /** The types of the exception and its causes, with SQL states. It is safe to log, as it quotes no message. */
+    public static String summary(Throwable failure) {
+        return chain(failure).stream()
+                .map(link -> link.getClass().getName()
+                        + (link instanceof SQLException sql && sql.getSQLState() != null
+                                ? " (SQL state " + sql.getSQLState() + ")"
+                                : ""))
+                .collect(Collectors.joining(", caused by "));
+    }
+
+    /** The {@link #summary} and the frames of the innermost cause. */
+    public static String summaryWithFrames(Throwable failure) {
+        List<Throwable> chain = chain(failure);
+        return summary(failure) + lines(chain.get(chain.size() - 1).getStackTrace());
+    }
+
+    public static String lines(StackTraceElement[] frames) {
+        return Arrays.stream(frames)
+                .limit(MAX_FRAMES)
+                .map(frame -> "\n\tat " + frame)
+                .collect(Collectors.joining());
+    }
+
+    public static List<Throwable> chain(Throwable failure) {
+        List<Throwable> chain = new ArrayList<>();
+        for (Throwable link = failure;
+                link != null && chain.size() < MAX_CAUSES && !chain.contains(link);
+                link = link.getCause()) {
+            chain.add(link);
+        }
+        return chain;
+    }
+}
