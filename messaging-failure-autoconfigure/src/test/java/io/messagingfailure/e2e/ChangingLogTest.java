@@ -276,6 +276,37 @@ class ChangingLogTest {
         }
     }
 
+    @Test
+    @Execution(CONCURRENT)
+    void whatTheConsumerFetchedFromADeletedTopicDoesNotTakeThePlaceOfTheNewTopicsRecords() {
+        try (Scenario s = new Scenario(H2, 2)
+                .with("messaging.batch.size=1")
+                .withConsumer("max.poll.records=4", "metadata.max.age.ms=300")) {
+            ConsumerTap tap = new ConsumerTap(s);
+            ConfigurableApplicationContext context = s.start();
+            Handlers handlers = context.getBean(Handlers.class);
+            handlers.pause(s.group, "operator");
+
+            context.stop();
+            s.spread(2, Scenario.numbered("old", 10));
+            context.start();
+            // One partition fills the buffer, and the consumer keeps the other's records from offset 0 on.
+            eventually(() -> assertThat(tap.polled).hasSize(4));
+
+            String[] values = Scenario.numbered("new", 12);
+            try (Gate poll = tap.before("poll")) {
+                poll.awaitArrival();
+                createAgain(s, 2);
+                s.spread(2, values);
+            }
+            eventually(() -> assertThat(s.logs.about("was created again")).hasSize(2));
+            handlers.resume(s.group, "operator");
+
+            eventually(() -> assertThat(s.position()).isEqualTo(12));
+            assertThat(s.applied()).containsExactlyInAnyOrder(values);
+        }
+    }
+
     private static void addPartition(Scenario s, int number, String value) throws Exception {
         TestKafka.admin()
                 .createPartitions(Map.of(s.topic, NewPartitions.increaseTo(number + 1)))

@@ -1,5 +1,7 @@
 package io.messagingfailure.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -8,6 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryCustomizer;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 
@@ -16,6 +19,9 @@ final class ConsumerTap implements DefaultKafkaConsumerFactoryCustomizer {
 
     /** The names of the methods that have thrown. */
     final List<String> failed = new CopyOnWriteArrayList<>();
+
+    /** The values of the records that polls have returned. */
+    final List<String> polled = new CopyOnWriteArrayList<>();
 
     private final Scenario scenario;
     private final Map<String, Gate> gates = new ConcurrentHashMap<>();
@@ -43,7 +49,12 @@ final class ConsumerTap implements DefaultKafkaConsumerFactoryCustomizer {
                 getClass().getClassLoader(), new Class<?>[] {Consumer.class}, (proxy, method, arguments) -> {
                     Optional.ofNullable(gates.remove(method.getName())).ifPresent(Gate::pass);
                     try {
-                        return method.invoke(consumer, arguments);
+                        Object result = method.invoke(consumer, arguments);
+                        if (result instanceof ConsumerRecords<?, ?> records) {
+                            records.forEach(record -> polled.add(
+                                    record.value() instanceof byte[] value ? new String(value, UTF_8) : null));
+                        }
+                        return result;
                     } catch (InvocationTargetException e) {
                         failed.add(method.getName());
                         throw e.getCause();

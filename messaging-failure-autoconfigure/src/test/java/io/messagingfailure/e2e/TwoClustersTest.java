@@ -10,6 +10,7 @@ import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.local.LocalKafka;
+import io.messagingfailure.local.LocalProxy;
 import io.messagingfailure.support.TestKafka;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -186,31 +187,46 @@ class TwoClustersTest {
         }
     }
 
+    /** The consumer has lost its metadata, and fetches from the leader that it knew before it gets any again. */
     @Test
     @Execution(CONCURRENT)
     void anotherClusterAtTheSameAddressIsNoticedByTheRunningConsumer(@TempDir Path data) {
         try (LocalKafka first = LocalKafka.start(data.resolve("first"), 0);
+                LocalProxy bootstrap = LocalProxy.to(port(first));
                 Scenario s = new Scenario(H2).on(first)) {
             ConsumerTap tap = new ConsumerTap(s);
             first.createTopic(s.topic, 1);
             s.send("A", "B");
-            ConfigurableApplicationContext context = s.start();
+            ConfigurableApplicationContext context = s.with(
+                            "spring.kafka.bootstrap-servers=127.0.0.1:" + bootstrap.port())
+                    .start();
             s.awaitApplied("A", "B");
 
             Gate poll = tap.before("poll");
             poll.awaitArrival();
+            bootstrap.drop();
             first.stop();
-            int port = Utils.getPort(first.bootstrapServers());
-            try (LocalKafka mirror = LocalKafka.start(data.resolve("mirror"), port);
+            try (LocalKafka mirror = LocalKafka.start(data.resolve("mirror"), port(first));
                     context) {
                 mirror.createTopic(s.topic, 1);
                 s.send("B", "C", "D");
                 poll.open();
+                eventually(() -> assertThat(tap.polled).contains("D"));
+                try (Gate next = tap.before("poll")) {
+                    next.awaitArrival();
+                }
+                bootstrap.restore();
 
-                Advice.awaitStop(s, context).followWith("--to-offset 1");
+                Advice advice = Advice.awaitStop(s, context);
+                assertThat(s.applied()).containsExactly("A", "B");
+                advice.followWith("--to-offset 1");
                 s.awaitApplied("A", "B", "C", "D");
             }
         }
+    }
+
+    private static int port(LocalKafka kafka) {
+        return Utils.getPort(kafka.bootstrapServers());
     }
 
     private static void handleOnA(Scenario s, String... values) {

@@ -88,7 +88,7 @@ final class SimConsumer implements GroupMember {
     }
 
     private void mirror(List<Assignment> assignments) {
-        Map<Partition, Offset> offsets = buffer.offsetsToMirror(assignments, positions::get);
+        Map<Partition, Offset> offsets = buffer.offsetsToMirror(assignments);
         if (kafka.isMember(this) && !kafka.down) {
             kafka.committed().putAll(offsets);
         } else {

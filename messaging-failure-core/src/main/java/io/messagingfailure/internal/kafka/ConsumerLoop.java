@@ -8,6 +8,7 @@ import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.internal.kafka.claim.Assignment;
 import io.messagingfailure.internal.kafka.claim.Buffer;
+import io.messagingfailure.internal.kafka.claim.GroupMember;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.Partition;
 import java.time.Duration;
@@ -75,7 +76,8 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
 
     /** Runs before every poll. */
     void tick(Consumer<?, ?> consumer) {
-        budget.endPoll(consumer);
+        // The container passes on no poll without records, but that too may have read something.
+        deliver(List.of(), consumer);
         try {
             buffer.awaitRoom(member::hasRequests, ROOM_WAIT);
             member.serve(consumer);
@@ -112,7 +114,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     }
 
     private void mirror(Consumer<?, ?> consumer) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToMirror(consumer, buffer.assignments());
+        Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToMirror(buffer.assignments());
         if (!offsets.isEmpty()) {
             consumer.commitAsync(offsets, (committed, failure) -> {
                 if (failure != null) {
@@ -123,58 +125,78 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
         }
     }
 
-    private Map<TopicPartition, OffsetAndMetadata> offsetsToMirror(
-            Consumer<?, ?> consumer, List<Assignment> assignments) {
+    private Map<TopicPartition, OffsetAndMetadata> offsetsToMirror(List<Assignment> assignments) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        buffer.offsetsToMirror(assignments, partition -> position(consumer, partition))
+        buffer.offsetsToMirror(assignments)
                 .forEach((partition, offset) -> offsets.put(
                         ConsumerMember.kafka(partition), new OffsetAndMetadata(offset.offset(), offset.metadata())));
         return offsets;
     }
 
-    private static long position(Consumer<?, ?> consumer, Partition partition) {
-        try {
-            return consumer.position(ConsumerMember.kafka(partition), ofMillis(20));
-        } catch (KafkaException | IllegalStateException e) {
-            return -1;
-        }
-    }
-
     /** Takes the records of a poll, which come grouped by partition. */
     void deliver(List<ConsumerRecord<byte[], byte[]>> records, Consumer<?, ?> consumer) {
         try {
-            budget.endPoll(consumer);
-            boolean confirmed =
-                    records.stream().map(ConsumerRecord::topic).distinct().allMatch(watch::confirm);
-            for (int from = 0, to = 0; from < records.size(); from = to) {
-                ConsumerRecord<byte[], byte[]> first = records.get(from);
-                while (to < records.size()
-                        && records.get(to).partition() == first.partition()
-                        && records.get(to).topic().equals(first.topic())) {
-                    to++;
+            Map<TopicPartition, OffsetAndMetadata> reached = budget.endPoll(consumer);
+            Set<Partition> refused = refuseOtherLogs(reached.keySet(), consumer);
+            add(records, refused);
+            reached.forEach((kafka, next) -> {
+                if (!refused.contains(own(kafka))) {
+                    buffer.reached(
+                            own(kafka),
+                            new GroupMember.Place(
+                                    next.offset(), next.leaderEpoch().orElse(null)));
                 }
-                Partition partition = new Partition(first.topic(), first.partition());
-                List<ConsumerRecord<byte[], byte[]>> ofPartition = records.subList(from, to);
-                if (!buffer.isAssigned(partition) || !ascend(ofPartition)) {
-                    stop.because("A ConsumerInterceptor changed the topic, partition, offset or order of records, here "
-                            + partition + "@" + first.offset() + ", so their position cannot be kept."
-                            + " It may drop records, and change their keys, values and headers");
-                    buffer.invalidateAll();
-                    break;
-                } else if (confirmed) {
-                    buffer.add(
-                            partition,
-                            ofPartition.stream().map(ConsumerLoop::envelope).toList(),
-                            records.get(to - 1).leaderEpoch().orElse(null));
-                } else {
-                    consumer.seek(ConsumerMember.kafka(partition), first.offset());
-                }
-            }
+            });
         } catch (RuntimeException | Error e) {
             log.error("Polled records were dropped, and will be read again: " + Failures.summaryWithFrames(e));
             buffer.invalidateAll();
         }
-        wakeLane.run();
+        if (!records.isEmpty()) {
+            wakeLane.run();
+        }
+    }
+
+    /** Finds the partitions whose records may be from another log than was claimed, and has those fetched again. */
+    private Set<Partition> refuseOtherLogs(Set<TopicPartition> polled, Consumer<?, ?> consumer) {
+        Map<String, Boolean> confirmed = new HashMap<>();
+        Set<Partition> refused = new HashSet<>();
+        for (Partition partition : own(polled)) {
+            if (!confirmed.computeIfAbsent(partition.topic(), topic -> watch.confirm(topic, consumer))
+                    || buffer.mustFetchAgain(partition)) {
+                refused.add(partition);
+                GroupMember.Place next = buffer.next(partition);
+                if (next != null) {
+                    ConsumerMember.seek(consumer, partition, next);
+                }
+            }
+        }
+        return refused;
+    }
+
+    private void add(List<ConsumerRecord<byte[], byte[]>> records, Set<Partition> refused) {
+        for (int from = 0, to = 0; from < records.size(); from = to) {
+            ConsumerRecord<byte[], byte[]> first = records.get(from);
+            while (to < records.size()
+                    && records.get(to).partition() == first.partition()
+                    && records.get(to).topic().equals(first.topic())) {
+                to++;
+            }
+            Partition partition = new Partition(first.topic(), first.partition());
+            List<ConsumerRecord<byte[], byte[]>> ofPartition = records.subList(from, to);
+            if (!buffer.isAssigned(partition) || !ascend(ofPartition)) {
+                stop.because("A ConsumerInterceptor changed the topic, partition, offset or order of records, here "
+                        + partition + "@" + first.offset() + ", so their position cannot be kept."
+                        + " It may drop records, and change their keys, values and headers");
+                buffer.invalidateAll();
+                return;
+            }
+            if (!refused.contains(partition)) {
+                buffer.add(
+                        partition,
+                        ofPartition.stream().map(ConsumerLoop::envelope).toList(),
+                        records.get(to - 1).leaderEpoch().orElse(null));
+            }
+        }
     }
 
     private static boolean ascend(List<ConsumerRecord<byte[], byte[]>> records) {
@@ -218,7 +240,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
         try {
             budget.endPoll(consumer);
             awaitRelease(ended);
-            Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToMirror(consumer, ended);
+            Map<TopicPartition, OffsetAndMetadata> offsets = offsetsToMirror(ended);
             if (!offsets.isEmpty()) {
                 consumer.commitSync(offsets, timeout);
             }
@@ -247,8 +269,10 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     }
 
     private static List<Partition> own(Collection<TopicPartition> partitions) {
-        return partitions.stream()
-                .map(partition -> new Partition(partition.topic(), partition.partition()))
-                .toList();
+        return partitions.stream().map(ConsumerLoop::own).toList();
+    }
+
+    private static Partition own(TopicPartition partition) {
+        return new Partition(partition.topic(), partition.partition());
     }
 }

@@ -73,6 +73,10 @@ final class ConsumerMember implements GroupMember {
         return new TopicPartition(partition.topic(), partition.number());
     }
 
+    static void seek(Consumer<?, ?> consumer, Partition partition, Place place) {
+        consumer.seek(kafka(partition), new OffsetAndMetadata(place.offset(), Optional.ofNullable(place.epoch()), ""));
+    }
+
     boolean hasRequests() {
         return !requests.isEmpty();
     }
@@ -131,9 +135,7 @@ final class ConsumerMember implements GroupMember {
     @Override
     public void seek(Map<Assignment, Place> places, Runnable afterSeeking) {
         ask(places.keySet(), consumer -> {
-            places.forEach((assignment, place) -> consumer.seek(
-                    kafka(assignment.partition()),
-                    new OffsetAndMetadata(place.offset(), Optional.ofNullable(place.epoch()), "")));
+            places.forEach((assignment, place) -> seek(consumer, assignment.partition(), place));
             afterSeeking.run();
             return true;
         });

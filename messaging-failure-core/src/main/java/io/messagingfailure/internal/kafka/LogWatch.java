@@ -23,7 +23,10 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notices when the log changes under the consumer: another cluster, a topic that is created again, and records that
@@ -34,7 +37,10 @@ final class LogWatch {
     private static final Log log = LogFactory.getLog(LogWatch.class);
     private static final long ID_CHECK_NANOS = ofSeconds(5).toNanos();
 
-    private record KnownId(LogId id, long asOfUpdate) {}
+    /** A consumer reaches another log only after a metadata update, or on a new connection. */
+    private record Route(long updates, Object connections) {}
+
+    private record KnownId(LogId id, Route route) {}
 
     private final ConsumerSettings settings;
     private final Buffer buffer;
@@ -43,6 +49,7 @@ final class LogWatch {
     private final Duration timeout;
     private final Map<String, KnownId> ids = new HashMap<>();
     private long idsCheckedAt = System.nanoTime();
+    private @Nullable Metric connections;
 
     LogWatch(ConsumerSettings settings, Buffer buffer, Topics topics, MetadataUpdates updates) {
         this.settings = settings;
@@ -54,20 +61,30 @@ final class LogWatch {
 
     /**
      * Ends the claims that were made on another log of this name, before polled records reach the lane. A new log can
-     * outgrow the old offset unnoticed, and its records from there on would run twice. The consumer fetches by topic
-     * id, so it takes a metadata update to reach a new log, and only then is there a need to ask.
+     * outgrow the old offset unnoticed, and its records from there on would run twice. Kafka is asked only if the
+     * consumer's route has changed.
      *
-     * @return false if Kafka did not say which topic it is
+     * @return false if it is not known which log the records are from
      */
-    boolean confirm(String topic) {
-        long update = updates.count();
+    boolean confirm(String topic, Consumer<?, ?> consumer) {
+        if (!hasMetadata(topic, consumer)) {
+            ids.remove(topic);
+            return false;
+        }
+        Route route = new Route(updates.count(), connections(consumer));
         KnownId known = ids.get(topic);
         try {
-            if (known == null || known.asOfUpdate() != update) {
-                known = new KnownId(id(topic).get(timeout.toMillis(), TimeUnit.MILLISECONDS), update);
+            if (known == null || !known.route().equals(route)) {
+                LogId id = topics.cluster()
+                        .thenCombine(
+                                topics.describe(topic), (cluster, found) -> new LogId(cluster.orElse(null), found.id()))
+                        .get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+                known = new KnownId(id, route);
                 ids.put(topic, known);
             }
             buffer.topicIs(topic, known.id());
+            // One address can lead the consumer and the admin client to different clusters.
+            buffer.topicIs(topic, new LogId(updates.cluster(), null));
             return true;
         } catch (ExecutionException | TimeoutException e) {
             log.warn("Group '" + settings.handler().group() + "' cannot confirm the id of " + topic
@@ -76,6 +93,29 @@ final class LogWatch {
             Thread.currentThread().interrupt();
         }
         return false;
+    }
+
+    /**
+     * A consumer that has lost all brokers forgets its metadata, and tells nobody. Until it has new metadata it fetches
+     * by name, from whoever answers at the old leader's address.
+     */
+    private static boolean hasMetadata(String topic, Consumer<?, ?> consumer) {
+        try {
+            return !consumer.partitionsFor(topic, Duration.ZERO).isEmpty();
+        } catch (KafkaException e) {
+            return false;
+        }
+    }
+
+    /** How many connections the consumer has made. */
+    private Object connections(Consumer<?, ?> consumer) {
+        if (connections == null) {
+            connections = consumer.metrics().values().stream()
+                    .filter(metric -> metric.metricName().name().equals("connection-creation-total"))
+                    .findFirst()
+                    .orElse(null);
+        }
+        return connections == null ? 0 : connections.metricValue();
     }
 
     /** For a new log that ends at the old offset, and so delivers nothing. It does not wait for the answers. */

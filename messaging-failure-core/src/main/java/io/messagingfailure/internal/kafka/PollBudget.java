@@ -36,6 +36,7 @@ final class PollBudget implements Deserializer<byte[]> {
     private final Map<TopicPartition, OffsetAndMetadata> cuts = new HashMap<>();
     private final long budget;
     private long used;
+    private Map<TopicPartition, OffsetAndMetadata> reached = Map.of();
 
     PollBudget(long budget) {
         this.budget = budget;
@@ -51,14 +52,21 @@ final class PollBudget implements Deserializer<byte[]> {
         config.put(CONFIG_NAME, this);
     }
 
-    /** Seeks back to what the last poll left out. It must run before anything else uses the consumer's positions. */
-    void endPoll(Consumer<?, ?> consumer) {
+    /**
+     * Seeks back to what the last poll left out. It must run before anything else uses the consumer's positions.
+     *
+     * @return where the partitions that the poll read from go on; empty if the poll has been ended before
+     */
+    Map<TopicPartition, OffsetAndMetadata> endPoll(Consumer<?, ?> consumer) {
+        Map<TopicPartition, OffsetAndMetadata> next = reached;
+        reached = Map.of();
         used = 0;
         if (!cuts.isEmpty()) {
             cuts.keySet().retainAll(consumer.assignment());
             cuts.forEach(consumer::seek);
             cuts.clear();
         }
+        return next;
     }
 
     @Override
@@ -86,6 +94,7 @@ final class PollBudget implements Deserializer<byte[]> {
     /** Ends each partition's records before the first that was left out. */
     ConsumerRecords<byte[], byte[]> cut(ConsumerRecords<byte[], byte[]> polled) {
         if (used < budget) {
+            reached = polled.nextOffsets();
             return polled;
         }
         Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> kept = new LinkedHashMap<>();
@@ -104,6 +113,7 @@ final class PollBudget implements Deserializer<byte[]> {
         }
         Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>(polled.nextOffsets());
         next.putAll(cuts);
+        reached = next;
         return new ConsumerRecords<>(kept, next);
     }
 

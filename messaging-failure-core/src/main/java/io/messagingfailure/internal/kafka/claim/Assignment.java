@@ -34,7 +34,10 @@ public final class Assignment {
     /** The offset after the last record delivered. */
     long delivered;
 
-    /** The leader epoch of that record, if it is known. */
+    /** Where the consumer reads on. Between {@link #delivered} and here the log has nothing for the lane. */
+    long reached;
+
+    /** The leader epoch of the last offset that was read, if it is known. */
     @Nullable
     Integer epoch;
 

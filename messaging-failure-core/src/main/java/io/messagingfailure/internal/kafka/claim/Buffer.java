@@ -9,12 +9,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.ToLongFunction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,8 @@ public final class Buffer {
     private final Runnable wakeLane;
     private final Map<Partition, Assignment> assigned = new TreeMap<>();
     private final Deque<Envelope> records = new ArrayDeque<>();
+    private final Map<Partition, LogId> lastClaimedOn = new HashMap<>();
+    private final Set<Partition> justChangedLog = new HashSet<>();
     private long bytes;
     private boolean laneStuck;
     private boolean laneGone;
@@ -83,8 +86,8 @@ public final class Buffer {
      * @param epoch the leader epoch of the last, if it has one
      */
     public synchronized void add(Partition partition, List<Envelope> polled, @Nullable Integer epoch) {
-        Assignment assignment = assigned.get(partition);
-        if (assignment == null || assignment.state != Assignment.State.CLAIMED || polled.isEmpty()) {
+        Assignment assignment = claimed(partition);
+        if (assignment == null || polled.isEmpty()) {
             return;
         }
         long first = polled.get(0).offset();
@@ -97,13 +100,42 @@ public final class Buffer {
             bytes += record.size();
         }
         assignment.delivered = polled.get(polled.size() - 1).offset() + 1;
+        assignment.reached = assignment.delivered;
         assignment.epoch = epoch;
+    }
+
+    /** Says how far a poll has read, which may be past transaction markers, and records that are aborted or dropped. */
+    public synchronized void reached(Partition partition, GroupMember.Place place) {
+        Assignment assignment = claimed(partition);
+        if (assignment != null && place.offset() > assignment.reached) {
+            assignment.reached = place.offset();
+            assignment.epoch = place.epoch() != null ? place.epoch() : assignment.epoch;
+        }
+    }
+
+    private @Nullable Assignment claimed(Partition partition) {
+        Assignment assignment = assigned.get(partition);
+        return assignment != null && assignment.state == Assignment.State.CLAIMED ? assignment : null;
+    }
+
+    /**
+     * True once after a partition was claimed on another log. The consumer may still hold a fetch from the old log,
+     * and returns that if it starts at the offset that the claim sought.
+     */
+    public synchronized boolean mustFetchAgain(Partition partition) {
+        return justChangedLog.remove(partition);
+    }
+
+    /** Where a partition's next records must start, or null if it is not claimed. */
+    public synchronized GroupMember.@Nullable Place next(Partition partition) {
+        Assignment assignment = claimed(partition);
+        return assignment == null ? null : new GroupMember.Place(assignment.reached, assignment.epoch);
     }
 
     /** Has a partition claimed again, whose log has lost what it had from {@code offset} on. */
     public synchronized void logEndsAt(Partition partition, long offset) {
-        Assignment assignment = assigned.get(partition);
-        if (assignment != null && assignment.state == Assignment.State.CLAIMED) {
+        Assignment assignment = claimed(partition);
+        if (assignment != null) {
             assignment.wentBackTo = offset;
             invalidate(assignment);
         }
@@ -181,20 +213,16 @@ public final class Buffer {
     }
 
     /**
-     * The stamped offsets that Kafka lacks. Where all that was delivered is settled, the consumer's own position is
-     * used, so that transaction markers at the end of a log do not look like lag.
-     *
-     * @param consumerPosition gives -1 if it is not known
+     * The stamped offsets that Kafka lacks. Where all that was delivered is settled, the offset that the consumer has
+     * reached is used, so that transaction markers at the end of a log do not look like lag.
      */
-    public synchronized Map<Partition, GroupMember.Offset> offsetsToMirror(
-            List<Assignment> assignments, ToLongFunction<Partition> consumerPosition) {
+    public synchronized Map<Partition, GroupMember.Offset> offsetsToMirror(List<Assignment> assignments) {
         Map<Partition, GroupMember.Offset> offsets = new HashMap<>();
         for (Assignment assignment : assignments) {
             Partition partition = assignment.partition();
-            long offset = assignment.settled;
-            if (assignment.stamp != null && offset >= assignment.delivered) {
-                offset = Math.max(offset, consumerPosition.applyAsLong(partition));
-            }
+            long offset = assignment.settled >= assignment.delivered
+                    ? Math.max(assignment.settled, assignment.reached)
+                    : assignment.settled;
             if (assignment.stamp != null && offset != assignment.mirrored) {
                 Stamp.Note note = assignment.ended && !laneStuck ? Stamp.Note.HANDOVER : Stamp.Note.NONE;
                 offsets.put(
@@ -226,6 +254,10 @@ public final class Buffer {
     }
 
     synchronized void claimed(Assignment assignment, GroupMember.Place start, Stamp stamp, LogId claimedOn) {
+        LogId before = lastClaimedOn.put(assignment.partition(), claimedOn);
+        if (before != null && before.differsFrom(claimedOn)) {
+            justChangedLog.add(assignment.partition());
+        }
         long offset = start.offset();
         assignment.epoch = start.epoch();
         assignment.state = Assignment.State.CLAIMED;
@@ -233,6 +265,7 @@ public final class Buffer {
         assignment.log = claimedOn;
         assignment.wentBackTo = Long.MAX_VALUE;
         assignment.delivered = offset;
+        assignment.reached = offset;
         assignment.settled = offset;
         assignment.mirrored = offset;
     }
@@ -240,8 +273,7 @@ public final class Buffer {
     /** @param inGoodOrder whether the last settled offset is still worth mirroring */
     synchronized void unclaim(Assignment assignment, boolean inGoodOrder) {
         assignment.state = Assignment.State.UNCLAIMED;
-        // The consumer's position means nothing from here on, as records that it delivers are dropped.
-        assignment.delivered = Long.MAX_VALUE;
+
         if (!inGoodOrder) {
             assignment.stamp = null;
         }
