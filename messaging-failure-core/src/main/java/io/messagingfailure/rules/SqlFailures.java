@@ -10,8 +10,9 @@ import org.springframework.transaction.CannotCreateTransactionException;
 /** Reads SQL states and vendor codes, which say more than the types that drivers and Spring choose for them. */
 final class SqlFailures {
 
-    /** Classes of states and whole states. 55P03 is PostgreSQL's lock timeout, and 70100 a query that MySQL killed. */
-    private static final Set<String> OUTAGE_STATES = Set.of("08", "40", "53", "57", "58", "55P03", "70100");
+    /** Classes of states and whole states. 55P03 is PostgreSQL's lock timeout, and 70100 a query that MySQL killed. 25006 is a read-only database. 26000 and 42P05 are prepared statements that a pooler has mixed up. */
+    private static final Set<String> OUTAGE_STATES =
+            Set.of("08", "40", "53", "57", "58", "55P03", "70100", "25006", "26000", "42P05");
 
     /** 40002 is a constraint that failed at the commit. 45 and P0 are raised by triggers and procedures. */
     private static final Set<String> ROW_STATES = Set.of("22", "23", "27", "40002", "44", "45", "54", "P0");
@@ -19,9 +20,11 @@ final class SqlFailures {
     /** MySQL's driver gives these to a value that it cannot send or read, and Spring takes all of S1 for transient. */
     private static final Set<String> GENERAL_STATES = Set.of("S1000", "S1009");
 
+    /** Codes under the state HY000: a row that has changed, two for locks, and two for a read-only server. */
+    private static final Set<Integer> MYSQL_OUTAGES = Set.of(1020, 1205, 3572, 1290, 1836);
+
     private static final int MYSQL_PACKET_TOO_LARGE = 1153;
-    private static final int MYSQL_LOCK_WAIT_TIMEOUT = 1205;
-    private static final int MYSQL_LOCK_NOWAIT = 3572;
+
     private static final int MYSQL_SIGNAL = 1644;
 
     private SqlFailures() {}
@@ -29,9 +32,7 @@ final class SqlFailures {
     static boolean isOutage(Throwable link) {
         return link instanceof SQLException sql
                 && (hasState(sql, OUTAGE_STATES)
-                        || (state(sql).equals("HY000")
-                                && (sql.getErrorCode() == MYSQL_LOCK_WAIT_TIMEOUT
-                                        || sql.getErrorCode() == MYSQL_LOCK_NOWAIT)));
+                        || (state(sql).equals("HY000") && MYSQL_OUTAGES.contains(sql.getErrorCode())));
     }
 
     /** Whether the database refused the row itself. A trigger may signal any state, and only 40 asks for a retry. */

@@ -44,7 +44,8 @@ public final class OperatorAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     DeadLetters messagingDeadLetters(StorageProvider storage, HandlerLifecycle handlers) {
-        return new JdbcDeadLetters(tables(storage), handlers, application, visibleGroups, storage.clock());
+        return new JdbcDeadLetters(
+                () -> storage.get().patientTables(), handlers, application, visibleGroups, storage.clock());
     }
 
     @Bean

@@ -3,13 +3,12 @@ package io.messagingfailure.internal.autoconfigure;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.internal.autoconfigure.properties.MessagingProperties;
+import io.messagingfailure.internal.jdbc.ConnectionLimits;
 import io.messagingfailure.internal.jdbc.JdbcSettings;
 import io.messagingfailure.internal.jdbc.JdbcStorage;
 import io.messagingfailure.internal.jdbc.StoreSetupException;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.runtime.LaneDriver;
-import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,6 @@ import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -65,7 +63,7 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         try {
             open();
         } catch (StoreSetupException e) {
-            if (!isOutage(e)) {
+            if (!e.isOutage()) {
                 throw new InvalidSetupException(String.valueOf(e.getMessage()), e.action(), e);
             }
             log.error("The handlers wait for their database. " + e.getMessage() + " " + e.action());
@@ -94,19 +92,6 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         return manager == null || manages(manager, dataSource());
     }
 
-    /** A server that does not answer, is full or is starting, as against one that refuses the user or the database. */
-    private static boolean isOutage(Throwable failure) {
-        String state = "";
-        for (Throwable link = failure; link != null; link = link.getCause()) {
-            if (link instanceof SQLException sql && sql.getSQLState() != null) {
-                state = sql.getSQLState();
-            }
-        }
-        return state.startsWith("53")
-                || state.startsWith("57")
-                || (state.startsWith("08") && NestedExceptionUtils.getRootCause(failure) instanceof IOException);
-    }
-
     private JdbcStorage open() {
         DataSource dataSource = dataSource();
         PlatformTransactionManager transactionManager = transactionManager(dataSource);
@@ -115,14 +100,23 @@ final class StorageProvider implements Supplier<JdbcStorage> {
             if (storage == null) {
                 boolean initialize = properties.getInitializeSchema() == MessagingProperties.InitializeSchema.ALWAYS;
                 String schema = nameOrNull(properties.getSchema());
-                JdbcSettings settings =
-                        new JdbcSettings(properties.getTablePrefix(), schema, initialize, properties.isAllowInMemory());
+                JdbcSettings settings = new JdbcSettings(
+                        properties.getTablePrefix(), schema, initialize, properties.isAllowInMemory(), limits());
                 storage = hasHandlers
                         ? JdbcStorage.open(dataSource, transactionManager, settings, clock)
                         : JdbcStorage.openWithoutUpgrade(dataSource, transactionManager, settings, clock);
             }
             return storage;
         }
+    }
+
+    private ConnectionLimits limits() {
+        Integer max = properties.getMaxConnections();
+        if (max != null && max < 1) {
+            throw new InvalidSetupException(
+                    "messaging.jdbc.max-connections is " + max + ".", "Set it to 1 or more, or remove it.");
+        }
+        return ConnectionLimits.of(max);
     }
 
     private static @Nullable String nameOrNull(@Nullable String property) {

@@ -95,6 +95,7 @@ class StartUpFailuresTest {
             messaging.batch.timeout=0s | messaging.batch.timeout | between 1ms
             messaging.inbox.max-pending=0 | max-pending is 0 | 1 or more
             messaging.deduplication.retention=-1d | deduplication.retention | between 1ms
+            messaging.jdbc.max-connections=0 | max-connections is 0 | 1 or more
             messaging.jdbc.table-prefix=a;b | not a plain SQL name | letters, digits and underscores
             messaging.jdbc.data-source=other | the DataSource 'other' | messaging.jdbc.data-source
             messaging.jdbc.transaction-manager=other | transaction-manager is 'other' | Name one of them

@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.jdbc;
 
+import io.messagingfailure.internal.port.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,27 +24,40 @@ import org.springframework.transaction.support.TransactionSynchronizationUtils;
 final class BoundTransaction {
 
     private static final Log log = LogFactory.getLog(BoundTransaction.class);
-    private static final int PROBE_SECONDS = 5;
 
     private final Database database;
     private final TransactionStatus status;
+    private final Runnable endTurn;
+    private @Nullable Loan loan;
+    private volatile boolean aborted;
     private Runnable restoreSession = () -> {};
     private BooleanSupplier intact = () -> true;
 
     /** Null once it is broken or may be back in the pool. */
     private @Nullable Connection connection;
 
-    private BoundTransaction(Database database, TransactionStatus status) {
+    private BoundTransaction(Database database, TransactionStatus status, Runnable endTurn, @Nullable Loan loan) {
         this.database = database;
         this.status = status;
+        this.endTurn = endTurn;
+        this.loan = loan;
     }
 
     static BoundTransaction begin(Database database, int isolation, Consumer<BoundTransaction> setUp) {
-        DefaultTransactionDefinition definition =
-                new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
-        definition.setIsolationLevel(isolation);
-        BoundTransaction transaction =
-                new BoundTransaction(database, database.manager().getTransaction(definition));
+        return begin(database, isolation, () -> {}, setUp);
+    }
+
+    /** @param endTurn runs when the transaction has ended or is aborted, or has failed to begin */
+    static BoundTransaction begin(
+            Database database, int isolation, Runnable endTurn, Consumer<BoundTransaction> setUp) {
+        BoundTransaction transaction;
+        try {
+            database.connections().requireFound();
+            transaction = open(database, isolation, endTurn);
+        } catch (RuntimeException | Error e) {
+            endTurn.run();
+            throw e;
+        }
         try {
             transaction.attach();
             setUp.accept(transaction);
@@ -54,8 +68,30 @@ final class BoundTransaction {
         }
     }
 
+    private static BoundTransaction open(Database database, int isolation, Runnable endTurn) {
+        DefaultTransactionDefinition definition =
+                new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        definition.setIsolationLevel(isolation);
+        Loan loan = null;
+        BoundTransaction transaction = null;
+        try {
+            loan = Loan.offer(database);
+            transaction = new BoundTransaction(database, database.manager().getTransaction(definition), endTurn, loan);
+            return transaction;
+        } catch (RuntimeException e) {
+            throw database.connections().failed(e);
+        } finally {
+            if (loan != null && transaction == null) {
+                loan.takeBack();
+            }
+        }
+    }
+
     private synchronized void attach() {
-        DataSource dataSource = database.dataSource();
+        if (loan != null) {
+            loan.begun();
+        }
+        DataSource dataSource = database.connections().dataSource();
         if (!TransactionSynchronizationManager.hasResource(dataSource)
                 || !TransactionSynchronizationManager.isSynchronizationActive()) {
             throw new StoreSetupException(
@@ -77,6 +113,11 @@ final class BoundTransaction {
     /** Limits how long this transaction may sit idle and, if given, wait for a lock. */
     void limit(Duration idle, @Nullable Duration lockWait) {
         restoreSession = database.dialect().limit(idle, lockWait);
+    }
+
+    /** The same for a handler's transaction. */
+    void limitCall(Duration idle) {
+        restoreSession = database.dialect().limitCall(idle);
     }
 
     /** Lets {@link #requireIntact()} notice that the server has rolled the transaction back. */
@@ -107,6 +148,9 @@ final class BoundTransaction {
 
     /** Throws {@link UnexpectedRollbackException} if the server has ended the transaction since it began. */
     void requireIntact() {
+        if (aborted) {
+            throw new StoreException("The transaction was aborted.", null);
+        }
         if (!intact.getAsBoolean()) {
             throw new UnexpectedRollbackException("The database ended the transaction early, after a deadlock whose"
                     + " exception was caught or a statement that commits implicitly.");
@@ -131,9 +175,12 @@ final class BoundTransaction {
 
     void commit() {
         try {
+            limitCompletion();
             database.manager().commit(status);
+        } catch (RuntimeException e) {
+            throw database.connections().failed(e);
         } finally {
-            detach();
+            end();
         }
     }
 
@@ -141,31 +188,80 @@ final class BoundTransaction {
     boolean rollback() {
         try {
             if (!status.isCompleted()) {
+                limitCompletion();
                 database.manager().rollback(status);
             }
             return true;
         } catch (Throwable e) {
+            if (e instanceof RuntimeException failure) {
+                database.connections().failed(failure);
+            }
             log.debug("Could not roll back", e);
             return false;
         } finally {
-            detach();
+            end();
+        }
+    }
+
+    private void limitCompletion() {
+        Connection current = current();
+        if (current != null && TransactionSynchronizationManager.isSynchronizationActive()) {
+            new NetworkTimeout(current, database.connections().limits().answer()).setForCompletion();
+            if (loan != null) {
+                loan.ending();
+            }
+        }
+    }
+
+    private void end() {
+        detach();
+        if (loan != null) {
+            loan.takeBack();
+            loan = null;
+        }
+        endTurn.run();
+    }
+
+    /** Whether it is still open, on a server that has turned out to be read-only. */
+    boolean refusesWrites() {
+        try {
+            return current() != null && database.dialect().refusesWrites();
+        } catch (RuntimeException e) {
+            return false;
         }
     }
 
     boolean isConnected() {
         Connection current = current();
         try {
-            return current != null && current.isValid(PROBE_SECONDS);
+            return current != null && current.isValid(database.connections().probeSeconds());
         } catch (SQLException e) {
             return false;
         }
     }
 
-    synchronized void abort() {
-        if (connection != null) {
-            BrokenConnections.breakOff(database, connection);
-            connection = null;
+    /** The turn ends first, because breaking a connection can take long and its thread may never come back. */
+    void abort() {
+        aborted = true;
+        endTurn.run();
+        breakOff();
+    }
+
+    private synchronized void breakOff() {
+        if (connection == null) {
+            return;
         }
+        try {
+            Connection pooled = DataSourceUtils.getTargetConnection(connection);
+            try {
+                database.dialect().abort(pooled.unwrap(Connection.class));
+            } finally {
+                database.connections().pool().evict(pooled);
+            }
+        } catch (SQLException | RuntimeException e) {
+            log.debug("Could not abort the connection", e);
+        }
+        connection = null;
     }
 
     private void handBack() {
@@ -175,7 +271,7 @@ final class BoundTransaction {
             }
         } catch (RuntimeException e) {
             log.debug("Could not restore the session's settings, so the connection is given up", e);
-            abort();
+            breakOff();
         } finally {
             detach();
         }

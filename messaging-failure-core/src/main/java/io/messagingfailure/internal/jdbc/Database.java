@@ -2,16 +2,24 @@ package io.messagingfailure.internal.jdbc;
 
 import java.time.Duration;
 import java.util.function.Supplier;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 
 /** The store's database, and the kinds of transaction that run on it. */
-record Database(DataSource dataSource, PlatformTransactionManager manager, Sql sql, Dialect dialect) {
+record Database(PlatformTransactionManager manager, Sql sql, Dialect dialect, Turns turns) {
 
     /** Lets the handler's own timeout act before the server does. */
     private static final Duration CALL_MARGIN = Duration.ofSeconds(2);
+
+    Connections connections() {
+        return sql.connections();
+    }
+
+    /** The same, but {@link #sql()} has another limit on the wait for an answer. Zero is none. */
+    Database within(Duration limit) {
+        return new Database(manager, sql.within(limit), dialect, turns);
+    }
 
     Bulk bulk() {
         return dialect.bulk();
@@ -19,15 +27,15 @@ record Database(DataSource dataSource, PlatformTransactionManager manager, Sql s
 
     /** Begins a handler's transaction, at the application's isolation level. */
     BoundTransaction beginCall(Duration callTimeout) {
-        return BoundTransaction.begin(this, TransactionDefinition.ISOLATION_DEFAULT, transaction -> {
-            transaction.limit(callTimeout.plus(CALL_MARGIN), null);
+        return BoundTransaction.begin(this, TransactionDefinition.ISOLATION_DEFAULT, turns.take(), transaction -> {
+            transaction.limitCall(callTimeout.plus(CALL_MARGIN));
             transaction.watch();
         });
     }
 
     /** Begins a transaction of the store's in which interceptors run. A locked table must not hold up the lane. */
     BoundTransaction beginMove(Duration callTimeout) {
-        return BoundTransaction.begin(this, dialect.ownIsolation(), transaction -> {
+        return BoundTransaction.begin(this, dialect.ownIsolation(), turns.take(), transaction -> {
             transaction.limit(callTimeout.plus(CALL_MARGIN), Dialect.BRIEF_LOCK_WAIT);
             transaction.watch();
         });
@@ -41,7 +49,7 @@ record Database(DataSource dataSource, PlatformTransactionManager manager, Sql s
 
     /** Begins a transaction of the store's own whose first statement is {@link Dialect#advance}. */
     BoundTransaction beginSettlement() {
-        return dialect.advanceLimitsIdleTime()
+        return dialect.advanceNeedsNoLimit()
                 ? BoundTransaction.begin(this, dialect.ownIsolation(), transaction -> {})
                 : beginOwn(null);
     }

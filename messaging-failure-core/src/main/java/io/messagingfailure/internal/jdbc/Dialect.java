@@ -23,8 +23,8 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
             DatabaseMetaData server = connection.getMetaData();
             String product = server.getDatabaseProductName();
             return switch (product) {
-                case "PostgreSQL" -> new PostgresDialect(sql);
-                case "H2" -> new H2Dialect(sql);
+                case "PostgreSQL" -> PostgresDialect.of(sql, connection);
+                case "H2" -> new H2Dialect(sql, connection.getTransactionIsolation());
                 case "MariaDB", "MySQL" ->
                     new MySqlDialect(sql, server.getDatabaseProductVersion().contains("MariaDB"));
                 default ->
@@ -34,6 +34,9 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
             };
         });
     }
+
+    /** Runs statements as this server needs them. */
+    Sql sql();
 
     /** How the names of its scripts end. */
     String scriptSuffix();
@@ -50,16 +53,31 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
     /** Checks and adjusts the server at start-up. */
     default void prepare(JdbcSettings settings) {}
 
-    /** The isolation level of the store's own transactions. */
+    /** What to ask Spring for, so that the store's own transactions are read committed whatever the pool's default is. */
     default int ownIsolation() {
         return TransactionDefinition.ISOLATION_DEFAULT;
     }
 
-    /** Limits the transaction's idle time and lock waits where the server can, and returns what undoes that. */
+    /** Limits the idle time and lock waits of a transaction of the store's where the server can, and returns what undoes that. */
     Runnable limit(Duration idle, @Nullable Duration lockWait);
 
-    /** Whether {@link #advance} alone limits the transaction's idle time, and leaves nothing to undo. */
-    default boolean advanceLimitsIdleTime() {
+    /** The same for a handler's transaction, whose isolation and lock waits are the application's. */
+    default Runnable limitCall(Duration idle) {
+        return limit(idle, null);
+    }
+
+    /** Whether the server refuses writes, where {@link #limitCall} cannot find that out. It is asked after a failed call. */
+    default boolean refusesWrites() {
+        return false;
+    }
+
+    /** Whether the driver asks the server when auto-commit or the isolation level is set. */
+    default boolean setsModesRemotely() {
+        return false;
+    }
+
+    /** Whether a transaction that starts with {@link #advance} can do without {@link #limit}. */
+    default boolean advanceNeedsNoLimit() {
         return false;
     }
 

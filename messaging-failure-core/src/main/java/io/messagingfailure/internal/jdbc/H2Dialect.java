@@ -10,9 +10,10 @@ import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionDefinition;
 
 /** H2. It cannot end a transaction that sits idle. */
-record H2Dialect(Sql sql) implements Dialect {
+record H2Dialect(Sql sql, int poolIsolation) implements Dialect {
 
     private static final Pattern IN_MEMORY_PATH = Pattern.compile("|(memFS|memLZF|nioMemFS|nioMemLZF):.*");
 
@@ -75,6 +76,13 @@ record H2Dialect(Sql sql) implements Dialect {
                 throw e;
             }
         }
+    }
+
+    @Override
+    public int ownIsolation() {
+        return poolIsolation > Connection.TRANSACTION_READ_COMMITTED
+                ? TransactionDefinition.ISOLATION_READ_COMMITTED
+                : TransactionDefinition.ISOLATION_DEFAULT;
     }
 
     @Override

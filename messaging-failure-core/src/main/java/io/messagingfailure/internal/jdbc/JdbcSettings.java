@@ -11,7 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param allowInMemory whether a database that can lose commits when the process ends is accepted
  */
 public record JdbcSettings(
-        String tablePrefix, @Nullable String schema, boolean initializeSchema, boolean allowInMemory) {
+        String tablePrefix,
+        @Nullable String schema,
+        boolean initializeSchema,
+        boolean allowInMemory,
+        ConnectionLimits limits) {
+
+    public JdbcSettings(String tablePrefix, @Nullable String schema, boolean initializeSchema, boolean allowInMemory) {
+        this(tablePrefix, schema, initializeSchema, allowInMemory, ConnectionLimits.of(null));
+    }
 
     /** What precedes a table's own name in a statement. */
     String qualifiedPrefix() {

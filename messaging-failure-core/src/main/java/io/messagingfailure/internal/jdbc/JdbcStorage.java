@@ -58,8 +58,10 @@ public final class JdbcStorage {
                 ? requireNonNull(proxy.getTargetDataSource())
                 : dataSource;
         try {
-            Sql sql = new Sql(target, settings.qualifiedPrefix());
-            Database database = new Database(target, transactionManager, sql, Dialect.detect(sql));
+            Connections connections = new Connections(target, settings.limits());
+            Dialect dialect = Dialect.detect(new Sql(connections, settings.qualifiedPrefix()));
+            Database database = new Database(
+                    transactionManager, dialect.sql(), dialect, new Turns(connections.pool(), settings.limits()));
             database.dialect().prepare(settings);
             Schema schema = new Schema(database, settings);
             ensure.accept(schema);
@@ -68,7 +70,7 @@ public final class JdbcStorage {
             throw e;
         } catch (RuntimeException e) {
             throw new StoreSetupException(
-                    "Could not open the store's database (" + SqlErrors.summary(e) + ").",
+                    "Could not open the store's database (" + SqlErrors.summary(e) + ")." + SqlErrors.remedy(e),
                     "Check that the database is running, and the URL, user and password of the DataSource.",
                     e);
         }
@@ -101,11 +103,14 @@ public final class JdbcStorage {
 
     /** The positions of one consumer group. */
     public Positions positions(String group) {
+        database.sql().encoding().requireName(group);
         return new PositionTable(database, group);
     }
 
     /** Reads what operators have asked of a handler, and gives it a row if it has none. */
     public Control control(String group, String handler) {
+        database.sql().encoding().requireName(group);
+        database.sql().encoding().requireName(handler);
         return SqlErrors.attempt("read the handler's controls", () -> new HandlerTable(database).read(group, handler));
     }
 
@@ -117,6 +122,11 @@ public final class JdbcStorage {
 
     /** The tables for the operator's side, which explains their failures itself. */
     public Tables tables() {
-        return new Tables(database);
+        return new Tables(database.within(database.connections().limits().report()));
+    }
+
+    /** The same for requests that may read every dead letter, and so may take long. */
+    public Tables patientTables() {
+        return new Tables(database.within(database.connections().limits().request()));
     }
 }

@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** The {@link Store} of one handler. */
 final class JdbcStore implements Store {
 
-    private static final int PROBE_SECONDS = 5;
-
     private final Database database;
     private final Clock clock;
 
@@ -97,11 +95,7 @@ final class JdbcStore implements Store {
 
     @Override
     public boolean isReachable() {
-        try {
-            return database.sql().withConnection(connection -> connection.isValid(PROBE_SECONDS));
-        } catch (RuntimeException e) {
-            return false;
-        }
+        return database.connections().isReachable();
     }
 
     @Override

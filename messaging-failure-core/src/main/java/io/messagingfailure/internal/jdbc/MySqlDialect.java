@@ -64,6 +64,22 @@ record MySqlDialect(Sql sql, boolean mariaDb) implements Dialect {
         }
     }
 
+    /** The variables would not tell, since some users may write to a read-only server. */
+    @Override
+    public boolean refusesWrites() {
+        try {
+            sql.execute("delete from {position} where 1 = 0");
+            return false;
+        } catch (DataAccessException e) {
+            return SqlErrors.isReadOnly(e);
+        }
+    }
+
+    @Override
+    public boolean setsModesRemotely() {
+        return true;
+    }
+
     @Override
     public BooleanSupplier watch() {
         sql.execute("savepoint messaging_begin");

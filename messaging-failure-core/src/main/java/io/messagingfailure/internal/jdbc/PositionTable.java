@@ -13,6 +13,7 @@ import io.messagingfailure.internal.port.Positions;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The position rows of one consumer group. */
@@ -163,12 +164,25 @@ record PositionTable(Database database, String group) implements Positions {
 
     private boolean updateUnlessLocked(String action, String statement, @Nullable Object... arguments) {
         try {
-            return database.withoutWaiting(() -> database.sql().update(statement, arguments)) == 1;
+            return updateOnAWritableConnection(statement, arguments) == 1;
         } catch (RuntimeException e) {
             if (SqlErrors.isLockTimeout(e)) {
                 return false;
             }
             throw SqlErrors.explain(action, e);
+        }
+    }
+
+    /** A lane that has waited for a read-only database claims first, and finds the pool's connections from that time. */
+    private int updateOnAWritableConnection(String statement, @Nullable Object[] arguments) {
+        Supplier<Integer> update = () -> database.sql().update(statement, arguments);
+        try {
+            return database.withoutWaiting(update);
+        } catch (RuntimeException e) {
+            if (!SqlErrors.isReadOnly(e)) {
+                throw e;
+            }
+            return database.withoutWaiting(update);
         }
     }
 

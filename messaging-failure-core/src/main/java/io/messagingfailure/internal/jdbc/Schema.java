@@ -70,7 +70,10 @@ final class Schema {
             requireAllowed(gap, mayUpgrade);
             if (failure != null && (failures > MAX_FAILURES || SqlErrors.isDenied(failure))) {
                 String work = gap.isOutdated() ? "upgrading" : "creating";
-                throw refusal(gap, work + " them failed (" + SqlErrors.summary(failure) + ")", failure);
+                String reason = SqlErrors.isReadOnly(failure)
+                        ? "the database is read-only"
+                        : work + " them failed (" + SqlErrors.summary(failure) + ")";
+                throw refusal(gap, reason, failure);
             }
             if (System.nanoTime() - deadline > 0) {
                 throw new StoreSetupException(
@@ -121,7 +124,8 @@ final class Schema {
                 return false;
             }
             try {
-                gap.statements(settings).forEach(database.sql()::execute);
+                // Altering a large table takes as long as it takes.
+                gap.statements(settings).forEach(database.sql().within(Duration.ZERO)::execute);
                 return true;
             } finally {
                 unlock.run();

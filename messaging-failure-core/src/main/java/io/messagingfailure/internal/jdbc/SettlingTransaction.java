@@ -47,7 +47,10 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
         } catch (UnexpectedRollbackException | TransactionTimedOutException e) {
             return refused(e);
         } catch (RuntimeException e) {
-            if (SqlErrors.isAfterEarlierError(e)) {
+            if (SqlErrors.isConflict(e)) {
+                return Commit.FENCED;
+            }
+            if (SqlErrors.isAfterEarlierError(e) && !SqlErrors.isMixedUp(e)) {
                 SQLException refusal = requireNonNull(SqlErrors.find(e));
                 return refused(new UnexpectedRollbackException(
                         "A statement failed and its exception was caught, but PostgreSQL cannot go on with the"
@@ -60,7 +63,7 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
 
     /** Asks the connection and not the exception, which may come from another database that the handler uses. */
     private Commit refused(Throwable cause) {
-        return new Commit.Refused(cause, !transaction.isConnected());
+        return new Commit.Refused(cause, !transaction.isConnected() || transaction.refusesWrites());
     }
 
     private Commit commitWritten(List<Position> written) {
@@ -96,6 +99,9 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
         if (!isBehind(stored, written, 1)) {
             return new Commit.Unknown(failure);
         }
+        if (SqlErrors.isMixedUp(failure) || SqlErrors.isReadOnly(failure)) {
+            throw SqlErrors.explain("commit", failure);
+        }
         return new Commit.Refused(failure, SqlErrors.isUnavailable(failure));
     }
 
@@ -107,9 +113,11 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
                                 && stored.get(i).version() == written.get(i).version() - versions);
     }
 
+    /** A read-only connection counts as broken, so that nothing that the handler made of it blames a message. */
     @Override
     public boolean rollback() {
-        return transaction.rollback();
+        boolean readOnly = transaction.refusesWrites();
+        return transaction.rollback() && !readOnly;
     }
 
     @Override

@@ -1,20 +1,24 @@
 package io.messagingfailure.internal.jdbc;
 
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import javax.sql.DataSource;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.core.PreparedStatementSetter;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * Runs statements, in the thread's transaction if it has one. A statement names a table as {@code {inbox}}, which
- * becomes the name with its schema and prefix.
+ * becomes the name with its schema and prefix. One that gets no answer in time fails, and loses its connection.
  */
 final class Sql {
 
@@ -30,35 +34,83 @@ final class Sql {
         void apply(PreparedStatement prepared) throws SQLException;
     }
 
+    /** @param cancel ends the statement of a connection that has been given up, where the server would go on with it */
+    private record Server(TextEncoding encoding, Consumer<Connection> cancel) {}
+
+    private final Connections connections;
     private final JdbcTemplate jdbc;
     private final String qualifiedPrefix;
+    private final Server server;
+    private final Duration limit;
     private final SetUp setUp;
 
-    Sql(DataSource dataSource, String qualifiedPrefix) {
-        this(new JdbcTemplate(dataSource), qualifiedPrefix, prepared -> {});
+    Sql(Connections connections, String qualifiedPrefix) {
+        this.connections = connections;
+        this.jdbc = new JdbcTemplate(connections.dataSource());
+        this.qualifiedPrefix = qualifiedPrefix;
+        this.server = new Server(TextEncoding.UNICODE, physical -> {});
+        this.limit = connections.limits().answer();
+        this.setUp = prepared -> {};
     }
 
-    private Sql(JdbcTemplate jdbc, String qualifiedPrefix, SetUp setUp) {
-        this.jdbc = jdbc;
-        this.qualifiedPrefix = qualifiedPrefix;
+    private Sql(Sql original, Server server, Duration limit, SetUp setUp) {
+        this.connections = original.connections;
+        this.jdbc = original.jdbc;
+        this.qualifiedPrefix = original.qualifiedPrefix;
+        this.server = server;
+        this.limit = limit;
         this.setUp = setUp;
     }
 
     /** The same, but it passes the statement of each update and query to {@code first}. */
     Sql with(SetUp first) {
-        return new Sql(jdbc, qualifiedPrefix, first);
+        return new Sql(this, server, limit, first);
+    }
+
+    /** The same with another limit on the wait for an answer. Zero is none. */
+    Sql within(Duration newLimit) {
+        return new Sql(this, server, newLimit, setUp);
+    }
+
+    /** The same for a {@link Server} that needs more care. */
+    Sql on(TextEncoding encoding, Consumer<Connection> cancel) {
+        return new Sql(this, new Server(encoding, cancel), limit, setUp);
+    }
+
+    Connections connections() {
+        return connections;
+    }
+
+    TextEncoding encoding() {
+        return server.encoding();
     }
 
     void execute(String statement) {
-        jdbc.execute(expand(statement));
+        withConnection(connection -> {
+            try (Statement plain = connection.createStatement()) {
+                return plain.execute(expand(statement));
+            }
+        });
     }
 
     int update(String statement, @Nullable Object... arguments) {
-        return jdbc.update(expand(statement), setter(arguments));
+        return run(arguments, connection -> {
+            try (PreparedStatement prepared = connection.prepareStatement(expand(statement))) {
+                setUp.apply(prepared);
+                bind(prepared, arguments);
+                return prepared.executeUpdate();
+            }
+        });
     }
 
     <T> List<T> query(String statement, Reader<T> reader, @Nullable Object... arguments) {
-        return jdbc.query(expand(statement), setter(arguments), (row, number) -> reader.read(row));
+        return run(arguments, connection -> {
+            try (PreparedStatement prepared = connection.prepareStatement(expand(statement))) {
+                setUp.apply(prepared);
+                bind(prepared, arguments);
+                return readAll(prepared.executeQuery(), reader);
+            }
+        });
     }
 
     List<Long> queryLongs(String statement, @Nullable Object... arguments) {
@@ -67,9 +119,10 @@ final class Sql {
 
     /** Runs one JDBC batch. It returns no counts, because some drivers' settings hide them. */
     void batch(String statement, List<List<@Nullable Object>> rows) {
-        withConnection(connection -> {
+        Object[][] arguments = arrays(rows);
+        run(arguments, connection -> {
             try (PreparedStatement prepared = connection.prepareStatement(expand(statement))) {
-                executeBatch(prepared, rows);
+                executeBatch(prepared, arguments);
                 return true;
             }
         });
@@ -77,52 +130,87 @@ final class Sql {
 
     /** Runs one JDBC batch of inserts, and returns the generated ids in the order of the rows. */
     List<Long> batchForIds(String statement, List<List<@Nullable Object>> rows) {
-        return withConnection(connection -> {
+        Object[][] arguments = arrays(rows);
+        return run(arguments, connection -> {
             try (PreparedStatement prepared = connection.prepareStatement(expand(statement), new String[] {"id"})) {
-                executeBatch(prepared, rows);
-                List<Long> ids = new ArrayList<>();
-                try (ResultSet keys = prepared.getGeneratedKeys()) {
-                    while (keys.next()) {
-                        ids.add(keys.getLong(1));
-                    }
-                }
-                return ids;
+                executeBatch(prepared, arguments);
+                return readAll(prepared.getGeneratedKeys(), key -> key.getLong(1));
             }
         });
     }
 
     <T> T withConnection(ConnectionCallback<T> callback) {
-        return jdbc.execute(callback);
+        return run(new Object[0], callback);
     }
 
     static String placeholders(int count) {
         return String.join(", ", Collections.nCopies(count, "?"));
     }
 
-    private PreparedStatementSetter setter(@Nullable Object[] arguments) {
-        return prepared -> {
-            setUp.apply(prepared);
-            bind(prepared, arguments);
-        };
+    private <T> T run(@Nullable Object[] arguments, ConnectionCallback<T> callback) {
+        if (!TransactionSynchronizationManager.hasResource(connections.dataSource())) {
+            connections.requireFound();
+        }
+        try {
+            T result = jdbc.execute((Connection connection) -> runInTime(connection, arguments, callback));
+            connections.answered();
+            return result;
+        } catch (RuntimeException e) {
+            throw connections.failed(e);
+        }
+    }
+
+    @SuppressWarnings("try")
+    private <T> T runInTime(Connection connection, @Nullable Object[] arguments, ConnectionCallback<T> callback)
+            throws SQLException {
+        Connection pooled = DataSourceUtils.getTargetConnection(connection);
+        Connection physical = pooled.unwrap(Connection.class);
+        NetworkTimeout timeout = new NetworkTimeout(pooled, limit);
+        timeout.set();
+        try (LargeWrite watched = LargeWrite.watch(physical, limit, arguments)) {
+            return callback.doInConnection(connection);
+        } catch (SQLException e) {
+            if (SqlErrors.isNetworkTimeout(e)) {
+                Connections.inBackground(() -> server.cancel().accept(physical));
+            } else if (SqlErrors.isReadOnly(e)) {
+                connections.dropReadOnly(physical);
+            }
+            throw e;
+        } finally {
+            timeout.lift();
+        }
     }
 
     private String expand(String statement) {
         return statement.replace("{", qualifiedPrefix).replace("}", "");
     }
 
-    private static void executeBatch(PreparedStatement prepared, List<List<@Nullable Object>> rows)
-            throws SQLException {
-        for (List<@Nullable Object> row : rows) {
-            bind(prepared, row.toArray());
+    private static <T> List<T> readAll(ResultSet rows, Reader<T> reader) throws SQLException {
+        try (rows) {
+            List<T> values = new ArrayList<>();
+            while (rows.next()) {
+                values.add(reader.read(rows));
+            }
+            return values;
+        }
+    }
+
+    private static Object[][] arrays(List<List<@Nullable Object>> rows) {
+        return rows.stream().map(List::toArray).toArray(Object[][]::new);
+    }
+
+    private void executeBatch(PreparedStatement prepared, Object[][] rows) throws SQLException {
+        for (Object[] row : rows) {
+            bind(prepared, row);
             prepared.addBatch();
         }
         prepared.executeBatch();
     }
 
     // Spring's own binding asks some servers for the type of each null, which costs a round trip.
-    private static void bind(PreparedStatement prepared, @Nullable Object[] arguments) throws SQLException {
+    private void bind(PreparedStatement prepared, @Nullable Object[] arguments) throws SQLException {
         for (int i = 0; i < arguments.length; i++) {
-            prepared.setObject(i + 1, arguments[i]);
+            prepared.setObject(i + 1, server.encoding().fit(arguments[i]));
         }
     }
 }

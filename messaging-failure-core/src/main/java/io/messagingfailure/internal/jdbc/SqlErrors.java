@@ -1,12 +1,17 @@
 package io.messagingfailure.internal.jdbc;
 
 import io.messagingfailure.internal.port.StoreException;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
 /** Tells errors apart by SQL state and vendor code. Their text depends on the language and may quote a payload. */
 final class SqlErrors {
@@ -17,8 +22,14 @@ final class SqlErrors {
     private static final Set<String> MISSING = Set.of("42P01", "3F000", "42S02", "42S03", "42S04", "90079");
     private static final Set<String> DENIED = Set.of("42501", "90096", "90040");
     private static final Set<Integer> MYSQL_DENIED = Set.of(1044, 1142);
-    private static final Pattern UNAVAILABLE =
-            Pattern.compile("(08|53|57|58)...|25P03|25006|70100|90007|90067|90098|90121");
+    private static final Set<Integer> MYSQL_READ_ONLY = Set.of(1290, 1836);
+    private static final Set<Integer> MYSQL_FULL = Set.of(1040, 1203, 1226);
+    private static final int MYSQL_RECORD_CHANGED = 1020;
+
+    /** A prepared statement exists already, or does not exist. */
+    private static final Set<String> MIXED_UP = Set.of("42P05", "26000");
+
+    private static final Pattern UNAVAILABLE = Pattern.compile("(08|53|57|58)...|25P03|70100|90007|90067|90098|90121");
 
     private SqlErrors() {}
 
@@ -45,7 +56,17 @@ final class SqlErrors {
         return state.isEmpty() ? failure.getClass().getName() : "SQL state " + state;
     }
 
-    private static String remedy(Throwable failure) {
+    /** What is known of the failure and its remedy, after a space; or nothing. */
+    static String remedy(Throwable failure) {
+        if (isReadOnly(failure)) {
+            return " The database is read-only, as a replica or a demoted primary is. New connections are tried until it is not.";
+        }
+        if (isMixedUp(failure) || state(failure).equals("08P01")) {
+            return " Behind PgBouncer before 1.21, or another pooler that does not keep prepared statements, add prepareThreshold=0 to the JDBC URL.";
+        }
+        if (isFull(failure)) {
+            return " The server has too many connections.";
+        }
         if (isMissingTable(failure)) {
             return " A table is missing: restore it, or create it from the schema script in the jar.";
         }
@@ -56,6 +77,56 @@ final class SqlErrors {
             return " Another transaction holds the rows.";
         }
         return isUnavailable(failure) ? " The database is unavailable, or the connection was lost." : "";
+    }
+
+    static boolean isReadOnly(Throwable failure) {
+        String state = state(failure);
+        return state.equals("25006") || (state.equals("HY000") && MYSQL_READ_ONLY.contains(code(failure)));
+    }
+
+    /** Whether a pooler has put PostgreSQL's driver on a session with other prepared statements than it made. */
+    static boolean isMixedUp(Throwable failure) {
+        return chain(failure)
+                .anyMatch(link -> link instanceof SQLException sql
+                        && sql.getSQLState() != null
+                        && MIXED_UP.contains(sql.getSQLState()));
+    }
+
+    /** Whether the transaction's isolation level does not let it go on after what another one has done. */
+    static boolean isConflict(Throwable failure) {
+        return state(failure).equals("40001") || code(failure) == MYSQL_RECORD_CHANGED;
+    }
+
+    /** Whether a pool gave up on finding a free connection, with no failure of the database to show. */
+    static boolean isPoolTimeout(Throwable failure) {
+        return find(failure) instanceof SQLTransientConnectionException
+                && state(failure).isEmpty();
+    }
+
+    static boolean isNetworkTimeout(Throwable failure) {
+        return chain(failure).anyMatch(SocketTimeoutException.class::isInstance);
+    }
+
+    private static boolean isFull(Throwable failure) {
+        return state(failure).equals("53300") || MYSQL_FULL.contains(code(failure));
+    }
+
+    /** A server that does not answer, is full, is starting or is failing over, as against one that refuses the user or the database. */
+    static boolean isOutage(Throwable failure) {
+        String state = chain(failure)
+                .filter(SQLException.class::isInstance)
+                .map(link -> Objects.requireNonNullElse(((SQLException) link).getSQLState(), ""))
+                .reduce("", (outer, inner) -> inner.isEmpty() ? outer : inner);
+        return state.startsWith("53")
+                || state.startsWith("57")
+                || isFull(failure)
+                || isReadOnly(failure)
+                || isPoolTimeout(failure)
+                || (state.startsWith("08") && NestedExceptionUtils.getRootCause(failure) instanceof IOException);
+    }
+
+    private static Stream<Throwable> chain(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
     }
 
     static boolean isMissingTable(Throwable failure) {

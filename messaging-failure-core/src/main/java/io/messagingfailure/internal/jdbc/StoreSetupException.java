@@ -24,4 +24,9 @@ public final class StoreSetupException extends RuntimeException {
     public String action() {
         return action;
     }
+
+    /** Whether waiting may help, because the database is away for now and nothing is wrong with the set-up. */
+    public boolean isOutage() {
+        return SqlErrors.isOutage(this);
+    }
 }

@@ -138,7 +138,7 @@ class UpgradeContractTest extends UpgradeContract {
     @Test
     void aCrashAfterAnyStatementIsMendedByTheNextStart() {
         versionOne.restoreTo(jdbc);
-        Dialect dialect = Dialect.detect(new Sql(pool, ""));
+        Dialect dialect = Dialect.detect(new Sql(new Connections(pool, DEFAULTS.limits()), ""));
         List<String> statements = Script.upgrading(dialect, 1).statements(DEFAULTS);
 
         // Each run gets one statement further than the last, and its session ends without giving the lock back.
@@ -148,7 +148,8 @@ class UpgradeContractTest extends UpgradeContract {
                     .executeWithoutResult(status -> some.forEach(jdbc::execute));
         }
         try (var crashing = database.pool(1)) {
-            assertThat(Dialect.detect(new Sql(crashing, "messaging_")).tryLockSchema(Hashes.schemaId(DEFAULTS)))
+            assertThat(Dialect.detect(new Sql(new Connections(crashing, DEFAULTS.limits()), "messaging_"))
+                            .tryLockSchema(Hashes.schemaId(DEFAULTS)))
                     .isNotNull();
         }
         assertThat(refusal(pool, NEVER)).hasMessageContaining("schema version 1");

@@ -67,6 +67,9 @@ public class MessagingProperties extends SharedProperties {
         /** Name of the transaction manager bean. The default is the JPA or JDBC manager of the DataSource. */
         private @Nullable String transactionManager;
 
+        /** Most connections that all handlers' calls hold at once. The default is three quarters of a Hikari pool, and no limit for other pools. */
+        private @Nullable Integer maxConnections;
+
         public InitializeSchema getInitializeSchema() {
             return initializeSchema;
         }
@@ -113,6 +116,14 @@ public class MessagingProperties extends SharedProperties {
 
         public void setTransactionManager(@Nullable String transactionManager) {
             this.transactionManager = transactionManager;
+        }
+
+        public @Nullable Integer getMaxConnections() {
+            return maxConnections;
+        }
+
+        public void setMaxConnections(@Nullable Integer maxConnections) {
+            this.maxConnections = maxConnections;
         }
     }
 
