@@ -19,6 +19,9 @@ final class Application implements AutoCloseable {
 
     static final Path JAR = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
 
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     /** For a JVM that starts quickly. */
     static final List<String> QUICK = List.of("-XX:SharedArchiveFile=" + ClassArchive.FILE, "-XX:+UseSerialGC");
 
@@ -33,11 +36,12 @@ final class Application implements AutoCloseable {
     Application(String name, Path directory, List<String> jvmOptions, List<String> properties) throws IOException {
         Path gaugeFiles = Files.createDirectories(directory.resolve(name + "-gauges"));
         List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(JAVA);
         command.addAll(List.of("-Xms256m", "-Xmx256m", "-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1"));
         command.addAll(jvmOptions);
         command.addAll(List.of("-XX:-UsePerfData", "-cp", JAR.toString(), OrderApplication.class.getName()));
-        command.addAll(List.of("--trial.gauges=" + gaugeFiles.toUri(), "--spring.kafka.consumer.client-id=" + name));
+        command.addAll(List.of("--trial.gauges=" + gaugeFiles.toUri(), "--trial.instance=" + name));
+        command.add("--spring.kafka.consumer.client-id=" + name);
         properties.forEach(property -> command.add("--" + property));
         this.name = name;
         this.gauges = Gauge.All.in(gaugeFiles);
@@ -77,10 +81,6 @@ final class Application implements AutoCloseable {
 
     synchronized boolean isAlive() {
         return process != null && process.isAlive();
-    }
-
-    synchronized boolean isFrozen() {
-        return frozen;
     }
 
     synchronized void requireAlive() {

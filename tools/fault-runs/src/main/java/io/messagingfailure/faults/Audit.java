@@ -23,12 +23,32 @@ final class Audit {
         ALTERED_DEAD_LETTER,
         NEVER_SENT,
         LEFT_IN_INBOX,
-        OFFSET_NOT_AT_END
+        OFFSET_NOT_AT_END,
+        EFFECT_MISSING,
+        EFFECT_OVERTAKEN,
+        EFFECT_TOO_LATE
+    }
+
+    /**
+     * What a run that passed has done.
+     *
+     * @param repeated the records that had their outside effect more than once
+     * @param late those whose last effect came from an evicted instance, after that of a later record of their key
+     */
+    record Totals(int records, int applied, int deadLetters, int repeated, int late) {
+
+        @Override
+        public String toString() {
+            return "%,d records: %,d applied once and in key order, %,d dead letters"
+                            .formatted(records, applied, deadLetters)
+                    + "; %,d had their outside effect again, %,d of them late".formatted(repeated, late);
+        }
     }
 
     private static final int EXAMPLES = 10;
 
     private final Workload workload;
+    private final EffectOrder effects;
     private final BitSet applied = new BitSet();
     private final BitSet deadLettered = new BitSet();
     private final Map<Integer, Integer> newestOfKey = new HashMap<>();
@@ -36,6 +56,7 @@ final class Audit {
 
     Audit(Workload workload) {
         this.workload = workload;
+        this.effects = new EffectOrder(workload);
     }
 
     /** Takes the handler's rows, which must come in the order in which they were written. */
@@ -64,6 +85,14 @@ final class Audit {
         deadLettered.set(id);
     }
 
+    /** Takes the outside effects, which must come in the order in which they happened. */
+    void effect(String instance, boolean evicted, int id) {
+        if (wasSent(id)) {
+            check(!effects.comesFirstAfterALaterOne(id), Violation.EFFECT_OVERTAKEN, id);
+            effects.add(instance, evicted, id);
+        }
+    }
+
     void inbox(long rows) {
         if (rows > 0) {
             add(Violation.LEFT_IN_INBOX, rows + " rows");
@@ -80,7 +109,9 @@ final class Audit {
     Map<Violation, List<String>> finish() {
         for (int id = 0; id < workload.size(); id++) {
             check(applied.get(id) || deadLettered.get(id), Violation.MISSING, id);
+            check(!applied.get(id) || effects.has(id), Violation.EFFECT_MISSING, id);
         }
+        effects.lateWithNoExcuse().stream().forEach(id -> add(Violation.EFFECT_TOO_LATE, "record " + id));
         return found;
     }
 
@@ -89,7 +120,7 @@ final class Audit {
      *
      * @throws RunFailedException if there is a violation
      */
-    String pass() {
+    Totals pass() {
         if (!finish().isEmpty()) {
             throw new RunFailedException(found.entrySet().stream()
                     .map(cases -> "%s: %,d, such as %s"
@@ -99,8 +130,12 @@ final class Audit {
                                     cases.getValue().stream().limit(EXAMPLES).toList()))
                     .collect(Collectors.joining("\n  ", "The audit found violations.\n  ", "")));
         }
-        return "%,d records: %,d applied once and in key order, %,d dead letters"
-                .formatted(workload.size(), applied.cardinality(), deadLettered.cardinality());
+        return new Totals(
+                workload.size(),
+                applied.cardinality(),
+                deadLettered.cardinality(),
+                effects.repeated(),
+                effects.late().cardinality());
     }
 
     private boolean wasSent(int id) {

@@ -1,7 +1,11 @@
 package io.messagingfailure.faults;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import java.io.File;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,6 +21,13 @@ final class ClassArchive {
 
     /** Unless the archive is newer than the jars, records it from an application that handles a few records. */
     static void ensure(Servers servers) throws IOException {
+        try (FileChannel lock = FileChannel.open(FILE.resolveSibling("application.lock"), CREATE, WRITE)) {
+            lock.lock();
+            recordIfStale(servers);
+        }
+    }
+
+    private static void recordIfStale(Servers servers) throws IOException {
         try (Stream<Path> libraries = Files.list(Application.JAR.resolveSibling("lib"))) {
             long archived = FILE.toFile().lastModified();
             if (Stream.concat(libraries, Stream.of(Application.JAR))

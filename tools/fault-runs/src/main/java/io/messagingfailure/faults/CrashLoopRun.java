@@ -27,7 +27,7 @@ final class CrashLoopRun {
                         "trial.lanes=2",
                         "spring.kafka.consumer.properties.group.instance.id=app",
                         "spring.kafka.consumer.properties.heartbeat.interval.ms=200");
-                String totals = scenario.finish(() -> keepRunning(application));
+                Audit.Totals totals = scenario.finish(() -> keepRunning(application));
                 Progress.say("%s: dead-lettered in start %d. %s", killer, application.starts(), totals);
             }
         }

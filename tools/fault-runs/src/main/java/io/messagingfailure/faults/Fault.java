@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
-/** What a fault run does to the applications and their servers. */
+/** What a fault run does to the instances, their network and their servers. */
 enum Fault {
     /** SIGKILL, and a new process. */
     KILL,
@@ -13,19 +13,42 @@ enum Fault {
     FREEZE,
     DATABASE_RESTART,
     DATABASE_CRASH,
-    BROKER_RESTART;
+    BROKER_RESTART,
+    /** Nothing passes between one instance and the database for a few seconds. */
+    DATABASE_CUT,
+    /** One instance's open connections to the database never answer again, while new ones work. */
+    DEAD_CONNECTIONS,
+    /** Nothing passes between one instance and the brokers until the group has evicted it. */
+    BROKERS_CUT,
+    /** SIGKILL to a broker that leads a partition or the group. */
+    LEADER_KILL,
+    /** The primary dies, and a replica that has every commit takes over. */
+    PROMOTION,
+    /** The primary dies, and a replica that lacks the last commits takes over. */
+    LOSSY_PROMOTION;
 
-    /** The first five are one of each kind. After them, kills and freezes are twice as frequent as the others. */
-    static List<Fault> plan(int count, Random random) {
+    static List<Fault> kinds(boolean replicated) {
+        return replicated
+                ? List.of(
+                        KILL,
+                        FREEZE,
+                        DATABASE_CUT,
+                        DEAD_CONNECTIONS,
+                        BROKERS_CUT,
+                        LEADER_KILL,
+                        PROMOTION,
+                        LOSSY_PROMOTION)
+                : List.of(KILL, FREEZE, DATABASE_CUT, DATABASE_RESTART, DATABASE_CRASH, BROKER_RESTART);
+    }
+
+    /** Rounds that each have one fault of every kind. */
+    static List<Fault> plan(List<Fault> kinds, int count, Random random) {
         List<Fault> plan = new ArrayList<>();
         while (plan.size() < count) {
-            List<Fault> round = new ArrayList<>(List.of(values()));
-            if (!plan.isEmpty()) {
-                round.addAll(List.of(KILL, FREEZE));
-            }
+            List<Fault> round = new ArrayList<>(kinds);
             Collections.shuffle(round, random);
             plan.addAll(round);
         }
-        return plan.subList(0, count);
+        return new ArrayList<>(plan.subList(0, count));
     }
 }

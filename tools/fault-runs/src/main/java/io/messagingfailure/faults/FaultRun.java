@@ -1,51 +1,47 @@
 package io.messagingfailure.faults;
 
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.faults.app.Kind;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 
-/** Three applications work through a steady stream of records while faults strike. */
+/** Three instances work through a steady stream of records while faults strike. */
 final class FaultRun {
 
-    private static final int APPLICATIONS = 3;
+    static final int INSTANCES = 3;
     private static final int PARTITIONS = 6;
 
     /** The next fault waits this long, and then only for a call of the handler, not for full recovery. */
-    private static final Duration LEAST_GAP = ofSeconds(2);
+    private static final Duration LEAST_GAP = ofMillis(750);
 
     /** What a fault takes on average, by which records are spread over the run. */
-    private static final Duration USUAL_GAP = ofMillis(2_500);
+    private static final Duration USUAL_GAP = ofMillis(2_000);
 
     /** Opaque poison takes 21 s to use up its retries, which is about this many faults. */
-    private static final int FAULTS_WITHOUT_OPAQUE_POISON = 8;
+    private static final int FAULTS_WITHOUT_OPAQUE_POISON = 12;
 
-    private static final Duration SEND_INTERVAL = ofMillis(10);
-    private static final Duration RECENTLY = ofMillis(500);
+    /** Records for this many gaps follow the last fault. They are also the reserve for a fault that comes late. */
+    private static final int GAPS_AFTER_FAULTS = 2;
 
-    private final Servers servers;
-    private final Options options;
+    private static final Duration SEND_INTERVAL = ofMillis(40);
+
     private final Scenario scenario;
-    private final Random random;
-    private final List<Application> applications = new ArrayList<>();
-    private final List<CompletableFuture<Void>> background = new ArrayList<>();
-    private volatile int struck;
-    private int amidWork;
-    private int inTransaction;
+    private final Saboteur saboteur;
+    private final int records;
+    private volatile int faultsLeft;
 
-    private FaultRun(Servers servers, Options options, Scenario scenario, Random random) {
-        this.servers = servers;
-        this.options = options;
+    private FaultRun(Scenario scenario, Saboteur saboteur, Options options) {
         this.scenario = scenario;
-        this.random = random;
+        this.saboteur = saboteur;
+        this.records = options.records();
+        this.faultsLeft = options.faults();
     }
 
     static void run(Servers servers, Options options) throws IOException {
@@ -60,157 +56,84 @@ final class FaultRun {
                 workload.count(Kind.NAMED_POISON),
                 workload.count(Kind.OPAQUE_POISON),
                 workload.count(Kind.FLAKY));
+        List<Fault> plan = Fault.plan(Fault.kinds(options.replicated()), options.faults(), random);
+        Tally tally = new Tally();
         try (Scenario scenario = new Scenario(servers, "orders", workload, PARTITIONS)) {
-            new FaultRun(servers, options, scenario, random).play(Fault.plan(options.faults(), random));
+            Saboteur saboteur = new Saboteur(servers, scenario, start(servers, scenario, options), random, tally);
+            tally.add(new FaultRun(scenario, saboteur, options).play(plan));
+        }
+        System.out.println(tally.faultTable());
+        if (options.results() != null) {
+            tally.save(options.results());
         }
     }
 
-    private void play(List<Fault> plan) throws IOException {
-        for (int i = 1; i <= APPLICATIONS; i++) {
-            applications.add(scenario.application("app" + i, Application.QUICK, properties()));
+    private static List<Instance> start(Servers servers, Scenario scenario, Options options) throws IOException {
+        List<Instance> instances = new ArrayList<>();
+        for (int i = 0; i < INSTANCES; i++) {
+            instances.add(Instance.create(i, servers, scenario, options));
         }
+        List<Application> applications =
+                instances.stream().map(Instance::application).toList();
         applications.forEach(Application::start);
         Progress.await("the applications to start", ofMillis(20), () -> {
             applications.forEach(Application::requireAlive);
             return applications.stream()
                     .allMatch(each -> each.gauges().started().get() > 0);
         });
-        background.add(Progress.inBackground(this::sendSteadily));
+        return instances;
+    }
+
+    private Audit.Totals play(List<Fault> plan) throws IOException {
+        CompletableFuture<Void> sending = Progress.inBackground(this::sendSteadily);
+        // A failover that lost the group's very first claims would look like a wiped database.
+        await("the first commits", () -> scenario.topic().offsets().stream().allMatch(each -> each.committed() > 0));
+        int faults = plan.size();
         Instant first = Instant.now();
-        for (Fault fault : plan) {
+        while (!plan.isEmpty()) {
             Progress.pause(LEAST_GAP);
-            strike(fault, awaitBusyApplication());
+            Progress.hasSucceeded(sending);
+            await("the servers to recover", () -> plan.stream().anyMatch(saboteur::isReadyFor));
+            Fault next = plan.stream().filter(saboteur::isReadyFor).findFirst().orElseThrow();
+            plan.remove(next);
+            saboteur.strike(next);
+            faultsLeft = plan.size();
         }
         Progress.say(
-                "%d faults, one every %.1f s. %d hit work in flight, %d of them inside a handler's transaction",
-                struck, Duration.between(first, Instant.now()).toMillis() / 1000.0 / struck, amidWork, inTransaction);
-        Progress.await("the last records to be sent", ofMillis(50), () -> {
-            supervise();
-            return background.stream().allMatch(CompletableFuture::isDone);
-        });
-        String totals = scenario.finish(this::supervise);
+                "%d faults, one every %.1f s",
+                faults, Duration.between(first, Instant.now()).toMillis() / 1000.0 / faults);
+        await("the last records to be sent", () -> Progress.hasSucceeded(sending));
+        await("the last faults to end", saboteur::hasMendedAll);
+        Audit.Totals totals = scenario.finish(saboteur::supervise);
         Progress.say("%s; %,d were applied on a retry", totals, scenario.retried());
+        return totals;
     }
 
-    private String[] properties() {
-        String consumer = "spring.kafka.consumer.properties.";
-        List<String> properties = new ArrayList<>(List.of(
-                "trial.work=5ms",
-                "messaging.inbox.mode=" + options.inbox(),
-                consumer + "group.protocol=" + options.protocol()));
-        if (options.protocol().equals("classic")) {
-            properties.add(consumer + "session.timeout.ms=" + Servers.SESSION.toMillis());
-            properties.add(consumer + "heartbeat.interval.ms=200");
-        }
-        return properties.toArray(String[]::new);
+    private void await(String goal, BooleanSupplier condition) {
+        Progress.await(goal, ofMillis(100), () -> {
+            saboteur.supervise();
+            return condition.getAsBoolean();
+        });
     }
 
-    /** Spreads what is left over the faults that are left, so that the records outlast them however long they take. */
+    /**
+     * Spreads what is left over the faults that are left. The rate falls while a fault is overdue, so that the records
+     * outlast the faults however long they take.
+     */
     private void sendSteadily() {
         double due = 0;
-        double perGap = 0;
-        long before = System.nanoTime();
-        while (due < options.records()) {
-            Progress.pause(SEND_INTERVAL);
-            int faultsLeft = options.faults() - struck;
-            if (faultsLeft > 0) {
-                perGap = (options.records() - due) / (faultsLeft + 0.5);
+        while (due < records) {
+            int left = faultsLeft;
+            double from = due;
+            double share = (records - from) / (left + GAPS_AFTER_FAULTS);
+            long start = System.nanoTime();
+            while (left == faultsLeft && due < records) {
+                Progress.pause(SEND_INTERVAL);
+                double gaps = (double) (System.nanoTime() - start) / USUAL_GAP.toNanos();
+                due = from + share * (left == 0 || gaps < 1 ? gaps : 1 + Math.log(gaps) / 2);
+                scenario.topic().sendUpTo((int) Math.min(due, records));
             }
-            long now = System.nanoTime();
-            due += perGap * Math.min(1, (double) (now - before) / USUAL_GAP.toNanos());
-            before = now;
-            scenario.topic().sendUpTo((int) Math.min(due, options.records()));
         }
         scenario.topic().sendAll();
-    }
-
-    /** Returns during a call of the handler, or one time in three shortly after, to hit what comes between calls. */
-    private Application awaitBusyApplication() {
-        Duration delay = ofMillis(random.nextInt(3) == 0 ? random.nextInt(50) : 0);
-        List<Application> candidates = new ArrayList<>(applications);
-        Collections.shuffle(candidates, random);
-        List<Application> busy = new ArrayList<>();
-        Progress.await("a call of the handler", ofMillis(1), () -> {
-            supervise();
-            candidates.stream()
-                    .filter(each -> !each.isFrozen() && isInTransaction(each))
-                    .forEach(busy::add);
-            return !busy.isEmpty();
-        });
-        Progress.pause(delay);
-        return busy.get(0);
-    }
-
-    private void strike(Fault fault, Application busy) {
-        Duration down = ofMillis(random.nextInt(1_000));
-        switch (fault) {
-            case KILL -> {
-                busy.kill();
-                report(fault, List.of(busy));
-                busy.start();
-            }
-            case FREEZE -> {
-                busy.freeze();
-                report(fault, List.of(busy));
-                background.add(Progress.inBackground(() -> thawOnceEvicted(busy, down)));
-            }
-            case DATABASE_RESTART -> interrupt(fault, servers.database()::stop, down, servers.database()::startAgain);
-            case DATABASE_CRASH -> interrupt(fault, servers.database()::crash, down, servers.database()::startAgain);
-            case BROKER_RESTART -> interrupt(fault, servers.kafka()::stop, down, servers.kafka()::startAgain);
-        }
-    }
-
-    private void interrupt(Fault fault, Runnable stop, Duration down, Runnable start) {
-        report(fault, applications.stream().filter(each -> !each.isFrozen()).toList());
-        stop.run();
-        Progress.pause(down);
-        start.run();
-    }
-
-    private void thawOnceEvicted(Application frozen, Duration further) {
-        Progress.pause(Servers.SESSION);
-        Progress.await(
-                "the group to evict " + frozen.name(),
-                ofMillis(200),
-                () -> scenario.topic().hasEvicted(frozen));
-        Progress.pause(further);
-        frozen.thaw();
-    }
-
-    private void report(Fault fault, List<Application> hit) {
-        long recently = System.currentTimeMillis() - RECENTLY.toMillis();
-        boolean open = hit.stream().anyMatch(FaultRun::isInTransaction);
-        boolean working =
-                open || hit.stream().anyMatch(each -> each.gauges().lastCallAt().get() >= recently);
-        inTransaction += open ? 1 : 0;
-        amidWork += working ? 1 : 0;
-        int number = struck + 1;
-        struck = number;
-        Progress.say(
-                "Fault %d: %s hit %s %s, after %,d records",
-                number,
-                fault,
-                hit.stream().map(Application::name).toList(),
-                open ? "in a transaction" : working ? "between calls" : "idle",
-                scenario.topic().sent());
-    }
-
-    private static boolean isInTransaction(Application application) {
-        return application.gauges().inTransaction().get() > 0;
-    }
-
-    /** An application cannot start without its database, and is then started again. It may end in no other way. */
-    private void supervise() {
-        for (Application application : applications) {
-            if (application.isAlive()) {
-                continue;
-            }
-            if (application.gauges().started().get() > 0) {
-                application.requireAlive();
-            }
-            Progress.say("%s did not start, and tries again", application.name());
-            application.start();
-        }
-        background.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
     }
 }

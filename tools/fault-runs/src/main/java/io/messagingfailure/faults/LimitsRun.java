@@ -115,7 +115,7 @@ final class LimitsRun {
 
     private static void recover(Scenario scenario, Application application, String title) throws IOException {
         scenario.endOutage();
-        String totals = scenario.finish(application::requireAlive);
+        Audit.Totals totals = scenario.finish(application::requireAlive);
         Progress.say(
                 "%s: peak heap after GC %d MiB. %s",
                 title, application.gauges().peakHeap().get() / MIB, totals);

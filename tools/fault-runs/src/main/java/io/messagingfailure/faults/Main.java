@@ -20,20 +20,25 @@ public final class Main {
             System.exit(2);
             return;
         }
+        if (options.command().equals("campaign")) {
+            System.exit(Campaign.passes(options) ? 0 : 1);
+        }
         Path runs = Files.createDirectories(Application.JAR.resolveSibling("runs"));
         Path directory = Files.createTempDirectory(runs, options.command() + "-");
         System.setProperty("run.directory", directory.toString());
         System.setProperty("logback.configurationFile", "logback-servers.xml");
         // Logging must be set up before two servers start side by side.
         LoggerFactory.getLogger(Main.class).warn("{}", options);
-        Progress.say("%s on %s with --seed=%d", options.command(), options.database(), options.seed());
+        Progress.say(
+                "%s on %s%s with --seed=%d",
+                options.command(), options.replicated() ? "replicated " : "", options.database(), options.seed());
         System.exit(passes(options, directory) ? 0 : 1);
     }
 
     @SuppressWarnings("CatchAndPrintStackTrace")
     private static boolean passes(Options options, Path directory) {
         try {
-            Servers servers = Servers.start(options.database(), directory);
+            Servers servers = Servers.start(options, directory);
             ClassArchive.ensure(servers);
             switch (options.command()) {
                 case "faults" -> FaultRun.run(servers, options);

@@ -1,50 +1,76 @@
 package io.messagingfailure.faults;
 
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
-/** The command line. */
-record Options(String command, int records, int faults, String protocol, String database, String inbox, long seed) {
+/**
+ * The command line.
+ *
+ * @param results the file for a run's figures, or the directory for those of a campaign's runs
+ */
+record Options(
+        String command,
+        int records,
+        int faults,
+        boolean replicated,
+        String protocol,
+        String database,
+        String inbox,
+        long seed,
+        @Nullable Path results) {
 
     static final String USAGE = """
-            Usage: fault-runs/run faults|crash-loop|limits [OPTION]...
-              --database=postgresql|mariadb|mysql-driver
+            Usage: tools/fault-runs/run faults|campaign|crash-loop|limits [OPTION]...
               --seed=NUMBER
+            Not for campaign:
+              --database=postgresql|mariadb|mysql-driver
+            For faults and campaign:
+              --faults=NUMBER
+              --results=PATH
             For faults only:
+              --servers=single|replicated
               --records=20000
-              --faults=5
               --protocol=classic|consumer
               --inbox=on-failure|always""";
 
     /** @throws IllegalArgumentException if an argument is wrong */
     static Options parse(String... args) {
-        String command = oneOf("The command", args.length == 0 ? "" : args[0], "faults", "crash-loop", "limits");
+        String command =
+                oneOf("The command", args.length == 0 ? "" : args[0], "faults", "campaign", "crash-loop", "limits");
         Map<String, String> given = new HashMap<>();
         for (int i = 1; i < args.length; i++) {
             String[] parts = args[i].split("=", 2);
-            String name = command.equals("faults")
-                    ? oneOf(
-                            "An option",
-                            parts[0],
-                            "--database",
-                            "--seed",
-                            "--records",
-                            "--faults",
-                            "--protocol",
-                            "--inbox")
-                    : oneOf("An option of " + command, parts[0], "--database", "--seed");
-            given.put(name, parts.length == 2 ? parts[1] : "");
+            given.put(
+                    oneOf("An option of " + command, parts[0], optionsOf(command)), parts.length == 2 ? parts[1] : "");
         }
+        boolean replicated = choice(given, "--servers", "single", "replicated").equals("replicated");
+        int faults = command.equals("campaign") ? 500 : Fault.kinds(replicated).size();
+        String results = given.getOrDefault("--results", "");
         return new Options(
                 command,
-                (int) number(given, "--records", 20_000, 100, 100_000_000),
-                (int) number(given, "--faults", 5, 1, 100_000),
+                (int) number(given, "--records", 20_000, 1_000, 100_000_000),
+                (int) number(given, "--faults", faults, 1, 100_000),
+                replicated,
                 choice(given, "--protocol", "classic", "consumer"),
-                choice(given, "--database", "postgresql", "mariadb", "mysql-driver"),
+                replicated
+                        ? choice(given, "--database", "postgresql")
+                        : choice(given, "--database", "postgresql", "mariadb", "mysql-driver"),
                 choice(given, "--inbox", "on-failure", "always"),
-                number(given, "--seed", new Random().nextInt(1_000_000), 0, Integer.MAX_VALUE));
+                number(given, "--seed", new Random().nextInt(1_000_000), 0, Integer.MAX_VALUE),
+                results.isEmpty() ? null : Path.of(results));
+    }
+
+    private static String[] optionsOf(String command) {
+        String names = switch (command) {
+            case "faults" -> "--seed --database --faults --results --servers --records --protocol --inbox";
+            case "campaign" -> "--seed --faults --results";
+            default -> "--seed --database";
+        };
+        return names.split(" ", -1);
     }
 
     /** The first choice is the default. */

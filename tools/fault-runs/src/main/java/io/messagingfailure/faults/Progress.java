@@ -37,6 +37,15 @@ final class Progress {
                 work -> new Thread(work).start());
     }
 
+    /** Whether the work is done. If it has failed, this throws what it threw. */
+    static boolean hasSucceeded(CompletableFuture<Void> work) {
+        if (!work.isDone()) {
+            return false;
+        }
+        work.join();
+        return true;
+    }
+
     /** Prints a line with the time of day, as the logs have it. */
     @SuppressWarnings("AnnotateFormatMethod")
     static void say(String format, Object... arguments) {

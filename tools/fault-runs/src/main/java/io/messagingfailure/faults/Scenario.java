@@ -3,6 +3,7 @@ package io.messagingfailure.faults;
 import static java.time.Duration.ofMillis;
 import static java.util.Objects.requireNonNull;
 
+import io.messagingfailure.faults.app.EffectLog;
 import io.messagingfailure.local.LocalDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,7 +11,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
@@ -23,7 +26,9 @@ final class Scenario implements AutoCloseable {
 
     private final Workload workload;
     private final Topic topic;
+    private final LocalDatabase database;
     private final JdbcTemplate jdbc;
+    private final EffectLog effects;
     private final Path directory;
     private final Path failedOnce;
     private final Path outage;
@@ -31,20 +36,23 @@ final class Scenario implements AutoCloseable {
     private final List<Application> applications = new ArrayList<>();
 
     Scenario(Servers servers, String name, Workload workload, int partitions) throws IOException {
-        LocalDatabase database = servers.createDatabase();
+        database = servers.createDatabase();
         this.workload = workload;
         topic = new Topic(servers, name, workload, partitions);
         directory = servers.directory().resolve(name);
         failedOnce = Files.createDirectories(directory.resolve("failed-once"));
         outage = directory.resolve("outage");
+        Path effectFile = Files.createFile(directory.resolve("effects"));
+        effects = new EffectLog(effectFile);
         jdbc = new JdbcTemplate(new DriverManagerDataSource(database.url(), database.user(), database.password()));
         // The id has no unique key, which would hide a duplicate. The serial gives the order of writing.
         jdbc.execute("create table applied (written serial, id integer not null)");
         properties = List.of(
                 "trial.topic=" + name,
                 "trial.failed-once=" + failedOnce.toUri(),
+                "trial.effects=" + effectFile.toUri(),
                 "trial.outage=" + outage.toUri(),
-                "spring.kafka.bootstrap-servers=" + servers.kafka().bootstrapServers(),
+                "spring.kafka.bootstrap-servers=" + servers.bootstrapServers(),
                 "spring.kafka.consumer.group-id=" + name,
                 "spring.datasource.url=" + database.url(),
                 "spring.datasource.username=" + database.user(),
@@ -55,13 +63,20 @@ final class Scenario implements AutoCloseable {
         return topic;
     }
 
-    /** An application that is not yet started. Each further property is {@code name=value}. */
+    LocalDatabase database() {
+        return database;
+    }
+
+    EffectLog effects() {
+        return effects;
+    }
+
+    /** An application that is not yet started. Each further property is {@code name=value}; a name's last one wins. */
     Application application(String name, List<String> jvmOptions, String... further) throws IOException {
-        Application application = new Application(
-                name,
-                directory,
-                jvmOptions,
-                Stream.concat(properties.stream(), Stream.of(further)).toList());
+        Map<String, String> byName = new LinkedHashMap<>();
+        Stream.concat(properties.stream(), Stream.of(further))
+                .forEach(property -> byName.put(property.substring(0, property.indexOf('=')), property));
+        Application application = new Application(name, directory, jvmOptions, List.copyOf(byName.values()));
         applications.add(application);
         return application;
     }
@@ -76,7 +91,15 @@ final class Scenario implements AutoCloseable {
     }
 
     long inboxRows() {
-        return requireNonNull(jdbc.queryForObject("select count(*) from messaging_inbox", Long.class));
+        return rows("messaging_inbox");
+    }
+
+    long appliedRows() {
+        return rows("applied");
+    }
+
+    private long rows(String table) {
+        return requireNonNull(jdbc.queryForObject("select count(*) from " + table, Long.class));
     }
 
     /** The flaky records that have failed alone. */
@@ -93,7 +116,7 @@ final class Scenario implements AutoCloseable {
      * @return the audit's totals
      * @throws RunFailedException if the audit finds a violation
      */
-    String finish(Runnable supervise) {
+    Audit.Totals finish(Runnable supervise) throws IOException {
         long least = Long.MAX_VALUE;
         Instant progressAt = Instant.now();
         while (least > 0 && Instant.now().isBefore(progressAt.plus(Progress.PATIENCE))) {
@@ -119,14 +142,17 @@ final class Scenario implements AutoCloseable {
                 .mapToLong(offsets -> Math.abs(offsets.end() - offsets.committed()))
                 .sum();
         // Until something is committed, the starter's tables may not exist.
-        return 2 * lag + (lag == workload.size() ? 0 : inboxRows());
+        long left = 2 * lag + (lag == workload.size() ? 0 : inboxRows());
+        // After lost commits, Kafka's offsets are ahead of the database until a lane notices.
+        return left > 0 ? left : Math.max(0, workload.size() - appliedRows() - rows("messaging_dead_letter"));
     }
 
-    private Audit audit() {
+    private Audit audit() throws IOException {
         Audit audit = new Audit(workload);
         jdbc.query("select id from applied order by written", (RowCallbackHandler) row -> audit.applied(row.getInt(1)));
         jdbc.query("select record_key, record_value from messaging_dead_letter", (RowCallbackHandler)
                 row -> audit.deadLetter(row.getBytes(1), row.getBytes(2)));
+        effects.read(audit::effect);
         audit.inbox(inboxRows());
         topic.offsets().forEach(offsets -> audit.offset(offsets.partition(), offsets.committed(), offsets.end()));
         return audit;

@@ -4,15 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +41,11 @@ final class Topic implements AutoCloseable {
         this.name = name;
         this.workload = workload;
         this.partitions = partitions;
-        servers.kafka().createTopic(name, partitions);
+        servers.createTopic(name, partitions);
         producer = new KafkaProducer<>(
                 Map.of(
                         "bootstrap.servers",
-                        servers.kafka().bootstrapServers(),
+                        servers.bootstrapServers(),
                         "compression.type",
                         "zstd",
                         "batch.size",
@@ -113,6 +119,48 @@ final class Topic implements AutoCloseable {
                 .thenApply(groups -> requireNonNull(groups.get(name)).members().stream()
                         .noneMatch(member -> member.clientId().startsWith(application.name() + "-")))
                 .exceptionally(unanswered -> false)
+                .toCompletableFuture()
+                .join();
+    }
+
+    /** The broker that leads each partition of the topic, and the partition that holds the group. */
+    List<Integer> leaders() {
+        List<Integer> leaders = new ArrayList<>();
+        Progress.await("a leader", Duration.ofMillis(100), () -> {
+            replicas().stream()
+                    .map(TopicPartitionInfo::leader)
+                    .filter(Objects::nonNull)
+                    .map(Node::id)
+                    .forEach(leaders::add);
+            return !leaders.isEmpty();
+        });
+        return leaders;
+    }
+
+    /** Whether the cluster confirms that other brokers lead all those partitions. */
+    boolean hasDropped(int broker) {
+        return allPartitions(each -> each.leader() != null && each.leader().id() != broker);
+    }
+
+    boolean isFullyReplicated() {
+        return allPartitions(each -> each.isr().size() == each.replicas().size());
+    }
+
+    private boolean allPartitions(Predicate<TopicPartitionInfo> condition) {
+        List<TopicPartitionInfo> all = replicas();
+        return !all.isEmpty() && all.stream().allMatch(condition);
+    }
+
+    /** It is empty if the brokers do not answer. */
+    private List<TopicPartitionInfo> replicas() {
+        return servers.admin()
+                .describeTopics(List.of(name, "__consumer_offsets"), new DescribeTopicsOptions().timeoutMs(5_000))
+                .allTopicNames()
+                .toCompletionStage()
+                .thenApply(topics -> topics.values().stream()
+                        .flatMap(topic -> topic.partitions().stream())
+                        .toList())
+                .exceptionally(unanswered -> List.of())
                 .toCompletableFuture()
                 .join();
     }

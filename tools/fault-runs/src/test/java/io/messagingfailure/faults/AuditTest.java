@@ -4,12 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.messagingfailure.faults.Audit.Violation;
+import io.messagingfailure.faults.app.EffectLog;
 import io.messagingfailure.faults.app.Kind;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,7 +34,7 @@ class AuditTest {
         audit.inbox(0);
         audit.offset(0, 4, 4);
 
-        assertThat(audit.pass()).isEqualTo("4 records: 3 applied once and in key order, 1 dead letters");
+        assertThat(audit.pass()).isEqualTo(new Audit.Totals(4, 3, 1, 0, 0));
     }
 
     @ParameterizedTest
@@ -45,6 +53,44 @@ class AuditTest {
     void namesTheRecordThatMetAWrongFate(String applied, String deadLetters, Violation violation, int record) {
         assertThat(audit(ids(applied), ids(deadLetters)).finish())
                 .isEqualTo(Map.of(violation, List.of("record " + record)));
+    }
+
+    /** An effect is an instance and a record. The instance is in capitals while it is evicted. */
+    @ParameterizedTest
+    @CsvSource({
+        "a0 a1,          EFFECT_MISSING,   2",
+        "a1 a2 a0 a2,    EFFECT_OVERTAKEN, 0",
+        "a1 b2 A0 b2,    EFFECT_OVERTAKEN, 0",
+        "a1 b0 b2 a0,    EFFECT_TOO_LATE,  0",
+        "a1 A0 A2 A0,    EFFECT_TOO_LATE,  0",
+        "a1 b0 b2 b0 A0, EFFECT_TOO_LATE,  0"
+    })
+    void namesTheRecordWhoseOutsideEffectIsMissingOrOutOfOrder(String effects, Violation violation, int record) {
+        assertThat(auditOfEffects(effects).finish()).isEqualTo(Map.of(violation, List.of("record " + record)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a0 a2 a1 a0 a2, 2, 0", "a0 a2 b0 b1 b2, 2, 0", "b0 b1 b2 A0, 1, 1"})
+    void anEffectMayRepeatAndOnlyThatOfAReplacedOwnerMayComeLate(String effects, int repeated, int late) {
+        assertThat(auditOfEffects(effects).pass()).isEqualTo(new Audit.Totals(4, 3, 1, repeated, late));
+    }
+
+    @Test
+    void readsEffectsWithTheirEvictionsAndSkipsALineThatAKillCutShort(@TempDir Path directory) throws IOException {
+        Path file = Files.createFile(directory.resolve("effects"));
+        EffectLog log = new EffectLog(file);
+        log.add("a", List.of(1, 2));
+        log.noteAway("a");
+        Files.writeString(file, "\nb 3 4", StandardOpenOption.APPEND);
+        log.add("a", List.of(5));
+        log.add("b", List.of(6));
+        log.noteBack("a");
+        log.add("a", List.of(7));
+
+        List<String> read = new ArrayList<>();
+        log.read((instance, evicted, id) -> read.add(instance + id + (evicted ? " evicted" : "")));
+
+        assertThat(read).containsExactly("a1", "a2", "a5 evicted", "b6", "a7");
     }
 
     @Test
@@ -82,7 +128,21 @@ class AuditTest {
     private Audit audit(List<Integer> applied, List<Integer> deadLetters) {
         Audit audit = new Audit(workload);
         applied.forEach(audit::applied);
+        applied.stream().filter(id -> id < 4).sorted().forEach(id -> audit.effect("a", false, id));
         deadLetters.forEach(id -> audit.deadLetter(workload.key(id), workload.value(id)));
+        return audit;
+    }
+
+    private Audit auditOfEffects(String effects) {
+        Audit audit = new Audit(workload);
+        List.of(0, 1, 2).forEach(audit::applied);
+        audit.deadLetter(workload.key(3), workload.value(3));
+        Pattern.compile(" ")
+                .splitAsStream(effects)
+                .forEach(effect -> audit.effect(
+                        effect.substring(0, 1).toLowerCase(Locale.ROOT),
+                        Character.isUpperCase(effect.charAt(0)),
+                        Integer.parseInt(effect.substring(1))));
         return audit;
     }
 

@@ -12,13 +12,20 @@ class OptionsTest {
     @Test
     void readsOptionsAndFillsInDefaults() {
         assertThat(Options.parse("faults", "--faults=50", "--protocol=consumer", "--seed=7"))
-                .isEqualTo(new Options("faults", 20_000, 50, "consumer", "postgresql", "on-failure", 7));
+                .isEqualTo(new Options("faults", 20_000, 50, false, "consumer", "postgresql", "on-failure", 7, null));
+    }
+
+    @Test
+    void replicatedServersArePostgresOnly() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Options.parse("faults", "--servers=replicated", "--database=mariadb"))
+                .withMessageStartingWith("--database must be one of [postgresql]");
     }
 
     @ParameterizedTest
     @CsvSource({
         "fault,  --seed=1,         The command must be one of",
-        "faults, --record=100,     An option must be one of",
+        "faults, --record=100,     An option of faults must be one of",
         "limits, --records=100,    An option of limits must be one of",
         "faults, --records=many,   --records must be a number",
         "faults, --faults=0,       --faults must be a number from 1",

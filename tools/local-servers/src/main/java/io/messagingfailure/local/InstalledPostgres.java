@@ -10,8 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The PostgreSQL that {@code pg_config} belongs to, on loopback and with its default settings. It is for measuring:
- * the embedded server is compiled for size, so its speed is not typical.
+ * The PostgreSQL that {@code pg_config} belongs to, on loopback and with its default settings. It is for measuring and
+ * for replication: the embedded server is compiled for size, so its speed is not typical, and it has no tools.
  */
 public final class InstalledPostgres implements AutoCloseable {
 
@@ -24,15 +24,57 @@ public final class InstalledPostgres implements AutoCloseable {
     private InstalledPostgres() {}
 
     public static InstalledPostgres start() {
-        InstalledPostgres postgres = new InstalledPostgres();
-        Runtime.getRuntime().addShutdownHook(new Thread(postgres::close));
-        postgres.control("initdb", "--auth=trust", "--username=" + USER, "--encoding=UTF8");
-        postgres.control(
+        return start("");
+    }
+
+    /** @param settings options of the server, such as {@code -c fsync=off} */
+    static InstalledPostgres start(String settings) {
+        return new InstalledPostgres().launch(settings, "initdb", "--auth=trust", "--encoding=UTF8");
+    }
+
+    /** Copies the server that answers on {@code port}, and starts the copy as its replica. */
+    static InstalledPostgres startReplicaOf(int port, String settings) {
+        return new InstalledPostgres()
+                .launch(
+                        settings,
+                        "pg_basebackup",
+                        "--host=127.0.0.1",
+                        "--port=" + port,
+                        "--checkpoint=fast",
+                        "--no-manifest",
+                        "--write-recovery-conf");
+    }
+
+    private synchronized InstalledPostgres launch(String settings, String creator, String... arguments) {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+        List<String> all = new ArrayList<>(List.of("--username=" + USER, "--no-sync"));
+        all.addAll(List.of(arguments));
+        control(creator, all.toArray(String[]::new));
+        control(
                 "pg_ctl",
                 "start",
-                "--log=" + postgres.home.directory().resolve("server.log"),
-                "--options=-h 127.0.0.1 -k '' -p " + postgres.home.port());
-        return postgres;
+                "--log=" + home.directory().resolve("server.log"),
+                "--options=-h 127.0.0.1 -k '' -p " + home.port() + " " + settings);
+        return this;
+    }
+
+    int port() {
+        return home.port();
+    }
+
+    /** Makes this replica take writes. */
+    synchronized void promote() {
+        control("pg_ctl", "promote");
+    }
+
+    /** Runs each statement in a transaction of its own, and returns what they print. */
+    String execute(String... statements) {
+        List<String> command = new ArrayList<>(List.of(program("psql"), "--no-psqlrc", "--tuples-only"));
+        command.addAll(List.of("--set=ON_ERROR_STOP=1", "--host=127.0.0.1", "--port=" + port(), "--username=" + USER));
+        for (String statement : statements) {
+            command.add("--command=" + statement);
+        }
+        return run(command).strip();
     }
 
     public long pid() {
@@ -45,10 +87,11 @@ public final class InstalledPostgres implements AutoCloseable {
 
     public synchronized LocalDatabase createDatabase() {
         String name = "db" + ++databases;
-        run(List.of(program("createdb"), "--host=127.0.0.1", "--port=" + home.port(), "--username=" + USER, name));
+        execute("create database " + name);
         return new LocalDatabase("jdbc:postgresql://127.0.0.1:" + home.port() + "/" + name, USER, "");
     }
 
+    /** Ends the server at once, with no checkpoint, and deletes its data. */
     @Override
     public synchronized void close() {
         if (Files.exists(pidFile())) {

@@ -9,22 +9,13 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.concurrent.ExecutionException;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.metadata.storage.Formatter;
@@ -35,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 public final class LocalKafka implements AutoCloseable {
 
     private static final String HOST = "127.0.0.1";
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private static final String SETTINGS = """
             process.roles=broker,controller
@@ -87,11 +77,11 @@ public final class LocalKafka implements AutoCloseable {
         }
         String controller = HOST + ":" + controllerPort;
         settings.load(new StringReader(SETTINGS));
-        settings.putAll(extra);
         settings.put("log.dirs", this.directory.toString());
         settings.put("listeners", "PLAINTEXT://" + bootstrapServers() + ",CONTROLLER://" + controller);
         settings.put("advertised.listeners", settings.get("listeners"));
         settings.put("controller.quorum.voters", "1@" + controller);
+        settings.putAll(extra);
     }
 
     /** Starts a broker on a free port and a temporary directory, which {@link #close()} deletes. */
@@ -153,7 +143,7 @@ public final class LocalKafka implements AutoCloseable {
     private void format() throws Exception {
         new Formatter()
                 .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
-                .setNodeId(1)
+                .setNodeId(Integer.parseInt(settings.getProperty("node.id")))
                 .setClusterId(clusterId())
                 .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)
                 .setControllerListenerName("CONTROLLER")
@@ -163,12 +153,12 @@ public final class LocalKafka implements AutoCloseable {
                 .run();
     }
 
-    /** Each directory is a cluster of its own, and stays the same one through restarts. */
+    /** A directory is a cluster of its own unless {@code cluster.id} is set, and stays in it through restarts. */
     private String clusterId() throws IOException {
         Path meta = directory.resolve("meta.properties");
         return Files.exists(meta)
                 ? Utils.loadProps(meta.toString()).getProperty("cluster.id")
-                : Uuid.randomUuid().toString();
+                : settings.getProperty("cluster.id", Uuid.randomUuid().toString());
     }
 
     /** The value for {@code bootstrap.servers}. */
@@ -206,65 +196,12 @@ public final class LocalKafka implements AutoCloseable {
 
     /** Like {@link #createTopic(String, int)}, with topic properties. */
     public void createTopic(String name, int partitions, Map<String, String> configs) {
-        NewTopic topic = new NewTopic(name, partitions, (short) 1).configs(configs);
-        await("create topic " + name, admin -> {
-            try {
-                admin.createTopics(List.of(topic)).all().get();
-            } catch (ExecutionException e) {
-                if (!(e.getCause() instanceof TopicExistsException)) {
-                    throw e;
-                }
-            }
-            Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
-            admin.describeTopics(List.of(name))
-                    .allTopicNames()
-                    .get()
-                    .values()
-                    .forEach(description -> description
-                            .partitions()
-                            .forEach(
-                                    each -> ends.put(new TopicPartition(name, each.partition()), OffsetSpec.latest())));
-            return admin.listOffsets(ends).all().get().size() == ends.size();
-        });
+        new Topics(bootstrapServers()).create(name, partitions, configs);
     }
 
     /** Deletes a topic if it exists, and waits until it is gone. */
     public void deleteTopic(String name) {
-        await("delete topic " + name, admin -> {
-            boolean gone = !admin.listTopics().names().get().contains(name);
-            if (!gone) {
-                admin.deleteTopics(List.of(name)).all().get();
-            }
-            return gone;
-        });
-    }
-
-    private void await(String goal, Step step) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        try (Admin admin = Admin.create(Map.of("bootstrap.servers", bootstrapServers(), "retry.backoff.ms", 10))) {
-            while (!done(step, admin)) {
-                if (System.nanoTime() - deadline > 0) {
-                    throw new IllegalStateException("Could not " + goal + " within " + PATIENCE);
-                }
-                Thread.sleep(10);
-            }
-        } catch (ExecutionException e) {
-            throw new IllegalStateException("Could not " + goal + ": " + e.getMessage(), e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException("Interrupted while waiting to " + goal, e);
-        }
-    }
-
-    private static boolean done(Step step, Admin admin) throws ExecutionException, InterruptedException {
-        try {
-            return step.done(admin);
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof RetriableException) {
-                return false;
-            }
-            throw e;
-        }
+        new Topics(bootstrapServers()).delete(name);
     }
 
     /** Stops the broker, and deletes its data if the directory is temporary. */
@@ -278,9 +215,5 @@ public final class LocalKafka implements AutoCloseable {
                 throw new UncheckedIOException(e);
             }
         }
-    }
-
-    private interface Step {
-        boolean done(Admin admin) throws ExecutionException, InterruptedException;
     }
 }

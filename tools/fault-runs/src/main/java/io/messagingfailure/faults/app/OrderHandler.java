@@ -11,17 +11,22 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.JdbcTemplate;
 
-/** Writes every order before it looks for bad ones, so that a missing rollback shows in the audit. */
+/**
+ * Writes every order before it looks for bad ones, so that a missing rollback shows in the audit. Each good order that
+ * it reaches also has an effect that no rollback takes back.
+ */
 final class OrderHandler {
 
     private final JdbcTemplate jdbc;
     private final Trial trial;
+    private final EffectLog effects;
     private final Gauge.All gauges;
 
     OrderHandler(JdbcTemplate jdbc, Trial trial, Gauge.All gauges) {
         this.gauges = gauges;
         this.jdbc = jdbc;
         this.trial = trial;
+        this.effects = new EffectLog(trial.effects());
     }
 
     @BatchHandler(name = "orders", topics = "${trial.topic}", concurrency = "${trial.lanes:1}")
@@ -37,6 +42,15 @@ final class OrderHandler {
         if (orders.size() > 1) {
             Thread.sleep(trial.work().toMillis());
         }
+        List<Integer> done = new ArrayList<>();
+        try {
+            workThrough(orders, done);
+        } finally {
+            effects.add(trial.instance(), done);
+        }
+    }
+
+    private void workThrough(List<Order> orders, List<Integer> done) throws IOException {
         List<Order> named = new ArrayList<>();
         for (Order order : orders) {
             switch (order.kind()) {
@@ -46,6 +60,9 @@ final class OrderHandler {
                 case OPAQUE_POISON -> throw new IllegalArgumentException("An order is invalid");
                 case HALT -> Runtime.getRuntime().halt(1);
                 case SIGKILL -> Signal.KILL.send(ProcessHandle.current().pid());
+            }
+            if (!order.kind().isPoison()) {
+                done.add(order.id());
             }
         }
         if (!named.isEmpty()) {

@@ -8,6 +8,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * What a run tells the application.
  *
+ * @param instance the name of this application
+ * @param effects the file of all applications' outside effects
  * @param gauges the directory of this application's gauges
  * @param failedOnce the directory in which all applications note the flaky orders that have failed alone
  * @param outage every call fails while this file exists
@@ -15,6 +17,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("trial")
 record Trial(
+        String instance,
+        Path effects,
         Path gauges,
         Path failedOnce,
         Path outage,

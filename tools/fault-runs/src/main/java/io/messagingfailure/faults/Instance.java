@@ -1,0 +1,52 @@
+package io.messagingfailure.faults;
+
+import static java.time.Duration.ofSeconds;
+
+import io.messagingfailure.local.LocalDatabase;
+import io.messagingfailure.local.LocalProxy;
+import io.messagingfailure.local.ReplicatedKafka.Route;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An application of a fault run, and the proxies that are its network. A single broker has no proxy. */
+record Instance(Application application, LocalProxy database, List<LocalProxy> brokers) {
+
+    /** Set on replicated servers, where connections die. The handler's statement would wait for five minutes. */
+    static final Duration SOCKET_TIMEOUT = ofSeconds(4);
+
+    static Instance create(int index, Servers servers, Scenario scenario, Options options) throws IOException {
+        String consumer = "spring.kafka.consumer.properties.";
+        LocalProxy database = LocalProxy.to(scenario.database().port());
+        LocalDatabase proxied = scenario.database().through(database);
+        List<String> properties = new ArrayList<>(List.of(
+                "trial.work=5ms",
+                "spring.datasource.url=" + proxied.url(),
+                "messaging.inbox.mode=" + options.inbox(),
+                consumer + "group.protocol=" + options.protocol()));
+        if (options.protocol().equals("classic")) {
+            properties.add(consumer + "session.timeout.ms=" + Servers.SESSION.toMillis());
+            properties.add(consumer + "heartbeat.interval.ms=200");
+        }
+        List<LocalProxy> brokers = List.of();
+        if (servers instanceof Servers.Replicated replicated) {
+            Route route = replicated.kafka().route(index);
+            brokers = route.proxies();
+            properties.add("spring.kafka.bootstrap-servers=" + route.bootstrapServers());
+            properties.add("spring.datasource.url=" + proxied.url() + "?socketTimeout=" + SOCKET_TIMEOUT.toSeconds());
+        }
+        return new Instance(
+                scenario.application("app" + (index + 1), Application.QUICK, properties.toArray(String[]::new)),
+                database,
+                brokers);
+    }
+
+    String name() {
+        return application.name();
+    }
+
+    boolean isInTransaction() {
+        return application.gauges().inTransaction().get() > 0;
+    }
+}
