@@ -19,13 +19,13 @@ final class FaultRun {
     private static final int PARTITIONS = 6;
 
     /** The next fault waits this long, and then only for a call of the handler, not for full recovery. */
-    private static final Duration LEAST_GAP = ofMillis(750);
+    private static final Duration LEAST_GAP = ofMillis(1_000);
 
     /** What a fault takes on average, by which records are spread over the run. */
     private static final Duration USUAL_GAP = ofMillis(2_000);
 
-    /** Opaque poison takes 21 s to use up its retries, which is about this many faults. */
-    private static final int FAULTS_WITHOUT_OPAQUE_POISON = 12;
+    /** Opaque poison takes 7 s to use up its retries, and longer under faults, so the last faults have none. */
+    private static final int FAULTS_WITHOUT_OPAQUE_POISON = 6;
 
     /** Records for this many gaps follow the last fault. They are also the reserve for a fault that comes late. */
     private static final int GAPS_AFTER_FAULTS = 2;

@@ -22,6 +22,7 @@ record Instance(Application application, LocalProxy database, List<LocalProxy> b
         LocalDatabase proxied = scenario.database().through(database);
         List<String> properties = new ArrayList<>(List.of(
                 "trial.work=5ms",
+                "messaging.dead-letter.backoff.multiplier=2",
                 "spring.datasource.url=" + proxied.url(),
                 "messaging.inbox.mode=" + options.inbox(),
                 consumer + "group.protocol=" + options.protocol()));

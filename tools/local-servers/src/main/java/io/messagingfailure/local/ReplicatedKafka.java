@@ -189,7 +189,7 @@ public final class ReplicatedKafka {
 
         private Broker() {}
 
-        /** @param args the directory, and the properties as {@code name=value} */
+        /** Takes the directory, and then the properties as {@code name=value}. */
         public static void main(String[] args) throws IOException {
             String properties = String.join("\n", List.of(args).subList(1, args.length));
             LocalKafka.start(Path.of(args[0]), 0, Utils.parseMap(properties, "=", "\n"));
