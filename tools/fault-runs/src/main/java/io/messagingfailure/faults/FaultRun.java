@@ -1,6 +1,7 @@
 package io.messagingfailure.faults;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.faults.app.Kind;
 import java.io.IOException;
@@ -19,10 +20,10 @@ final class FaultRun {
     private static final int PARTITIONS = 6;
 
     /** The next fault waits this long, and then only for a call of the handler, not for full recovery. */
-    private static final Duration LEAST_GAP = ofMillis(1_000);
+    private static final Duration LEAST_GAP = ofSeconds(1);
 
     /** What a fault takes on average, by which records are spread over the run. */
-    private static final Duration USUAL_GAP = ofMillis(2_000);
+    private static final Duration USUAL_GAP = ofSeconds(2);
 
     /** Opaque poison takes 7 s to use up its retries, and longer under faults, so the last faults have none. */
     private static final int FAULTS_WITHOUT_OPAQUE_POISON = 6;

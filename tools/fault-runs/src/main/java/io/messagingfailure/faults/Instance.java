@@ -16,6 +16,8 @@ record Instance(Application application, LocalProxy database, List<LocalProxy> b
     /** Set on replicated servers, where connections die. The handler's statement would wait for five minutes. */
     static final Duration SOCKET_TIMEOUT = ofSeconds(4);
 
+    private static final long RECENT_MILLIS = 500;
+
     static Instance create(int index, Servers servers, Scenario scenario, Options options) throws IOException {
         String consumer = "spring.kafka.consumer.properties.";
         LocalProxy database = LocalProxy.to(scenario.database().port());
@@ -45,6 +47,12 @@ record Instance(Application application, LocalProxy database, List<LocalProxy> b
 
     String name() {
         return application.name();
+    }
+
+    /** Whether a call is running or has just begun. */
+    boolean isAtWork() {
+        return isInTransaction()
+                || application.gauges().lastCallAt().get() >= System.currentTimeMillis() - RECENT_MILLIS;
     }
 
     boolean isInTransaction() {

@@ -21,8 +21,6 @@ import java.util.concurrent.CompletableFuture;
 /** Inflicts faults while a handler is at work, and mends them in the background. It is for one thread. */
 final class Saboteur {
 
-    private static final Duration RECENTLY = ofMillis(500);
-
     /** How long an evicted instance may take to notice, once nothing hinders it. */
     private static final Duration TIME_TO_NOTICE = ofSeconds(5);
 
@@ -216,16 +214,12 @@ final class Saboteur {
             return !busy.isEmpty();
         });
         Progress.pause(delay);
-        return busy.get(0);
+        return busy.get(0).isAtWork() ? busy.get(0) : awaitCall();
     }
 
     private void report(Fault fault, List<Instance> hit) {
-        long recently = System.currentTimeMillis() - RECENTLY.toMillis();
         boolean open = hit.stream().anyMatch(Instance::isInTransaction);
-        boolean working = open
-                || hit.stream()
-                        .anyMatch(
-                                each -> each.application().gauges().lastCallAt().get() >= recently);
+        boolean working = hit.stream().anyMatch(Instance::isAtWork);
         tally.addFault(fault, working, open);
         Progress.say(
                 "Fault %d: %s hit %s %s, after %,d records",
