@@ -6,7 +6,7 @@ import java.time.Instant;
  * A dead letter without its key, value, headers, exception message and stack trace, so it is safe to show.
  *
  * @param group the consumer group
- * @param size about how many bytes the key, the value and the headers take
+ * @param size about how many bytes the key, the value and the headers take in memory
  * @param failureGroup its {@link FailureGroup#id()}
  * @param attempts how many attempts failed since it arrived or was last replayed
  * @param replays how many of its replays have failed

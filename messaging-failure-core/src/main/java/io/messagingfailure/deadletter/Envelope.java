@@ -42,13 +42,13 @@ public record Envelope(
         return new Envelope(topic, partition, offset, timestamp, appendTime, key, value, newHeaders);
     }
 
-    /** About how many bytes the key, the value and the headers take. */
+    /** About how many bytes the key, the value and the headers take in memory. */
     public int size() {
-        int size = length(key) + length(value);
+        long size = (long) length(key) + length(value);
         for (Header header : headers) {
-            size += header.name().length() + length(header.value());
+            size += header.size();
         }
-        return size;
+        return (int) Math.min(size, Integer.MAX_VALUE);
     }
 
     private static int length(byte @Nullable [] bytes) {

@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Header(String name, byte @Nullable [] value) {
 
+    /** About how many bytes it takes in memory: its name and value, and 96 for the objects that hold them. */
+    public int size() {
+        return 96 + name.length() + (value == null ? 0 : value.length);
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Header that && name.equals(that.name) && Arrays.equals(value, that.value);

@@ -2,6 +2,7 @@ package io.messagingfailure.internal.jdbc;
 
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.internal.port.StoreException;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,8 +71,9 @@ final class RecordChunks {
             }
             if (SqlErrors.isTooLarge(e)) {
                 throw new StoreException(
-                        "The record " + envelope + " of " + envelope.size() + " bytes is more than the table can hold ("
-                                + SqlErrors.summary(e) + "). Widen its columns record_key, record_value and headers.",
+                        "The record " + envelope + " of " + storedBytes(envelope)
+                                + " bytes is more than the table can hold (" + SqlErrors.summary(e)
+                                + "). Widen its columns record_key, record_value and headers.",
                         e);
             }
             throw e;
@@ -80,13 +82,27 @@ final class RecordChunks {
 
     private static StoreException overPacketLimit(Envelope envelope, long size, long limit, @Nullable Throwable cause) {
         return new StoreException(
-                "Could not store the record " + envelope + " of " + envelope.size() + " bytes: max_allowed_packet is "
-                        + limit + ". Raise it on the server to at least " + 2 * size + ".",
+                "Could not store the record " + envelope + " of " + storedBytes(envelope)
+                        + " bytes: max_allowed_packet is " + limit + ". Raise it on the server to at least " + 2 * size
+                        + ".",
                 cause);
     }
 
     private static long size(Envelope envelope, @Nullable Failure failure) {
         long texts = failure == null ? 0 : failure.stackTrace().length() + (long) Failure.MAX_MESSAGE_LENGTH;
-        return envelope.size() + texts + ROW_OVERHEAD;
+        return storedBytes(envelope) + texts + ROW_OVERHEAD;
+    }
+
+    /** Many small headers take far less here than {@link Envelope#size()} says they do in memory. */
+    private static long storedBytes(Envelope envelope) {
+        long bytes = (long) length(envelope.key()) + length(envelope.value());
+        for (Header header : envelope.headers()) {
+            bytes += 2L * Integer.BYTES + header.name().length() + length(header.value());
+        }
+        return bytes;
+    }
+
+    private static int length(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
     }
 }

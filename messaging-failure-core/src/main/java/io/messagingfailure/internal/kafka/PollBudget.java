@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,8 @@ final class PollBudget implements Deserializer<byte[]> {
     private final Map<TopicPartition, OffsetAndMetadata> cuts = new HashMap<>();
     private final long budget;
     private long used;
+    private @Nullable Headers current;
+    private boolean leavingOut;
     private Map<TopicPartition, OffsetAndMetadata> reached = Map.of();
 
     PollBudget(long budget) {
@@ -61,6 +64,7 @@ final class PollBudget implements Deserializer<byte[]> {
         Map<TopicPartition, OffsetAndMetadata> next = reached;
         reached = Map.of();
         used = 0;
+        current = null;
         if (!cuts.isEmpty()) {
             cuts.keySet().retainAll(consumer.assignment());
             cuts.forEach(consumer::seek);
@@ -74,47 +78,71 @@ final class PollBudget implements Deserializer<byte[]> {
         return data;
     }
 
+    /** Kafka calls this for a record's key and then for its value, unless they are null. */
     @Override
     public byte[] deserialize(String topic, Headers headers, ByteBuffer data) {
-        if (used >= budget) {
-            // A header can be large itself, and until it has been read it keeps the whole unpacked record in memory.
-            for (Header header : headers.toArray()) {
-                headers.remove(header.key());
+        if (!isOfCurrentRecord(headers)) {
+            current = headers;
+            leavingOut = used >= budget;
+            if (leavingOut) {
+                // A header can be large itself, and until it has been read it keeps the whole unpacked record in
+                // memory.
+                for (Iterator<Header> each = headers.iterator(); each.hasNext(); ) {
+                    each.next();
+                    each.remove();
+                }
             }
+            used += size(headers);
+        }
+        if (leavingOut) {
             return LEFT_OUT;
         }
         used += data.remaining();
-        for (Header header : headers) {
-            byte[] value = header.value();
-            used += value == null ? 0 : value.length;
-        }
         return bytes.deserialize(topic, headers, data);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isOfCurrentRecord(Headers headers) {
+        return headers == current;
+    }
+
+    private static long size(Headers headers) {
+        long size = 0;
+        for (Header header : headers) {
+            size += new io.messagingfailure.deadletter.Header(header.key(), header.value()).size();
+        }
+        return size;
+    }
+
+    /** No deserializer sees a record with neither a key nor a value, so it is counted here. */
+    private boolean isLeftOut(ConsumerRecord<byte[], byte[]> record, boolean isFirst) {
+        if (record.key() != null || record.value() != null) {
+            return record.key() == LEFT_OUT || record.value() == LEFT_OUT;
+        }
+        boolean leftOut = used >= budget && !isFirst;
+        used += leftOut ? 0 : size(record.headers());
+        return leftOut;
     }
 
     /** Ends each partition's records before the first that was left out. */
     ConsumerRecords<byte[], byte[]> cut(ConsumerRecords<byte[], byte[]> polled) {
-        if (used < budget) {
-            reached = polled.nextOffsets();
-            return polled;
-        }
         Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> kept = new LinkedHashMap<>();
         for (TopicPartition partition : polled.partitions()) {
-            List<ConsumerRecord<byte[], byte[]>> whole = new ArrayList<>();
-            for (ConsumerRecord<byte[], byte[]> record : polled.records(partition)) {
-                if (record.value() == LEFT_OUT) {
-                    cuts.put(partition, new OffsetAndMetadata(record.offset()));
-                    break;
-                }
-                whole.add(record);
+            List<ConsumerRecord<byte[], byte[]>> records = polled.records(partition);
+            int whole = 0;
+            while (whole < records.size() && !isLeftOut(records.get(whole), whole == 0)) {
+                whole++;
             }
-            if (!whole.isEmpty()) {
-                kept.put(partition, whole);
+            if (whole < records.size()) {
+                cuts.put(partition, new OffsetAndMetadata(records.get(whole).offset()));
+            }
+            if (whole > 0) {
+                kept.put(partition, records.subList(0, whole));
             }
         }
-        Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>(polled.nextOffsets());
-        next.putAll(cuts);
-        reached = next;
-        return new ConsumerRecords<>(kept, next);
+        reached = new HashMap<>(polled.nextOffsets());
+        reached.putAll(cuts);
+        return cuts.isEmpty() ? polled : new ConsumerRecords<>(kept, reached);
     }
 
     /** Public only because Kafka creates it. */

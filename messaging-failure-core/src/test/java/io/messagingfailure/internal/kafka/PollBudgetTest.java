@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import org.apache.kafka.clients.consumer.MockConsumer;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -26,8 +27,21 @@ class PollBudgetTest {
         assertThat(first).hasSize(2);
         assertThat(second).isEmpty();
 
+        assertThat(budget.deserialize("topic", second, ByteBuffer.allocate(1))).isEmpty();
+
         budget.endPoll(new MockConsumer<>("none"));
         assertThat(budget.deserialize("topic", second, ByteBuffer.allocate(valueBytes)))
                 .hasSize(valueBytes);
+    }
+
+    @Test
+    void aRecordWhoseKeySpendsTheBudgetKeepsItsValue() {
+        Headers headers = new RecordHeaders();
+
+        assertThat(budget.deserialize("topic", headers, ByteBuffer.allocate(1000)))
+                .hasSize(1000);
+        assertThat(budget.deserialize("topic", headers, ByteBuffer.allocate(1))).hasSize(1);
+        assertThat(budget.deserialize("topic", new RecordHeaders(), ByteBuffer.allocate(1)))
+                .isEmpty();
     }
 }

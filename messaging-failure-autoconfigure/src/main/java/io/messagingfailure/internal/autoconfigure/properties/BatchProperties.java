@@ -10,7 +10,7 @@ public class BatchProperties {
     /** Most messages in a batch. Follows max.poll.records, which is 500 by default, unless set. */
     private @Nullable Integer size;
 
-    /** Most bytes of keys, values and headers in a batch, in the buffer behind it, and in the copies of inbox rows that were just written. A larger record makes a batch of its own. */
+    /** Most bytes of keys, values and headers in a batch, and in the buffer behind it. Each header counts 96 bytes more, for its objects. A larger record makes a batch of its own. */
     private DataSize maxBytes = DataSize.ofMegabytes(8);
 
     /** How long to wait for a fuller batch. */
