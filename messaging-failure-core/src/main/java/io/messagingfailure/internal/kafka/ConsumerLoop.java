@@ -20,11 +20,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.TimestampType;
@@ -38,6 +40,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     /** Pausing at once would cap throughput, as a paused consumer sits out its poll timeout. */
     private static final Duration ROOM_WAIT = ofMillis(200);
 
+    private static final Duration ERROR_PAUSE = ofMillis(500);
     private static final long MIRROR_NANOS = ofSeconds(1).toNanos();
 
     /** Stops the handler. */
@@ -49,6 +52,8 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     private final Buffer buffer;
     private final ConsumerMember member;
     private final LogWatch watch;
+    private final ReadCheck check;
+    private final Obstacles obstacles;
     private final PollBudget budget;
     private final Duration timeout;
     private final Duration revocationTimeout;
@@ -60,6 +65,8 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
             Buffer buffer,
             ConsumerMember member,
             LogWatch watch,
+            ReadCheck check,
+            Obstacles obstacles,
             PollBudget budget,
             ConsumerSettings settings,
             Runnable wakeLane,
@@ -67,6 +74,8 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
         this.buffer = buffer;
         this.member = member;
         this.watch = watch;
+        this.check = check;
+        this.obstacles = obstacles;
         this.budget = budget;
         this.timeout = settings.requestTimeout();
         this.revocationTimeout = settings.revocationTimeout();
@@ -76,6 +85,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
 
     /** Runs before every poll. */
     void tick(Consumer<?, ?> consumer) {
+        obstacles.polling();
         // The container passes on no poll without records, but that too may have read something.
         deliver(List.of(), consumer);
         try {
@@ -89,8 +99,26 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
         if (now - mirroredAt >= MIRROR_NANOS) {
             mirroredAt = now;
             mirror(consumer);
-            watch.check(now);
         }
+        check.runIfDue(consumer);
+    }
+
+    void outOfRange(OffsetOutOfRangeException failure, Consumer<?, ?> consumer) {
+        try {
+            watch.outOfRange(failure, consumer);
+        } catch (RuntimeException e) {
+            log.error("It is not known yet where to go on after " + failure.getMessage(), e);
+            obstacles.failed(e);
+            LockSupport.parkNanos(ERROR_PAUSE.toNanos());
+        }
+    }
+
+    /** Ends what a closed consumer has left behind. The next one starts afresh. */
+    void consumerIsGone() {
+        buffer.revoke(buffer.assignments().stream().map(Assignment::partition).toList());
+        member.refuse();
+        watch.forgetConsumer();
+        obstacles.joining();
     }
 
     /** Worked out afresh each time, so that no pause outlives its cause. */
@@ -140,9 +168,9 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
             Set<Partition> refused = refuseOtherLogs(reached.keySet(), consumer);
             add(records, refused);
             reached.forEach((kafka, next) -> {
-                if (!refused.contains(own(kafka))) {
+                if (!refused.contains(ConsumerMember.own(kafka))) {
                     buffer.reached(
-                            own(kafka),
+                            ConsumerMember.own(kafka),
                             new GroupMember.Place(
                                     next.offset(), next.leaderEpoch().orElse(null)));
                 }
@@ -227,6 +255,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
 
     @Override
     public void onPartitionsAssigned(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
+        obstacles.joined();
         buffer.assign(own(partitions));
         consumer.pause(partitions);
         // A poll fails while a partition has no position. Nothing is fetched before the claim has set the real one.
@@ -236,6 +265,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     /** Waits for the running call, or its outside effects could come after those of the next owner's later records. */
     @Override
     public void onPartitionsRevokedBeforeCommit(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
+        obstacles.waitingForLane();
         List<Assignment> ended = buffer.revoke(own(partitions));
         try {
             budget.endPoll(consumer);
@@ -248,6 +278,8 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
             Thread.currentThread().interrupt();
         } catch (KafkaException e) {
             log.debug("Kafka's offsets of " + partitions + " lag behind the positions until the next claim", e);
+        } finally {
+            reportLoss();
         }
     }
 
@@ -266,13 +298,19 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     @Override
     public void onPartitionsLost(Consumer<?, ?> consumer, Collection<TopicPartition> partitions) {
         buffer.revoke(own(partitions));
+        reportLoss();
+    }
+
+    /** A consumer that keeps some of its partitions reads on during a rebalance. */
+    private void reportLoss() {
+        if (buffer.assignments().isEmpty()) {
+            obstacles.joining();
+        } else {
+            obstacles.polling();
+        }
     }
 
     private static List<Partition> own(Collection<TopicPartition> partitions) {
-        return partitions.stream().map(ConsumerLoop::own).toList();
-    }
-
-    private static Partition own(TopicPartition partition) {
-        return new Partition(partition.topic(), partition.partition());
+        return partitions.stream().map(ConsumerMember::own).toList();
     }
 }

@@ -35,6 +35,7 @@ final class ConsumerMember implements GroupMember {
     private static final long LINGER_MILLIS = 30;
 
     private static final long SERVE_NANOS = ofMillis(200).toNanos();
+    private static final long PICK_UP_SECONDS = 10;
 
     private record Request<T>(
             Collection<Assignment> assignments, Function<Consumer<?, ?>, T> action, CompletableFuture<T> result) {
@@ -58,10 +59,17 @@ final class ConsumerMember implements GroupMember {
     private final Duration timeout;
     private final ConsumerSettings settings;
     private final Inspection inspection;
+    private final Obstacles obstacles;
     private volatile @Nullable CompletableFuture<?> awaited;
 
     ConsumerMember(
-            Buffer buffer, Topics topics, ConsumerSettings settings, MetadataUpdates updates, InstantSource clock) {
+            Buffer buffer,
+            Topics topics,
+            ConsumerSettings settings,
+            MetadataUpdates updates,
+            Obstacles obstacles,
+            InstantSource clock) {
+        this.obstacles = obstacles;
         this.buffer = buffer;
         this.topics = topics;
         this.timeout = settings.requestTimeout();
@@ -71,6 +79,10 @@ final class ConsumerMember implements GroupMember {
 
     static TopicPartition kafka(Partition partition) {
         return new TopicPartition(partition.topic(), partition.number());
+    }
+
+    static Partition own(TopicPartition partition) {
+        return new Partition(partition.topic(), partition.partition());
     }
 
     static void seek(Consumer<?, ?> consumer, Partition partition, Place place) {
@@ -110,9 +122,14 @@ final class ConsumerMember implements GroupMember {
     }
 
     @Override
+    public @Nullable String obstacle() {
+        return obstacles.current();
+    }
+
+    @Override
     public List<Partition> subscribed() {
         return await(topics.partitions(settings.handler())).stream()
-                .map(partition -> new Partition(partition.topic(), partition.partition()))
+                .map(ConsumerMember::own)
                 .toList();
     }
 
@@ -145,6 +162,14 @@ final class ConsumerMember implements GroupMember {
         Request<T> request = new Request<>(assignments, action, new CompletableFuture<>());
         requests.add(request);
         buffer.nudge();
+        // A lane that waits here cannot report anything. A request that has begun is left to finish.
+        CompletableFuture.delayedExecutor(PICK_UP_SECONDS, TimeUnit.SECONDS, Runnable::run)
+                .execute(() -> {
+                    if (requests.remove(request)) {
+                        request.result()
+                                .completeExceptionally(new IllegalStateException("the consumer does not answer"));
+                    }
+                });
         return await(request.result());
     }
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.common.IsolationLevel;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.util.StringUtils;
@@ -69,12 +70,21 @@ public record ConsumerSettings(
     }
 
     ClaimSettings claiming() {
+        return new ClaimSettings(handler.group(), brokers(), handler.topicPattern(), reset(), trustKafka);
+    }
+
+    String brokers() {
         Object brokers = config.get(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG);
-        String list = brokers instanceof Collection<?> several
-                ? StringUtils.collectionToCommaDelimitedString(several)
-                : String.valueOf(brokers);
-        return new ClaimSettings(
-                handler.group(), StringUtils.trimAllWhitespace(list), handler.topicPattern(), reset(), trustKafka);
+        return StringUtils.trimAllWhitespace(
+                brokers instanceof Collection<?> several
+                        ? StringUtils.collectionToCommaDelimitedString(several)
+                        : String.valueOf(brokers));
+    }
+
+    IsolationLevel isolationLevel() {
+        Object level =
+                config.getOrDefault(ConsumerConfig.ISOLATION_LEVEL_CONFIG, ConsumerConfig.DEFAULT_ISOLATION_LEVEL);
+        return IsolationLevel.valueOf(level.toString().trim().toUpperCase(Locale.ROOT));
     }
 
     /** How long the consumer's thread may wait for one answer from Kafka without risking its membership. */

@@ -1,22 +1,19 @@
 package io.messagingfailure.internal.kafka;
 
-import static java.time.Duration.ofSeconds;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.internal.kafka.claim.Buffer;
 import io.messagingfailure.internal.kafka.claim.ClaimSettings;
+import io.messagingfailure.internal.kafka.claim.GroupMember;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LogId;
 import io.messagingfailure.internal.port.Partition;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -35,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 final class LogWatch {
 
     private static final Log log = LogFactory.getLog(LogWatch.class);
-    private static final long ID_CHECK_NANOS = ofSeconds(5).toNanos();
 
     /** A consumer reaches another log only after a metadata update, or on a new connection. */
     private record Route(long updates, Object connections) {}
@@ -48,7 +44,7 @@ final class LogWatch {
     private final MetadataUpdates updates;
     private final Duration timeout;
     private final Map<String, KnownId> ids = new HashMap<>();
-    private long idsCheckedAt = System.nanoTime();
+
     private @Nullable Metric connections;
 
     LogWatch(ConsumerSettings settings, Buffer buffer, Topics topics, MetadataUpdates updates) {
@@ -118,21 +114,9 @@ final class LogWatch {
         return connections == null ? 0 : connections.metricValue();
     }
 
-    /** For a new log that ends at the old offset, and so delivers nothing. It does not wait for the answers. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    void check(long now) {
-        if (now - idsCheckedAt >= ID_CHECK_NANOS) {
-            idsCheckedAt = now;
-            Set<String> assigned = buffer.assignments().stream()
-                    .map(assignment -> assignment.partition().topic())
-                    .collect(Collectors.toSet());
-            ids.keySet().retainAll(assigned);
-            assigned.forEach(topic -> id(topic).thenAccept(id -> buffer.topicIs(topic, id)));
-        }
-    }
-
-    private CompletableFuture<LogId> id(String topic) {
-        return topics.describe(topic).thenApply(found -> new LogId(updates.cluster(), found.id()));
+    void forgetConsumer() {
+        ids.clear();
+        connections = null;
     }
 
     /** Reading goes on behind what retention has deleted. Anything else is for the next claim to judge. */
@@ -140,13 +124,19 @@ final class LogWatch {
         Map<TopicPartition, Long> starts = consumer.beginningOffsets(failure.partitions(), timeout);
         Map<TopicPartition, Long> ends = consumer.endOffsets(failure.partitions(), timeout);
         failure.offsetOutOfRangePartitions().forEach((kafka, offset) -> {
-            Partition partition = new Partition(kafka.topic(), kafka.partition());
+            Partition partition = ConsumerMember.own(kafka);
             long start = requireNonNull(starts.get(kafka));
             if (failure instanceof LogTruncationException truncation) {
                 OffsetAndMetadata fork = truncation.divergentOffsets().get(kafka);
                 buffer.logEndsAt(partition, fork == null ? start : fork.offset());
             } else if (offset < start && settings.reset() != ClaimSettings.Reset.NONE) {
-                buffer.reportDeleted(partition, offset, start);
+                if (!confirm(kafka.topic(), consumer)) {
+                    return;
+                }
+                if (buffer.next(partition) != null) {
+                    buffer.reportDeleted(partition, offset, start);
+                    buffer.reached(partition, new GroupMember.Place(start, null));
+                }
             } else {
                 buffer.logEndsAt(partition, requireNonNull(ends.get(kafka)));
             }

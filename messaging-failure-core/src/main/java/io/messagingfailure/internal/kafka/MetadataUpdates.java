@@ -1,22 +1,37 @@
 package io.messagingfailure.internal.kafka;
 
+import java.nio.ByteBuffer;
 import java.time.InstantSource;
 import org.apache.kafka.common.ClusterResource;
 import org.apache.kafka.common.ClusterResourceListener;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a consumer's metadata updates. It is the key deserializer because the consumer reports them to those. */
-final class MetadataUpdates extends ByteArrayDeserializer implements ClusterResourceListener {
+final class MetadataUpdates implements Deserializer<byte[]>, ClusterResourceListener {
+
+    private final Deserializer<byte[]> keys;
 
     private final InstantSource clock;
     private long count;
     private @Nullable String cluster;
     private long onClusterSince;
 
-    MetadataUpdates(InstantSource clock) {
+    MetadataUpdates(Deserializer<byte[]> keys, InstantSource clock) {
+        this.keys = keys;
         this.clock = clock;
         this.onClusterSince = clock.millis();
+    }
+
+    @Override
+    public byte[] deserialize(String topic, byte[] data) {
+        return keys.deserialize(topic, data);
+    }
+
+    @Override
+    public byte[] deserialize(String topic, Headers headers, ByteBuffer data) {
+        return keys.deserialize(topic, headers, data);
     }
 
     @Override

@@ -3,6 +3,8 @@ package io.messagingfailure.internal.kafka;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.engine.control.HandlerInfo;
+import io.messagingfailure.internal.kafka.claim.GroupMember;
+import io.messagingfailure.internal.kafka.claim.Stamp;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.runtime.LogRanges;
 import java.time.Duration;
@@ -18,10 +20,14 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +38,7 @@ public final class Topics implements AutoCloseable {
     private static final int TIMEOUT_MILLIS = 5_000;
 
     private final Map<String, Object> config;
+    private final int timeoutMillis;
     private @Nullable Admin admin;
 
     /** Takes brokers and security from a consumer's configuration. */
@@ -41,7 +48,10 @@ public final class Topics implements AutoCloseable {
                 .removeIf(name -> ConsumerConfig.configNames().contains(name)
                         && !AdminClientConfig.configNames().contains(name));
         config.remove(AdminClientConfig.CLIENT_ID_CONFIG);
-        config.remove(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG);
+        Object timeout = config.remove(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG);
+        timeoutMillis = timeout == null
+                ? TIMEOUT_MILLIS
+                : Math.min(TIMEOUT_MILLIS, Integer.parseInt(timeout.toString().trim()));
     }
 
     /** @param id null if the broker has none */
@@ -49,7 +59,7 @@ public final class Topics implements AutoCloseable {
 
     CompletableFuture<Description> describe(String topic) {
         return requireNonNull(
-                        admin().describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+                        admin().describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(timeoutMillis))
                                 .topicNameValues()
                                 .get(topic))
                 .toCompletionStage()
@@ -63,65 +73,113 @@ public final class Topics implements AutoCloseable {
 
     /** The cluster's id, which is empty if it has none. */
     CompletableFuture<Optional<String>> cluster() {
-        return admin().describeCluster(new DescribeClusterOptions().timeoutMs(TIMEOUT_MILLIS))
+        return admin().describeCluster(new DescribeClusterOptions().timeoutMs(timeoutMillis))
                 .clusterId()
                 .toCompletionStage()
                 .toCompletableFuture()
                 .thenApply(Optional::ofNullable);
     }
 
-    /** Every partition that a handler reads. */
-    CompletableFuture<List<TopicPartition>> partitions(HandlerInfo handler) {
-        return partitions(admin(), handler).toCompletableFuture();
-    }
-
-    private static CompletionStage<List<TopicPartition>> partitions(Admin client, HandlerInfo handler) {
-        return client.listTopics(new ListTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+    /** Those of a handler's topics that exist, and that it has rights on. */
+    CompletableFuture<List<String>> names(HandlerInfo handler) {
+        return admin().listTopics(new ListTopicsOptions().timeoutMs(timeoutMillis))
                 .names()
                 .toCompletionStage()
-                .thenCompose(names -> client.describeTopics(
-                                names.stream().filter(handler::reads).toList(),
-                                new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
-                        .allTopicNames()
-                        .toCompletionStage())
+                .toCompletableFuture()
+                .thenApply(names -> names.stream().filter(handler::reads).toList());
+    }
+
+    /** Every partition that a handler reads. */
+    CompletableFuture<List<TopicPartition>> partitions(HandlerInfo handler) {
+        Admin client = admin();
+        return names(handler).thenCompose(names -> partitions(client, names));
+    }
+
+    private CompletionStage<List<TopicPartition>> partitions(Admin client, List<String> names) {
+        return client.describeTopics(names, new DescribeTopicsOptions().timeoutMs(timeoutMillis))
+                .allTopicNames()
+                .toCompletionStage()
                 .thenApply(topics -> topics.values().stream()
                         .flatMap(topic -> topic.partitions().stream()
                                 .map(partition -> new TopicPartition(topic.name(), partition.partition())))
                         .toList());
     }
 
-    /** Asks for the first and the end offset of every partition that a handler reads. */
+    /** Does what {@link LogRanges#of} says. */
     public CompletableFuture<Map<Partition, LogRanges.Range>> ranges(HandlerInfo handler) {
         Admin client = admin();
-        return partitions(client, handler)
-                .thenCompose(partitions -> offsets(client, partitions, OffsetSpec.earliest())
-                        .thenCombine(offsets(client, partitions, OffsetSpec.latest()), Topics::between))
+        var committed = client.listConsumerGroupOffsets(
+                        handler.group(), new ListConsumerGroupOffsetsOptions().timeoutMs(timeoutMillis))
+                .partitionsToOffsetAndMetadata()
+                .toCompletionStage()
                 .toCompletableFuture();
+        return names(handler)
+                .thenCompose(names -> {
+                    if (names.isEmpty() || !names.containsAll(handler.topics())) {
+                        throw new IllegalStateException("Kafka shows only the topics " + names);
+                    }
+                    return partitions(client, names);
+                })
+                .thenCompose(partitions -> {
+                    var starts = offsets(client, partitions, OffsetSpec.earliest());
+                    var ends = offsets(client, partitions, OffsetSpec.latest());
+                    return CompletableFuture.allOf(starts, ends, committed)
+                            .thenApply(all -> partitions.stream()
+                                    .collect(Collectors.toMap(
+                                            ConsumerMember::own,
+                                            partition -> range(
+                                                    handler.group(),
+                                                    ConsumerMember.own(partition),
+                                                    requireNonNull(starts.join().get(partition)),
+                                                    requireNonNull(ends.join().get(partition)),
+                                                    committed.join().get(partition)))));
+                });
+    }
+
+    private static LogRanges.Range range(
+            String group, Partition partition, long start, long end, @Nullable OffsetAndMetadata committed) {
+        if (committed == null) {
+            return new LogRanges.Range(start, end, 0, 0);
+        }
+        GroupMember.Offset offset = new GroupMember.Offset(committed.offset(), committed.metadata());
+        if (Stamp.isUndecided(offset)) {
+            throw new IllegalStateException("The position in " + partition + " is in doubt");
+        }
+        return new LogRanges.Range(start, end, Stamp.emptyFrom(group, partition, offset), offset.offset());
+    }
+
+    /** How far a consumer could read each partition. Each leader answers, or fails to, by itself. */
+    Map<TopicPartition, CompletableFuture<Long>> readableEnds(
+            Collection<TopicPartition> partitions, IsolationLevel isolation) {
+        ListOffsetsResult result = admin().listOffsets(
+                        each(partitions, OffsetSpec.latest()),
+                        new ListOffsetsOptions(isolation).timeoutMs(timeoutMillis));
+        return partitions.stream()
+                .collect(Collectors.toMap(
+                        partition -> partition,
+                        partition -> result.partitionResult(partition)
+                                .toCompletionStage()
+                                .toCompletableFuture()
+                                .thenApply(ListOffsetsResult.ListOffsetsResultInfo::offset)));
     }
 
     CompletableFuture<Map<TopicPartition, Long>> ends(Collection<TopicPartition> partitions) {
-        return offsets(admin(), partitions, OffsetSpec.latest()).toCompletableFuture();
+        return offsets(admin(), partitions, OffsetSpec.latest());
     }
 
-    private static CompletionStage<Map<TopicPartition, Long>> offsets(
+    private CompletableFuture<Map<TopicPartition, Long>> offsets(
             Admin client, Collection<TopicPartition> partitions, OffsetSpec which) {
-        Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
-        partitions.forEach(partition -> wanted.put(partition, which));
-        return client.listOffsets(wanted, new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
+        return client.listOffsets(each(partitions, which), new ListOffsetsOptions().timeoutMs(timeoutMillis))
                 .all()
                 .toCompletionStage()
+                .toCompletableFuture()
                 .thenApply(found -> found.entrySet().stream()
                         .collect(Collectors.toMap(
                                 Map.Entry::getKey, entry -> entry.getValue().offset())));
     }
 
-    private static Map<Partition, LogRanges.Range> between(
-            Map<TopicPartition, Long> starts, Map<TopicPartition, Long> ends) {
-        Map<Partition, LogRanges.Range> ranges = new HashMap<>();
-        starts.forEach((partition, start) -> ranges.put(
-                new Partition(partition.topic(), partition.partition()),
-                new LogRanges.Range(start, requireNonNull(ends.get(partition)))));
-        return ranges;
+    private static Map<TopicPartition, OffsetSpec> each(Collection<TopicPartition> partitions, OffsetSpec which) {
+        return partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
     }
 
     private synchronized Admin admin() {

@@ -96,13 +96,9 @@ public final class StoredHandlers implements Handlers {
     }
 
     private static long unread(Map<Partition, LogRanges.Range> ranges, Map<Partition, Long> offsets) {
-        long unread = 0;
-        for (Map.Entry<Partition, LogRanges.Range> partition : ranges.entrySet()) {
-            LogRanges.Range range = partition.getValue();
-            long next = Math.max(range.start(), offsets.getOrDefault(partition.getKey(), 0L));
-            unread += Math.max(0, range.end() - next);
-        }
-        return unread;
+        return ranges.entrySet().stream()
+                .mapToLong(range -> range.getValue().after(offsets.getOrDefault(range.getKey(), 0L)))
+                .sum();
     }
 
     @Override

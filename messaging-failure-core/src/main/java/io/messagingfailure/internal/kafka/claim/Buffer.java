@@ -204,6 +204,17 @@ public final class Buffer {
         return partitions;
     }
 
+    /** How far the consumer has read in each partition that is claimed. */
+    public synchronized Map<Partition, Long> reachedOffsets() {
+        Map<Partition, Long> offsets = new HashMap<>();
+        assigned.forEach((partition, assignment) -> {
+            if (assignment.state == Assignment.State.CLAIMED) {
+                offsets.put(partition, assignment.reached);
+            }
+        });
+        return offsets;
+    }
+
     public synchronized boolean isAssigned(Partition partition) {
         return assigned.containsKey(partition);
     }
@@ -227,7 +238,12 @@ public final class Buffer {
                 Stamp.Note note = assignment.ended && !laneStuck ? Stamp.Note.HANDOVER : Stamp.Note.NONE;
                 offsets.put(
                         partition,
-                        assignment.stamp.on(group, partition, new GroupMember.Place(offset, assignment.epoch), note));
+                        assignment.stamp.on(
+                                group,
+                                partition,
+                                new GroupMember.Place(offset, assignment.epoch),
+                                assignment.settled,
+                                note));
                 assignment.mirrored = offset;
             }
         }

@@ -25,18 +25,20 @@ import org.jspecify.annotations.Nullable;
 /** The lane's side of a {@link Buffer}. */
 public final class ClaimingSource implements Source {
 
-    private record Setback(int failures, long until, String why) {
+    /** @param since when the first of the failures was */
+    private record Setback(int failures, long since, long until, String why) {
 
-        static final Setback NONE = new Setback(0, 0, "");
+        static final Setback NONE = new Setback(0, 0, 0, "");
     }
 
     private static final Log log = LogFactory.getLog(ClaimingSource.class);
     private static final Backoff RETRY = new Backoff(ofMillis(100), 2, ofSeconds(10));
     private static final long RIVAL_CHECK_MILLIS = 500;
     private static final int FAILURES_TOGETHER = 3;
-    private static final int FAILURES_BEFORE_WARNING = 5;
+    private static final long PATIENCE_MILLIS = 20_000;
 
     private final Buffer buffer;
+    private final GroupMember member;
     private final Positions positions;
     private final Claimer claimer;
     private final VanishedPartitions vanished;
@@ -57,6 +59,7 @@ public final class ClaimingSource implements Source {
             Supplier<String> uniqueIds,
             InstantSource clock) {
         this.buffer = buffer;
+        this.member = member;
         this.positions = positions;
         this.claimer = new Claimer(settings, buffer, member, positions, instance, uniqueIds, clock);
         this.vanished = new VanishedPartitions(member, positions, instance, uniqueIds);
@@ -82,7 +85,7 @@ public final class ClaimingSource implements Source {
         try {
             Map<Assignment, Position> claimed = claimer.claim(wanted).orElse(null);
             if (claimed == null) {
-                Setback wait = new Setback(0, clock.millis() + RIVAL_CHECK_MILLIS, "");
+                Setback wait = new Setback(0, 0, clock.millis() + RIVAL_CHECK_MILLIS, "");
                 wanted.forEach(assignment -> setbacks.put(assignment, wait));
                 return List.of();
             }
@@ -131,8 +134,12 @@ public final class ClaimingSource implements Source {
         String line = "Group '" + buffer.group() + "' cannot claim " + assignment + " yet: " + why;
         setbacks.put(
                 assignment,
-                new Setback(failures + 1, clock.millis() + RETRY.delay(failures).toMillis(), line));
-        if (failures >= FAILURES_BEFORE_WARNING) {
+                new Setback(
+                        failures + 1,
+                        failures == 0 ? clock.millis() : setback(assignment).since(),
+                        clock.millis() + RETRY.delay(failures).toMillis(),
+                        line));
+        if (hasLasted(setback(assignment))) {
             log.warn(line);
         } else {
             log.debug(line);
@@ -141,11 +148,18 @@ public final class ClaimingSource implements Source {
 
     @Override
     public @Nullable String obstacle() {
-        return setbacks.values().stream()
-                .filter(setback -> setback.failures() > FAILURES_BEFORE_WARNING)
-                .map(Setback::why)
-                .findFirst()
-                .orElse(null);
+        String cannotRead = member.obstacle();
+        return cannotRead != null
+                ? cannotRead
+                : setbacks.values().stream()
+                        .filter(this::hasLasted)
+                        .map(Setback::why)
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    private boolean hasLasted(Setback setback) {
+        return setback.failures() > 0 && clock.millis() - setback.since() >= PATIENCE_MILLIS;
     }
 
     @Override

@@ -50,6 +50,11 @@ public interface GroupMember {
         }
     }
 
+    /** Why the member has been unable to read for a while, or null. It neither waits nor throws. */
+    default @Nullable String obstacle() {
+        return null;
+    }
+
     /** All partitions of the handler's topics, whichever member has them. */
     List<Partition> subscribed();
 

@@ -10,11 +10,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token the row's token
  */
-record Stamp(String token) {
+public record Stamp(String token) {
 
     private static final String PREFIX = "messaging-failure:1:";
 
     private static final Pattern EPOCH = Pattern.compile(":epoch=(\\d{1,9})");
+
+    private static final Pattern SETTLED = Pattern.compile(":settled=(\\d{1,18})");
 
     /** What else a stamp says. */
     enum Note {
@@ -35,11 +37,36 @@ record Stamp(String token) {
         }
     }
 
-    /** The epoch goes in the metadata: in the offset's own field, a copy of it would mislead clients of a mirror. */
     GroupMember.Offset on(String group, Partition partition, GroupMember.Place place, Note note) {
+        return on(group, partition, place, place.offset(), note);
+    }
+
+    /**
+     * The epoch goes in the metadata: in the offset's own field, a copy of it would mislead clients of a mirror.
+     *
+     * @param settled the row's position. From there up to the place, the log has nothing for the handler
+     */
+    GroupMember.Offset on(String group, Partition partition, GroupMember.Place place, long settled, Note note) {
         String epoch = place.epoch() == null ? "" : ":epoch=" + place.epoch();
+        String gap = settled < place.offset() ? ":settled=" + settled : "";
         return new GroupMember.Offset(
-                place.offset(), prefix(group, partition, place.offset()) + token + epoch + note.suffix);
+                place.offset(), prefix(group, partition, place.offset()) + token + epoch + gap + note.suffix);
+    }
+
+    /**
+     * From which offset up to the committed one the log has no message. A row's position moves only with messages, so it
+     * stays before transaction markers, and before records that are aborted or dropped.
+     */
+    public static long emptyFrom(String group, Partition partition, GroupMember.Offset committed) {
+        Matcher settled = SETTLED.matcher(committed.metadata());
+        return of(group, partition, committed) != null && settled.find()
+                ? Long.parseLong(settled.group(1))
+                : committed.offset();
+    }
+
+    /** Whether an operator has yet to say where to go on. */
+    public static boolean isUndecided(GroupMember.Offset committed) {
+        return Note.UNDECIDED.isOn(committed);
     }
 
     static @Nullable Integer epochOf(GroupMember.Offset committed) {

@@ -79,7 +79,7 @@ record StartingPoint(ClaimSettings settings, Assignment assignment, Positions.Ro
         }
         return committed == null && row.logs().doubts(kafka.log())
                 ? new Doubtful(kafka.logStart(), "the position is " + position() + ", which did not fit the log before")
-                : new Certain(position());
+                : new Certain(firstUnread());
     }
 
     /**
@@ -162,7 +162,17 @@ record StartingPoint(ClaimSettings settings, Assignment assignment, Positions.Ro
 
     /** Whether {@code start} passes over records that another consumer of the group, such as a listener, may have handled. */
     boolean skipsRecords(long start) {
-        return change() == Change.NONE && start > position();
+        return change() == Change.NONE && start > firstUnread();
+    }
+
+    /** The position, or past it as far as Kafka has deleted offsets that are known to have held no message. */
+    private long firstUnread() {
+        GroupMember.Offset committed = kafka.committed();
+        return committed != null
+                        && hasOwnStamp()
+                        && Stamp.emptyFrom(settings.group(), assignment.partition(), committed) <= position()
+                ? Math.max(position(), Math.min(committed.offset(), kafka.logStart()))
+                : position();
     }
 
     private long position() {

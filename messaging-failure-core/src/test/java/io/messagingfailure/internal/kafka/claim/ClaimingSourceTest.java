@@ -71,8 +71,9 @@ class ClaimingSourceTest {
             buffer.assign(List.of(LEADERLESS, HEALTHY));
 
             List<Position> claimed = new ArrayList<>();
-            for (int i = 0; i < 100; i++) {
+            for (int i = 0; i < 200; i++) {
                 claimed.addAll(source.claim());
+                assertThat(source.obstacle()).isNull();
                 clock.advance(100);
             }
 
