@@ -156,12 +156,14 @@ final class SqlErrors {
         return state(failure).equals("25P02");
     }
 
-    /** Whether the connection or the server failed. A pool's own errors have no state. */
+    /** Whether the connection or the server failed. A pool's own errors have no state, or that of its last attempt. */
     static boolean isUnavailable(Throwable failure) {
+        SQLException found = find(failure);
         String state = state(failure);
+        boolean fromPool = found instanceof SQLTransientConnectionException && found.getCause() instanceof SQLException;
         return state.isEmpty()
-                ? find(failure) != null
-                : UNAVAILABLE.matcher(state).matches();
+                ? found != null
+                : fromPool || UNAVAILABLE.matcher(state).matches();
     }
 
     static int code(Throwable failure) {
