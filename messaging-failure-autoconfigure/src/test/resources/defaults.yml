@@ -13,7 +13,7 @@ messaging:
     bypass-for: []
     on-bypass: pause
     rules: []
-    outage-guard: { enabled: true, threshold: 10, release-after: 1h }
+    outage-guard: { enabled: true, threshold: 10, failure-ratio: 0.2, release-after: 1h }
     hold-key: false
     write-retry-delays: 50ms, 250ms, 1s, 2s
     redelivery-delay: 30s

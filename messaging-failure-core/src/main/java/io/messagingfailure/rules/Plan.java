@@ -59,10 +59,10 @@ sealed interface Plan {
         @Override
         public Decision decide(Retries retries) {
             int spent = retries.underTransientRule();
-            // No delay is shorter than the backoff's, so that is the least that was waited if no sum was recorded.
-            double waited = Math.max(
-                    (double) retries.transientWait().toMillis(),
-                    defaults.backoff().totalMillis(spent));
+            Duration counted = retries.transientWait();
+            double waited = counted != null
+                    ? (double) counted.toMillis()
+                    : defaults.backoff().totalMillis(spent);
             return waited < defaults.transientRetryFor().toMillis()
                     ? new Decision.ScheduleRetry(defaults.backoff().delay(spent))
                     : Decision.DEAD_LETTER;

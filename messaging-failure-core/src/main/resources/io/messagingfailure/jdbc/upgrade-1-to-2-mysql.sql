@@ -46,13 +46,13 @@ execute step;
 
 set @step = if(not exists (select 1 from information_schema.columns
     where table_schema = database() and table_name = 'messaging_position' and column_name = 'cluster_id'),
-    'alter table messaging_position add (cluster_id varchar(255), former_logs text, doubted_log text, vanished boolean default false not null)', 'do 0');
+    'alter table messaging_position add (cluster_id varchar(255), former_logs text, doubted_log text, vanished boolean default false not null, guard_released boolean default false not null, guard_balance bigint default 0 not null, guard_debt integer default 0 not null, guard_spent integer default 0 not null, guard_keys_fail boolean default false not null)', 'do 0');
 prepare step from @step;
 execute step;
 
 set @step = if(not exists (select 1 from information_schema.columns
     where table_schema = database() and table_name = 'messaging_inbox' and column_name = 'transient_millis'),
-    'alter table messaging_inbox add column transient_millis bigint default 0 not null', 'do 0');
+    'alter table messaging_inbox add (transient_millis bigint default 0 not null, standing varchar(16) default ''NONE'' not null)', 'do 0');
 prepare step from @step;
 execute step;
 

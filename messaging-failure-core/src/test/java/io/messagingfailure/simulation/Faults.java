@@ -75,7 +75,7 @@ final class Faults {
     }
 
     boolean hits(double chance, String name) {
-        boolean hit = on && chance > 0 && world.random.nextDouble() < chance && !isInnocentOnSecondStart();
+        boolean hit = on && chance > 0 && world.random.nextDouble() < chance && !isInnocentOnLastStrike();
         if (hit) {
             struck.merge(name, 1, Integer::sum);
             world.trace(() -> name);
@@ -84,10 +84,10 @@ final class Faults {
     }
 
     /** Cutting the calls of one message short again and again is the documented way to have it blamed. */
-    private boolean isInnocentOnSecondStart() {
+    private boolean isInnocentOnLastStrike() {
         return world.tables
                 .inboxRows()
                 .anyMatch(row ->
-                        row.attempts().strikes() > 2 && world.sent.get(Sent.idOf(row.envelope())).kind != Kind.KILLER);
+                        row.attempts().strikes() > 4 && world.sent.get(Sent.idOf(row.envelope())).kind != Kind.KILLER);
     }
 }

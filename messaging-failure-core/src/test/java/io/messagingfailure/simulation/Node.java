@@ -5,11 +5,13 @@ import static java.time.Duration.ofMillis;
 import io.messagingfailure.TransactionHook;
 import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.call.Watchdog;
 import io.messagingfailure.internal.failure.FailureRatioBreaker;
 import io.messagingfailure.internal.failure.QuarantineGate;
 import io.messagingfailure.internal.kafka.claim.ClaimSettings;
 import io.messagingfailure.internal.kafka.claim.ClaimingSource;
 import io.messagingfailure.internal.lane.Lane;
+import io.messagingfailure.internal.lane.Vigil;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.internal.port.Source;
@@ -49,7 +51,7 @@ public final class Node {
                     new LaneContext(
                             world.setup.lane(),
                             rules,
-                            new SimHandler(world, Node.this, store, this::watch),
+                            new SimHandler(world, Node.this, store, this::vigil),
                             hook,
                             world.setup.interceptor,
                             source,
@@ -62,8 +64,8 @@ public final class Node {
                     gate);
         }
 
-        private void watch() {
-            lane.watch();
+        private Vigil vigil() {
+            return lane.vigil();
         }
 
         void step() {
@@ -81,6 +83,9 @@ public final class Node {
                 }
                 busy = false;
                 stop();
+            } catch (Watchdog.AbandonedError e) {
+                world.abandonedThreads++;
+                wakeAt = 0;
             } catch (Death e) {
                 world.check(dead, "a live process dies");
             } finally {
@@ -157,6 +162,11 @@ public final class Node {
         slots.forEach(slot -> slot.consumer.leave());
         dead = true;
         world.nodes.remove(this);
+    }
+
+    /** That of its first lane. */
+    public Vigil vigil() {
+        return slots.get(0).vigil();
     }
 
     public List<Status> statuses() {

@@ -2,14 +2,17 @@ package io.messagingfailure.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.internal.port.MessageId;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Each promise as a checker of a world that has settled. */
@@ -60,7 +63,10 @@ public enum Promise {
         Stream<String> breaches(World world) {
             return world.toleratedPerOutages > 0
                     ? Stream.of()
-                    : innocents(world).stream().map(sent -> sent + " is dead-lettered");
+                    : innocents(world).stream()
+                            // A release or a key's trial does not wait for the retries that a passing failure needs.
+                            .filter(sent -> !sent.kind.passes() || !world.states.contains(HandlerState.SUSPENDED))
+                            .map(sent -> sent + " is dead-lettered");
         }
     },
 
@@ -79,6 +85,43 @@ public enum Promise {
                         breaches.add(sent + " takes effect after " + newest);
                     }
                 }
+            }
+            return breaches.stream();
+        }
+    },
+
+    /**
+     * What the handler does outside its transaction happens at least once, and first in the order of the key. The last
+     * time is in that order too, unless a former owner was still running.
+     */
+    OUTSIDE_ORDER {
+        @Override
+        Stream<String> breaches(World world) {
+            List<Sent> effects = world.outsideEffects.stream()
+                    .filter(sent -> sent.key != null
+                            && sent.kind == Kind.HEALTHY
+                            && sent.messageId == null
+                            && sent.coalesceKey == null
+                            && !world.everStored.contains(sent.id))
+                    .collect(Collectors.toList());
+            List<String> breaches = new ArrayList<>();
+            Map<String, Sent> before = new HashMap<>();
+            effects.stream().distinct().forEach(sent -> {
+                Sent earlier = before.put(sent.key, sent);
+                if (earlier != null && earlier.id > sent.id) {
+                    breaches.add(sent + " first has its effect after " + earlier);
+                }
+            });
+            if (world.faults.struck.keySet().stream()
+                    .noneMatch(fault -> fault.startsWith("stale owner") || fault.equals("restore"))) {
+                Collections.reverse(effects);
+                Map<String, Sent> after = new HashMap<>();
+                effects.stream().distinct().forEach(sent -> {
+                    Sent later = after.put(sent.key, sent);
+                    if (later != null && later.id < sent.id) {
+                        breaches.add(later + " last has its effect after " + sent);
+                    }
+                });
             }
             return breaches.stream();
         }

@@ -1,16 +1,18 @@
 package io.messagingfailure.simulation;
 
-import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.internal.port.Control;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** A world in which messages of every kind meet faults of every kind, all drawn from one seed. */
@@ -100,15 +102,21 @@ final class Scenario {
         }
         world.runFor(ofMillis(STORM_MILLIS));
         world.faults.stop();
-        if (world.setup.holdKey) {
-            // Held keys wait for an operator.
-            for (int round = 0;
-                    round < 2_000 && !world.runUntil(() -> world.isQuiet() && world.isSettled(), ofSeconds(30));
-                    round++) {
+        // Held keys wait for an operator, and so does poison that too few successes speak against.
+        world.runUntil(world::isQuiet, ofMinutes(1));
+        for (int round = 0;
+                round < 2_000 && !world.runUntil(() -> world.isQuiet() && world.isSettled(), ofSeconds(30));
+                round++) {
+            if (world.setup.holdKey) {
                 List.copyOf(world.tables.letters.values()).forEach(letter -> operate(letter, 1));
             }
+            if (world.isQuiet()
+                    && world.nodes.stream()
+                            .flatMap(node -> node.statuses().stream())
+                            .anyMatch(status -> status.state() == HandlerState.SUSPENDED)) {
+                world.release();
+            }
         }
-        world.runUntil(() -> world.isQuiet() && world.isSettled(), ofHours(12));
         List<String> breaches =
                 new ArrayList<>(world.violations.stream().distinct().toList());
         world.stops.forEach(stop -> breaches.add("a lane stops: " + stop.getMessage()));
@@ -166,8 +174,10 @@ final class Scenario {
         if (outage == SimHandler.Outage.UNCLASSIFIED
                 || outage == SimHandler.Outage.NOTHING_DECODES
                 || outage == SimHandler.Outage.DESERIALIZER_DOWN) {
-            world.toleratedPerOutages += (world.setup.threshold - 1) * world.setup.partitions;
+            world.toleratedPerOutages += (2 * world.setup.threshold) * world.setup.partitions;
         }
+        world.outageHits = this.<Predicate<Sent>>pick(
+                sent -> true, sent -> true, sent -> sent.id % 2 == 0, sent -> Objects.hashCode(sent.key) % 2 == 0);
         whileTrue(length, on -> world.outage = on ? outage : SimHandler.Outage.NONE);
     }
 

@@ -34,8 +34,7 @@ public final class Sent {
     }
 
     Kind behaviour(long now) {
-        boolean passes = kind == Kind.FLAKY || kind == Kind.THROTTLED || kind == Kind.LOCKED;
-        return mended || (passes && now - firstRunAt > 3_000) ? Kind.HEALTHY : kind;
+        return mended || (kind.passes() && now - firstRunAt > 3_000) ? Kind.HEALTHY : kind;
     }
 
     @Override

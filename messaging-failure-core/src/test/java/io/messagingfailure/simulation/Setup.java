@@ -31,6 +31,7 @@ public final class Setup {
     public boolean transactional = true;
     public OnBypass onBypass = OnBypass.PAUSE;
     public int threshold = 10;
+    public double failureRatio = 0.2;
     public Duration releaseAfter = ofHours(1);
     public boolean holdKey;
     public boolean replayOvertaken;
@@ -70,6 +71,7 @@ public final class Setup {
                 onBypass,
                 new Backoff(ofSeconds(1), 2, ofSeconds(30)),
                 threshold,
+                failureRatio,
                 releaseAfter,
                 holdKey,
                 replayOvertaken || sabotage == Sabotage.OVERTAKEN_CHECK,

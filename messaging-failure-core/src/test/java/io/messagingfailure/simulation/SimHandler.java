@@ -3,16 +3,20 @@ package io.messagingfailure.simulation;
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.ItemFailure;
 import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.internal.lane.Vigil;
 import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.Handler;
 import io.messagingfailure.internal.port.MessageId;
 import java.net.ConnectException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** A decoder and a handler that behave as each message's {@link Kind} and the world's outage say. */
 public final class SimHandler implements Handler {
@@ -74,13 +78,13 @@ public final class SimHandler implements Handler {
     private final World world;
     private final Node node;
     private final SimStore store;
-    private final Runnable watch;
+    private final Supplier<Vigil> vigil;
 
-    SimHandler(World world, Node node, SimStore store, Runnable watch) {
+    SimHandler(World world, Node node, SimStore store, Supplier<Vigil> vigil) {
         this.world = world;
         this.node = node;
         this.store = store;
-        this.watch = watch;
+        this.vigil = vigil;
     }
 
     @Override
@@ -88,9 +92,8 @@ public final class SimHandler implements Handler {
         Sent sent = world.sent.get(Sent.idOf(envelope));
         sent.decodings++;
         Kind kind = sent.behaviour(world.clock.millis());
-        if (world.outage == Outage.NOTHING_DECODES
-                || world.outage == Outage.DESERIALIZER_DOWN
-                || kind == Kind.UNDECODABLE) {
+        boolean decoderDown = world.outage == Outage.NOTHING_DECODES || world.outage == Outage.DESERIALIZER_DOWN;
+        if ((decoderDown && world.isHit(sent)) || kind == Kind.UNDECODABLE) {
             return new Decoded.Undecodable(
                     new Unclassified(), world.outage == Outage.DESERIALIZER_DOWN || world.ownDeserializer);
         }
@@ -145,7 +148,9 @@ public final class SimHandler implements Handler {
     }
 
     private void failInOutage(List<Work> batch) throws Throwable {
-        if (world.outage == Outage.UNCLASSIFIED) {
+        if (batch.stream().noneMatch(work -> world.isHit(work.sent))) {
+            return;
+        } else if (world.outage == Outage.UNCLASSIFIED) {
             throw new Unclassified();
         } else if (world.outage == Outage.BYPASSED) {
             throw new Unclassified(new GatewayDown());
@@ -159,14 +164,26 @@ public final class SimHandler implements Handler {
         List<Work> poison = new ArrayList<>();
         List<ItemFailure> failures = new ArrayList<>();
         List<Work> good = new ArrayList<>();
+        Set<String> failedKeys = new HashSet<>();
         for (Work work : batch) {
-            switch (work.sent.behaviour(world.clock.millis())) {
+            Kind kind = work.sent.behaviour(world.clock.millis());
+            if (kind != Kind.HEALTHY && kind != Kind.IGNORED) {
+                failedKeys.add(work.sent.key);
+            } else if (!failedKeys.contains(work.sent.key)) {
+                world.outsideEffects.add(work.sent);
+            }
+            switch (kind) {
                 case FLAKY, OPAQUE -> throw new Unclassified();
                 case LOCKED -> throw new Locked();
                 case INVALID -> throw new Unclassified(new Invalid());
                 case STALE -> throw new Stale();
                 case KILLER -> throw node.kill();
                 case HANGS -> hang();
+                case DEAF -> {
+                    ignoreInterrupt();
+                    batch.forEach(each -> store.write(each.sent));
+                    return;
+                }
                 case BREAKS_COMMIT -> store.doom(new Unclassified());
                 case NAMED -> poison.add(work);
                 case THROTTLED ->
@@ -184,9 +201,18 @@ public final class SimHandler implements Handler {
 
     private void hang() throws InterruptedException {
         world.clock.advance(world.setup.timeout.toMillis());
-        watch.run();
+        vigil.get().check();
         world.check(Thread.interrupted(), "a call that ran past its timeout is not interrupted");
         throw new InterruptedException();
+    }
+
+    private void ignoreInterrupt() {
+        world.clock.advance(world.setup.timeout.toMillis());
+        world.check(!vigil.get().check(), "a call is given up as soon as it is interrupted");
+        world.clock.advance(Math.min(30_000, world.setup.timeout.toMillis()));
+        world.check(
+                vigil.get().check() && vigil.get().abandonThread(),
+                "a call that ignores its interrupt is not abandoned");
     }
 
     /** Picks a factory at random. Those that acknowledge write only what they acknowledge. */

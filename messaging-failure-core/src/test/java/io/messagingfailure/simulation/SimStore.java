@@ -157,7 +157,7 @@ final class SimStore implements Store, Positions {
             return Commit.FENCED;
         }
         boolean unknown =
-                settlement.updated().stream().allMatch(row -> row.attempts().strikes() <= 2)
+                settlement.updated().stream().allMatch(row -> row.attempts().strikes() <= 4)
                         && world.faults.losesReply();
         if (!unknown || world.random.nextBoolean()) {
             tables.effects.addAll(writes);

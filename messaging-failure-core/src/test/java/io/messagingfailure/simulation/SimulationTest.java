@@ -56,6 +56,37 @@ class SimulationTest {
     }
 
     @Test
+    void everyStatedBoundHoldsInEveryOutage() {
+        Long only = Long.getLong("seed");
+        long first = only != null ? only : Long.getLong("firstSeed", 1);
+        int count = only != null ? 1 : Integer.getInteger("outages", 400);
+        System.out.println("Simulating the outages of seeds " + first + " to " + (first + count - 1));
+        Map<String, Integer> dearest = new TreeMap<>();
+        List<String> failures = new ArrayList<>();
+        for (long seed = first; seed < first + count && failures.size() < 20; seed++) {
+            OutageScenario scenario = new OutageScenario(seed);
+            List<String> breaches = scenario.run();
+            if (!breaches.isEmpty()) {
+                failures.add("-Dseed=" + seed + " (" + scenario + "): " + breaches + "\n");
+            }
+            dearest.merge(scenario.reach.name(), scenario.costPerLane(), Math::max);
+        }
+        System.out.println("The most dead letters for each lane: " + dearest);
+
+        assertThat(failures).isEmpty();
+    }
+
+    @Test
+    void withoutTheGuardOutagesBreakTheBounds() {
+        assertThat(LongStream.rangeClosed(1, 50).anyMatch(seed -> {
+                    OutageScenario scenario = new OutageScenario(seed);
+                    scenario.world.setup.threshold = 0;
+                    return scenario.run().stream().anyMatch(breach -> breach.contains("dead letters"));
+                }))
+                .isTrue();
+    }
+
+    @Test
     void aSeedReplaysExactly() {
         for (long seed = 1; seed <= 100; seed++) {
             assertThat(trace(seed)).as("seed %d", seed).isEqualTo(trace(seed));
@@ -63,7 +94,12 @@ class SimulationTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"FENCE,ONCE", "KEY_CHECK,KEY_ORDER", "OVERTAKEN_CHECK,KEY_ORDER", "AWAITED_WRITE,REPORTED_MEANS_STORED"
+    @CsvSource({
+        "FENCE,ONCE",
+        "KEY_CHECK,KEY_ORDER",
+        "KEY_CHECK,OUTSIDE_ORDER",
+        "OVERTAKEN_CHECK,KEY_ORDER",
+        "AWAITED_WRITE,REPORTED_MEANS_STORED"
     })
     void takingAwayASafeguardBreaksItsPromise(Setup.Sabotage sabotage, Promise promise) {
         Stream<String> breaches =

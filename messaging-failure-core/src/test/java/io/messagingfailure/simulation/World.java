@@ -28,6 +28,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -54,6 +55,13 @@ public final class World {
     public final List<Node> nodes = new ArrayList<>();
 
     public SimHandler.Outage outage = SimHandler.Outage.NONE;
+
+    /** The messages that the outage concerns. */
+    public Predicate<Sent> outageHits = message -> true;
+
+    /** What the handler did outside its transaction, in order. It skips the rest of a key after a failure. */
+    final List<Sent> outsideEffects = new ArrayList<>();
+
     public SimHandler.Script script;
     /** Runs the work that a lane hands to its other thread. */
     public Executor otherThread = Runnable::run;
@@ -64,6 +72,7 @@ public final class World {
     public boolean databaseDown;
     public boolean deadLetterTableAway;
     public int starts;
+    public int abandonedThreads;
     public int transactions;
     public int rowsWritten;
     public int rowsLoaded;
@@ -181,6 +190,20 @@ public final class World {
             clock.advanceTo(
                     timers.isEmpty() ? next : Math.min(next, timers.peek().at()));
         }
+    }
+
+    boolean isHit(Sent message) {
+        return message.kind != Kind.IGNORED && outageHits.test(message);
+    }
+
+    /** An operator asks the outage guard to let go. */
+    public void release() {
+        control(now -> new Control(now.paused(), now.resumes(), now.releases() + 1, now.revision()));
+    }
+
+    /** An operator says that the cause is mended. */
+    public void resume() {
+        control(now -> new Control(false, now.resumes() + 1, now.releases(), now.revision()));
     }
 
     boolean isQuiet() {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * How a handler is doing. The status is this instance's; all else covers every instance.
  *
  * @param pause the operator's pause that is in force, or null
- * @param suspended whether the outage guard holds it back in this instance, or the stored streaks say so of another
+ * @param suspended whether the outage guard holds it back in this instance, or the stored positions say so of another
  * @param deadLetters its dead letters, those being replayed included; null if they could not be counted
  * @param inbox its messages in the inbox
  * @param lag the inbox plus the offsets that are still only in Kafka; null if Kafka did not answer in time

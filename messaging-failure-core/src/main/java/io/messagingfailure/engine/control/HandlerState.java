@@ -7,10 +7,10 @@ public enum HandlerState {
     RUNNING,
     /** It waits: for an operator, a bypassed failure, the store, the breaker, or room in the inbox. */
     PAUSED,
-    /** The outage guard holds it back and probes. */
+    /** The outage guard holds back all its messages or those that fail, and probes. */
     SUSPENDED,
     /** A failure stopped it. It needs an operator or a restart. */
     STOPPED,
-    /** A call outlived its timeout and ignored the interrupt. */
+    /** Too many calls have outlived their timeout and ignore the interrupt, or the database does not answer. */
     STUCK
 }

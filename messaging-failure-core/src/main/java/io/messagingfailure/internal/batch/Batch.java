@@ -24,10 +24,14 @@ public final class Batch {
         WORK,
         /** They go from Kafka to the inbox untried. */
         PARK,
-        /** The outage guard tries one message, at no cost to it. */
+        /** The outage guard tries them out of turn. */
         PROBE,
-        /** The outage guard tries one message, and dead-letters it if it still fails. */
-        RELEASE
+        /** The message is dead-lettered from the allowance if it fails, to reach one of its key that can succeed. */
+        KEY_TRIAL,
+        /** The message is dead-lettered if it still fails, unless that is transient. */
+        TIMED_RELEASE,
+        /** The message is dead-lettered if it still fails. */
+        OPERATOR_RELEASE
     }
 
     public final Purpose purpose;

@@ -2,6 +2,7 @@ package io.messagingfailure.internal.batch;
 
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.internal.port.Attempts;
+import io.messagingfailure.internal.port.Attempts.Standing;
 import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.rules.Decision;
 import java.util.function.Supplier;
@@ -58,8 +59,24 @@ public sealed interface Verdict {
         UNCLASSIFIED,
         /** The transient rule matched. */
         TRANSIENT,
+        /** The transient rule matched, and the exception says how long to wait. */
+        THROTTLED,
         /** The transient rule would match, but a rule of the user's came first. */
-        TRANSIENT_UNDER_OWN_RULE
+        TRANSIENT_UNDER_OWN_RULE;
+
+        public boolean isTransientRule() {
+            return this == TRANSIENT || this == THROTTLED;
+        }
+    }
+
+    /** The standing of the message's row after this verdict. */
+    default Standing standing(Standing before) {
+        if (this instanceof Retry retry) {
+            return retry.attempts().standing();
+        } else if (this instanceof Excused excused) {
+            return excused.attempts().standing();
+        }
+        return this instanceof Wait ? before : Standing.NONE;
     }
 
     /** Whether it is a failure that an outage might explain. */

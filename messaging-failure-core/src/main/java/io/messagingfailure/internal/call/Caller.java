@@ -12,6 +12,7 @@ import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.port.Transaction;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,13 @@ public record Caller(LaneContext context, Watchdog watchdog) {
      * Makes one call.
      *
      * @param propose is given what the handler threw, or null. It must not use the store or change anything.
+     * @param ifAbandoned is given the timeout, in place of an outcome, on the thread that takes over from this one
      * @throws StoreException if the store's own statements fail
      */
-    public <P extends Call.Proposal> Outcome<P> call(Call call, Function<Call.@Nullable Thrown, P> propose) {
+    public <P extends Call.Proposal> Outcome<P> call(
+            Call call, Function<Call.@Nullable Thrown, P> propose, Consumer<Throwable> ifAbandoned) {
         LaneListener.CallScope scope = context.listener().calling(call.items().size(), call.repeated());
-        Run<P> run = new Run<>(call, propose, watchdog.watch());
+        Run<P> run = new Run<>(call, propose, watchdog.watch(ifAbandoned));
         try {
             return run.inHook();
         } finally {

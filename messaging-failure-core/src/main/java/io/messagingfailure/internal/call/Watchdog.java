@@ -1,17 +1,37 @@
 package io.messagingfailure.internal.call;
 
+import static java.util.Objects.requireNonNull;
+
 import io.messagingfailure.HandlerTimeoutException;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.Transaction;
+import java.io.Serial;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Times the application's code on one thread, and interrupts it when its time is up. Another thread checks it. */
+/**
+ * Times the application's code on one thread, and interrupts it when its time is up. Another thread checks it. Code
+ * that ignores the interrupt can be abandoned: a new thread then takes over, and the old one leaves by an
+ * {@link AbandonedError} if it ever returns.
+ */
 public final class Watchdog {
+
+    /** Unwinds an abandoned thread, which must touch nothing of its lane on the way. */
+    public static final class AbandonedError extends Error {
+
+        @Serial
+        private static final long serialVersionUID = 1L;
+
+        private AbandonedError() {
+            super(null, null, false, false);
+        }
+    }
 
     private static final long MIN_GRACE_MILLIS = 1_000;
     private static final long MAX_GRACE_MILLIS = 30_000;
+    private static final long STOPPED = Long.MAX_VALUE;
 
     private final LaneContext context;
     private final String what;
@@ -25,18 +45,28 @@ public final class Watchdog {
         this.timeout = context.settings().timeout();
     }
 
-    /** Starts to time the current thread. */
-    public Watch watch() {
-        Watch watch = new Watch();
+    /**
+     * Starts to time the current thread.
+     *
+     * @param ifAbandoned what the thread that takes over does with the timeout's exception
+     */
+    public Watch watch(Consumer<Throwable> ifAbandoned) {
+        Watch watch = new Watch(ifAbandoned);
         watch.start(null);
         current = watch;
         return watch;
     }
 
-    /** Whether the application's code is running. */
-    public boolean isTiming() {
+    /** For how long the application's code has been running, or -1 if it is not. */
+    public long runningMillis(long now) {
         Watch watch = current;
-        return watch != null && watch.deadline != Long.MAX_VALUE;
+        return watch == null || watch.deadline == STOPPED ? -1 : now - watch.startedAt;
+    }
+
+    /** Where the watched thread is, for a log. */
+    public String frames() {
+        Watch watch = current;
+        return watch == null ? "" : Failures.lines(watch.thread.getStackTrace());
     }
 
     /** Interrupts code whose deadline is not after {@code time}, and returns whether it has ignored that for long. */
@@ -45,18 +75,44 @@ public final class Watchdog {
         return watch != null && watch.check(time);
     }
 
+    /** Gives up code that has been interrupted and is still running, and returns whether there was any. */
+    public boolean abandon() {
+        Watch watch = current;
+        return watch != null && watch.abandon();
+    }
+
+    /** Finishes, on the current thread, what an abandoned one has left. */
+    public void takeOver() {
+        Watch watch = current;
+        if (watch != null && watch.abandoned) {
+            current = null;
+            watch.ifAbandoned.accept(watch.timeoutException());
+        } else if (watch != null && watch.deadline != STOPPED) {
+            // An error of the lane's own has skipped the stop, and a thread that is at work must never be abandoned.
+            watch.stop(null);
+        }
+    }
+
     /** One stay in the application's code. */
     public final class Watch {
 
         private final Thread thread = Thread.currentThread();
+        private final Consumer<Throwable> ifAbandoned;
         private @Nullable Transaction transaction;
-        private volatile long deadline = Long.MAX_VALUE;
+        private volatile long startedAt;
+        private volatile long deadline = STOPPED;
         private volatile StackTraceElement @Nullable [] interruptedAt;
+        private volatile boolean abandoned;
 
-        /** Restarts the time, and names the transaction to abort when it runs out. */
+        private Watch(Consumer<Throwable> ifAbandoned) {
+            this.ifAbandoned = ifAbandoned;
+        }
+
+        /** Restarts the time after {@link #stop}, and names the transaction to abort when it runs out. */
         public synchronized void start(@Nullable Transaction toAbort) {
             transaction = toAbort;
-            deadline = context.now() + timeout.toMillis();
+            startedAt = context.now();
+            deadline = startedAt + timeout.toMillis();
             interruptedAt = null;
         }
 
@@ -69,27 +125,41 @@ public final class Watchdog {
          *
          * @param thrown what the code threw
          * @return null, or the failure of code that ran out of time, whose stack trace shows where that was
+         * @throws AbandonedError if another thread has taken over
          */
         public synchronized @Nullable Throwable stop(@Nullable Throwable thrown) {
-            deadline = Long.MAX_VALUE;
+            deadline = STOPPED;
             Thread.interrupted();
-            StackTraceElement[] frames = interruptedAt;
-            if (frames == null) {
-                return null;
+            if (abandoned) {
+                throw new AbandonedError();
             }
-            Throwable failure = new HandlerTimeoutException(timeout);
-            failure.setStackTrace(frames);
-            if (thrown != null) {
+            Throwable failure = hasExpired() ? timeoutException() : null;
+            if (failure != null && thrown != null) {
                 failure.addSuppressed(thrown);
             }
             return failure;
+        }
+
+        private Throwable timeoutException() {
+            Throwable failure = new HandlerTimeoutException(timeout);
+            failure.setStackTrace(requireNonNull(interruptedAt));
+            return failure;
+        }
+
+        private synchronized boolean abandon() {
+            if (deadline == STOPPED || !hasExpired()) {
+                return false;
+            }
+            abandoned = true;
+            deadline = STOPPED;
+            return true;
         }
 
         private boolean check(long time) {
             StackTraceElement[] frames;
             Transaction toAbort;
             synchronized (this) {
-                if (deadline == Long.MAX_VALUE || time < deadline) {
+                if (deadline == STOPPED || time < deadline) {
                     return false;
                 } else if (hasExpired()) {
                     return true;

@@ -34,10 +34,12 @@ public final class Judge {
     private static final double JITTER = 0.1;
 
     private final LaneContext context;
+    private final OutageGuard guard;
     private final String handler;
     private final Set<String> mistakesLogged = new HashSet<>();
 
-    public Judge(LaneContext context) {
+    public Judge(LaneContext context, OutageGuard guard) {
+        this.guard = guard;
         this.context = context;
         this.handler = context.settings().handler();
     }
@@ -62,6 +64,12 @@ public final class Judge {
             }
             return opaque(batch, messages, e, context.rules().match(handler, e));
         }
+    }
+
+    /** Judges a call whose thread was abandoned. Each step of bisecting it would cost another. */
+    public Judgement abandoned(Batch batch, List<Message> messages, Throwable timeout) {
+        Judgement judgement = failed(batch, messages, new Call.Thrown(timeout));
+        return judgement instanceof Judgement.Narrow ? new Judgement.Narrow(messages.size(), 1) : judgement;
     }
 
     /** What the user's rules say of database errors does not count here: a bypass or a built-in rule applies. */
@@ -174,11 +182,13 @@ public final class Judge {
         return new Verdict.Failed(diagnosis.brief(), diagnosis::full, decision, cause(failure, rule), alone, failures);
     }
 
-    private static Verdict.Cause cause(Throwable failure, Rule rule) {
+    private Verdict.Cause cause(Throwable failure, Rule rule) {
         if (rule.isTrusted()) {
             return Verdict.Cause.POISON;
         } else if (rule.kind() == Rule.Kind.TRANSIENT) {
-            return Verdict.Cause.TRANSIENT;
+            return rule.leastDelay(context.clock().instant()).isZero()
+                    ? Verdict.Cause.TRANSIENT
+                    : Verdict.Cause.THROTTLED;
         }
         return isTransient(failure, rule) ? Verdict.Cause.TRANSIENT_UNDER_OWN_RULE : Verdict.Cause.UNCLASSIFIED;
     }
@@ -192,9 +202,9 @@ public final class Judge {
         return batch.purpose == Batch.Purpose.WORK;
     }
 
-    private static Decision decide(Rule rule, Message message, int repeats) {
+    private Decision decide(Rule rule, Message message, int repeats) {
         Attempts attempts = message.row.attempts();
-        Duration waited = Duration.ofMillis(attempts.transientMillis());
+        Duration waited = Duration.ofMillis(guard.transientMillis(message));
         return rule.decide(new Retries(repeats, attempts.retries(), attempts.transientRetries(), waited));
     }
 

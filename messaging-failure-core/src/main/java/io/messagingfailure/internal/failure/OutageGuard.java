@@ -1,54 +1,164 @@
 package io.messagingfailure.internal.failure;
 
-import static java.time.Duration.ofMinutes;
-
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.internal.batch.Batch;
 import io.messagingfailure.internal.batch.Message;
 import io.messagingfailure.internal.batch.Plan;
 import io.messagingfailure.internal.batch.Verdict;
 import io.messagingfailure.internal.port.Attempts;
+import io.messagingfailure.internal.port.Attempts.Standing;
 import io.messagingfailure.internal.port.GuardState;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LaneContext;
-import io.messagingfailure.rules.Decision;
-import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Tells an outage from poison when nobody has classified the failure. Messages that fail with no success after them
- * form a streak, which each joins only once, and a long streak suspends the lane until a probe succeeds. What waited
- * before that success is then taken for poison: it is below the mark, and its failures join no streak.
+ * Tells an outage from poison when nobody has classified the failure: such a failure becomes a dead letter only on
+ * {@link Evidence} that the handler works. It also suspends the lane when everything fails, which it sees from a streak
+ * of messages that fail with no success after them. This is the guard's state; a {@link Review} makes its decisions.
  */
 public final class OutageGuard {
 
-    /** The final verdicts of one settlement, and the guard's state once that has committed. */
-    public record Ruling(List<Verdict.On> verdicts, GuardState state) {}
-
-    private static final long IDLE_MILLIS = ofMinutes(15).toMillis();
+    private static final long TRIAL_AFTER_MILLIS = 60_000;
+    private static final long RECENT_MILLIS = 10_000;
+    private static final int KEYS_REMEMBERED = 1_000;
 
     private final LaneContext context;
+    private final FailedRows rows;
     private final int threshold;
-    private GuardState state = GuardState.INITIAL;
-    private String cause = "";
-    private long lastTick;
-    private long lastActive;
 
-    public OutageGuard(LaneContext context) {
+    /** Keys whose last message became a dead letter from the allowance, the oldest first. */
+    private final Set<Long> condemnedKeys = new LinkedHashSet<>();
+
+    private GuardState state = GuardState.INITIAL;
+    private Evidence evidence;
+    private KeyTrial trial = KeyTrial.NONE;
+    private @Nullable Failure lastFailure;
+    private boolean reported;
+    private int recoveries;
+    private long lastSuccessAt;
+    private long stalledSince;
+    private long lastTick;
+
+    public OutageGuard(LaneContext context, FailedRows rows) {
         this.context = context;
+        this.rows = rows;
         this.threshold = context.settings().guardThreshold();
+        this.evidence = new Evidence(context.settings());
+    }
+
+    /** Has the last word on the verdicts of one settlement. Nothing changes until {@link #committed}. */
+    public Review review(List<Verdict.On> settled, Batch.Purpose purpose) {
+        return new Review(this, rows, settled, purpose, context.now());
+    }
+
+    public void committed(Review review) {
+        state = review.state();
+        evidence = review.evidence;
+        lastFailure = review.lastFailure != null ? review.lastFailure : lastFailure;
+        recoveries += review.recovered ? 1 : 0;
+        lastSuccessAt = review.succeeded ? context.now() : lastSuccessAt;
+        if (review.succeeded || !review.trial.equals(trial)) {
+            stalledSince = context.now();
+        }
+        trial = review.trial;
+        condemnedKeys.removeAll(review.followedKeys);
+        condemnedKeys.addAll(review.condemnedKeys);
+        for (Iterator<Long> oldest = condemnedKeys.iterator();
+                condemnedKeys.size() > KEYS_REMEMBERED;
+                oldest.remove()) {
+            oldest.next();
+        }
+    }
+
+    /**
+     * Lets time pass.
+     *
+     * @param paused whether something else keeps the lane from working
+     * @param hasWork whether there is a message to try, without which a suspension could never end
+     */
+    public void tick(long now, boolean paused, boolean hasWork) {
+        if (isSuspended() && !hasWork) {
+            state = state.withStreak(state.mark(), 0);
+        }
+        boolean engaged = isEngaged();
+        long passed = paused || lastTick == 0 ? 0 : Math.max(0, now - lastTick);
+        if (engaged || state.heldMillis() > 0) {
+            state = state.withHeldMillis(engaged ? state.heldMillis() + passed : 0);
+        }
+        stalledSince = engaged && !paused && lastTick != 0 ? stalledSince : now;
+        reported = engaged && (reported || state.heldMillis() >= GuardState.REPORTED_MILLIS);
+        lastTick = now;
+    }
+
+    /** Takes on the state of a partition that the lane has claimed, erring towards an outage. */
+    public void adopt(GuardState claimed, boolean firstPartition, boolean hasRows, boolean laneHadRows) {
+        long mark = !hasRows ? state.mark() : laneHadRows ? Math.min(state.mark(), claimed.mark()) : claimed.mark();
+        state = firstPartition
+                ? claimed
+                : new GuardState(
+                        mark,
+                        Math.max(state.streak(), claimed.streak()),
+                        Math.max(state.heldMillis(), claimed.heldMillis()),
+                        state.released() || claimed.released(),
+                        Evidence.merge(state.allowance(), claimed.allowance()));
+        evidence.restore(state.allowance());
+        trial = KeyTrial.NONE;
+    }
+
+    /** Whether a position that holds {@code stored} must be written now, even if nothing else about it changes. */
+    public static boolean mustStore(GuardState current, GuardState stored, boolean hasRows) {
+        return current.streak() != stored.streak()
+                || current.released() != stored.released()
+                || current.heldMillis() < stored.heldMillis()
+                || (hasRows && current.mark() != stored.mark())
+                || !Evidence.isAsGood(stored.allowance(), current.allowance());
     }
 
     public GuardState state() {
         return state;
     }
 
+    /** Whether the lane takes no new work, and only probes. */
     public boolean isSuspended() {
         return suspendsAt(state.streak());
     }
 
-    private boolean suspendsAt(int streak) {
-        return threshold > 0 && streak >= threshold;
+    /** Whether the guard is what keeps any message from its fate. */
+    public boolean isEngaged() {
+        return isSuspended()
+                || rows.count(Standing.HELD) > 0
+                || (evidence.isHolding() && rows.doubted() > 0)
+                || waitsInVain();
+    }
+
+    /** Whether transient failures wait, and nothing has succeeded since. */
+    public boolean waitsInVain() {
+        return state.streak() > 0 && rows.count(Standing.TRANSIENT) + rows.count(Standing.PROBED) > 0;
+    }
+
+    /** Why the lane is to be called suspended, or null. A short hold is not worth reporting. */
+    public @Nullable String reason() {
+        String why;
+        if (isSuspended()) {
+            why = "Messages failed at least " + threshold + " times in a row, which looks like an outage";
+        } else if (!reported || !isEngaged()) {
+            return null;
+        } else if (evidence.isHolding() || rows.count(Standing.HELD) > 0) {
+            why = (evidence.keysFail() ? "Keys go on failing after a dead letter" : "Too few messages succeed")
+                    + ", which looks like a partial outage (messaging.dead-letter.outage-guard.failure-ratio is "
+                    + context.settings().failureRatio() + "). Failed messages wait, and other keys flow";
+        } else {
+            why = "Messages fail transiently and none succeeds, which looks like an outage";
+        }
+        Failure last = lastFailure;
+        return last == null
+                ? why
+                : why + ": " + last.rootCauseType() + (last.frame().isEmpty() ? "" : " in " + last.frame());
     }
 
     /** Counts on from the streak so far. */
@@ -58,7 +168,7 @@ public final class OutageGuard {
 
             @Override
             public boolean endsWith(Message message, Verdict verdict) {
-                return joins(message, verdict) && suspendsAt(++length);
+                return verdict instanceof Verdict.Failed failed && joins(message, failed) && suspendsAt(++length);
             }
 
             @Override
@@ -68,126 +178,96 @@ public final class OutageGuard {
         };
     }
 
-    /**
-     * Whether the verdict lengthens the streak. A message that has only ever failed transiently has a second turn when
-     * it fails in another way, as a long wait for a partial outage may run into a bad deploy.
-     */
-    private boolean joins(Message message, Verdict verdict) {
-        if (!(verdict instanceof Verdict.Failed failed) || !failed.isDoubtful() || threshold == 0 || isSuspended()) {
-            return false;
-        }
-        Attempts attempts = message.row.attempts();
-        boolean hasTurn = !attempts.counted() || (attempts.retries() == 0 && failed.cause() != Verdict.Cause.TRANSIENT);
-        return hasTurn && !message.isReplay() && message.row.seq() > state.mark();
+    /** How many held messages may become dead letters now. */
+    public int allowance() {
+        return allowance(evidence, false);
     }
 
-    /** Has the last word on the failures of one settlement. It changes nothing. */
-    public Ruling review(List<Verdict.On> settled, Batch.Purpose purpose) {
-        GuardState after = after(settled);
-        List<Verdict.On> verdicts = new ArrayList<>(settled.size());
-        for (Verdict.On on : settled) {
-            verdicts.add(
-                    on.verdict() instanceof Verdict.Failed failed
-                            ? new Verdict.On(
-                                    on.message(), review(on.message(), failed, suspendsAt(after.streak()), purpose))
-                            : on);
-        }
-        return new Ruling(verdicts, after);
+    /** How many of those may have a message behind them. */
+    public int pace() {
+        return evidence.pace();
     }
 
-    /**
-     * Only the end of a suspension raises the mark, so rows that merely wait behind a key keep their protection. If the
-     * newest message that was handled had failed before, that was an outage, so the mark moves down to it.
-     */
-    private GuardState after(List<Verdict.On> settled) {
-        boolean succeeded = false;
-        InboxRow newest = null;
-        int joining = 0;
-        for (Verdict.On on : settled) {
-            InboxRow row = on.message().row;
-            if (Verdict.HANDLED.equals(on.verdict())) {
-                succeeded = true;
-                newest = !on.message().isReplay() && (newest == null || row.seq() > newest.seq()) ? row : newest;
-            } else if (joins(on.message(), on.verdict())) {
-                joining++;
-            }
-        }
-        if (!succeeded) {
-            return joining == 0 ? state : new GuardState(state.mark(), state.streak() + joining, 0);
-        } else if (newest != null
-                && (newest.seq() > state.mark()
-                        ? isSuspended()
-                        : newest.attempts().failed())) {
-            return new GuardState(newest.seq(), 0, 0);
-        }
-        return new GuardState(state.mark(), 0, 0);
+    /** It changes when a message that had failed succeeds as the guard tries it. */
+    public int recoveries() {
+        return recoveries;
     }
 
-    private Verdict review(Message message, Verdict.Failed failed, boolean suspended, Batch.Purpose purpose) {
-        Decision decision = failed.decision();
-        Attempts before = message.row.attempts();
-        if (suspended && failed.isDoubtful()) {
-            if (purpose != Batch.Purpose.RELEASE || failed.cause() != Verdict.Cause.UNCLASSIFIED) {
-                return new Verdict.Excused(message.row.dueAt(), before.excused(failed.alone()), failed.failure());
-            }
-            decision = Decision.DEAD_LETTER;
-        }
-        long delay =
-                decision instanceof Decision.ScheduleRetry retry ? retry.delay().toMillis() : 0;
-        boolean isTransient = failed.cause() == Verdict.Cause.TRANSIENT;
-        Attempts attempts = before.spent(failed.failures(), isTransient, delay, failed.alone(), joins(message, failed));
-        if (decision instanceof Decision.ScheduleRetry) {
-            return new Verdict.Retry(context.now() + delay, attempts, failed.failure());
-        }
-        return decision instanceof Decision.Discard
-                ? Verdict.DISCARDED
-                : new Verdict.Condemned(attempts, failed.traced().get());
+    public KeyTrial trial() {
+        return trial;
     }
 
-    public void committed(Ruling ruling) {
-        state = ruling.state();
-        for (Verdict.On on : ruling.verdicts()) {
-            Failure failure = on.verdict() instanceof Verdict.Excused excused ? excused.failure() : null;
-            if (failure != null) {
-                cause = ": " + failure.rootCauseType() + (failure.frame().isEmpty() ? "" : " in " + failure.frame());
-            }
+    /** Whether a {@link KeyTrial} may begin, if every key has a failed head. */
+    public boolean mayBeginTrial(long now) {
+        return evidence.allowance(true) > 0
+                && (trial.equals(KeyTrial.REFUNDED) || now - stalledSince >= TRIAL_AFTER_MILLIS);
+    }
+
+    /** There was no message to go on with, or to begin with. */
+    public void endTrial(long now) {
+        stalledSince = trial.equals(KeyTrial.NONE) ? stalledSince : now;
+        trial = KeyTrial.NONE;
+    }
+
+    /** The release that is due, if any: one that an operator asked an earlier owner for, or {@code release-after}'s. */
+    public Batch.@Nullable Purpose dueRelease() {
+        if (state.heldMillis() >= GuardState.RELEASE_ASKED) {
+            return Batch.Purpose.OPERATOR_RELEASE;
         }
-    }
-
-    public String reason() {
-        return "Messages failed at least " + threshold + " times in a row, which looks like an outage" + cause;
-    }
-
-    /** Takes on the state of a partition that the lane has claimed, erring towards an outage. */
-    public void adopt(GuardState claimed, boolean firstPartition, boolean hasRows, boolean laneHadRows) {
-        long mark = !hasRows ? state.mark() : laneHadRows ? Math.min(state.mark(), claimed.mark()) : claimed.mark();
-        int streak = Math.max(state.streak(), claimed.streak());
-        long millis = Math.max(state.suspendedMillis(), claimed.suspendedMillis());
-        state = firstPartition ? claimed : new GuardState(mark, streak, millis);
-    }
-
-    /** Whether a position that holds {@code stored} must be written, even if nothing else about it changes. */
-    public static boolean mustStore(GuardState current, GuardState stored, boolean hasRows) {
-        return current.streak() != stored.streak()
-                || current.suspendedMillis() != stored.suspendedMillis()
-                || (hasRows && current.mark() != stored.mark());
-    }
-
-    /** Lets time pass, and returns whether the streak has ended because the lane is idle or has no row to probe with. */
-    public boolean tick(long now, boolean working, boolean paused, boolean canProbe) {
-        if (isSuspended() && !paused && lastTick != 0) {
-            state = new GuardState(state.mark(), state.streak(), state.suspendedMillis() + Math.max(0, now - lastTick));
-        }
-        if (working || paused || (isSuspended() && canProbe) || lastTick == 0) {
-            lastActive = now;
-        }
-        lastTick = now;
-        boolean ended = state.streak() > 0 && now - lastActive >= (isSuspended() ? 1 : IDLE_MILLIS);
-        state = ended ? new GuardState(state.mark(), 0, 0) : state;
-        return ended;
+        boolean due = state.heldMillis() >= context.settings().releaseAfter().toMillis() && !state.released();
+        return due ? Batch.Purpose.TIMED_RELEASE : null;
     }
 
     public void restartReleaseClock() {
-        state = new GuardState(state.mark(), state.streak(), 0);
+        state = state.withHeldMillis(0);
+    }
+
+    /** For how long the message has waited under the transient rule. A delay counts if another message succeeded in it. */
+    long transientMillis(Message message) {
+        InboxRow row = message.row;
+        long failedAt =
+                row.failure() == null ? Long.MAX_VALUE : row.failure().at().toEpochMilli();
+        boolean counts = row.attempts().transientRetries() > 0
+                && !row.attempts().standing().isDoubted()
+                && (threshold == 0 || message.isReplay() || lastSuccessAt >= failedAt);
+        return row.attempts().transientMillis() + (counts ? Math.max(0, row.dueAt() - failedAt) : 0);
+    }
+
+    Evidence evidence() {
+        return evidence;
+    }
+
+    /** While keys fail and nothing succeeds, the allowance is kept for a {@link KeyTrial}. */
+    int allowance(Evidence account, boolean justSucceeded) {
+        boolean kept = account.keysFail() && !justSucceeded && context.now() - lastSuccessAt > RECENT_MILLIS;
+        return kept ? 0 : account.allowance(false);
+    }
+
+    boolean followsDeadLetter(Message message) {
+        return !condemnedKeys.isEmpty() && !message.isReplay() && condemnedKeys.contains(message.key());
+    }
+
+    boolean suspendsAt(int streak) {
+        return threshold > 0 && streak >= threshold;
+    }
+
+    /** Whether the guard has a say in the failure. A replay that fails is a dead letter already. */
+    boolean doubts(Message message, Verdict.Failed failed) {
+        return threshold > 0 && failed.isDoubtful() && !message.isReplay();
+    }
+
+    /**
+     * Whether the failure lengthens the streak. A message joins once. One that has only ever failed transiently has a
+     * second turn when it fails in another way, as a long wait for a partial outage may run into a bad deploy.
+     */
+    boolean joins(Message message, Verdict.Failed failed) {
+        Attempts attempts = message.row.attempts();
+        boolean secondTurn = attempts.retries() == 0
+                && !attempts.standing().isDoubted()
+                && !failed.cause().isTransientRule();
+        return doubts(message, failed)
+                && !isSuspended()
+                && (!attempts.counted() || secondTurn)
+                && message.row.seq() > state.mark();
     }
 }

@@ -4,23 +4,19 @@ import static java.time.Duration.ofMinutes;
 
 import io.messagingfailure.internal.batch.Message;
 import io.messagingfailure.internal.batch.Verdict;
+import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.RowId;
 import java.io.Serial;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
- * Finds a message that kills the process. Once a partition's owner has died twice without getting far, its messages run
- * singly from the inbox, and a strike is stored before each call and taken back when the call returns.
- *
- * <p>A kill from outside leaves a strike too, so one is not enough: a strike weighs two if another message has been
- * handled since the start, which rules out an outage that makes every call hang, and one otherwise.
+ * Finds a message that kills the process. After a partition's owner has died, the next one stores a strike on the
+ * messages that it is about to decode or call with, and takes it back when that returns. So a strike that is found
+ * marks exactly what was in flight at a crash. Struck messages run in smaller groups with each strike, and then alone.
  */
 public final class Quarantine {
 
@@ -39,39 +35,41 @@ public final class Quarantine {
         }
     }
 
-    private static final int CRASHES = 2;
-    private static final int STRIKES = 4;
+    private static final int ALONE_AT = 3;
+
+    /** A kill from outside leaves a strike too, so one call alone is not enough. */
+    private static final int GUILTY_AT = 5;
+
     private static final long CALM_MILLIS = ofMinutes(1).toMillis();
 
     /** How many messages a partition must still finish before its crashes are forgotten. */
     private final Map<Partition, Integer> remainingProbation = new HashMap<>();
 
-    private final Set<Partition> quarantined = new HashSet<>();
-
-    /** Messages whose call returned in this process, but whose strike may still be stored because the store failed. */
-    private final Set<RowId> returned = new HashSet<>();
+    /** The strikes that rows had before this lane added one, which a failure of the store may have left standing. */
+    private final Map<RowId, Integer> earlierStrikes = new HashMap<>();
 
     private final int batchSize;
     private long claimedAt;
-    private boolean witnessed;
 
     public Quarantine(LaneSettings settings) {
         this.batchSize = settings.batchSize();
     }
 
-    /** Returns whether the partition is quarantined. */
-    public boolean claimed(Position position, long now) {
+    /** How many messages with that many strikes may run together: of a batch of 500, first 63, then 8, then one. */
+    public static int groupSize(int strikes, int batchSize) {
+        return (int) Math.ceil(Math.pow(batchSize, Math.max(0, ALONE_AT - strikes) / (double) ALONE_AT));
+    }
+
+    public void claimed(Position position, long now) {
         if (position.crashes() > 0) {
             // What was in flight is at most a batch from the inbox and one from Kafka away.
             remainingProbation.put(position.partition(), 2 * batchSize);
             claimedAt = now;
         }
-        return position.crashes() >= CRASHES && quarantined.add(position.partition());
     }
 
     public void forget(Partition partition) {
         remainingProbation.remove(partition);
-        quarantined.remove(partition);
     }
 
     /** The count of crashes to store with the position. */
@@ -80,51 +78,53 @@ public final class Quarantine {
     }
 
     public void settled(Verdict.On on) {
-        witnessed |= Verdict.HANDLED.equals(on.verdict());
-        Partition partition = on.message().partition;
-        if (remembersCrashes()
-                && !(on.verdict() instanceof Verdict.Wait)
-                && remainingProbation.computeIfPresent(partition, (key, left) -> left > 1 ? left - 1 : null) == null) {
-            quarantined.remove(partition);
+        if ((remembersCrashes() || !earlierStrikes.isEmpty()) && !(on.verdict() instanceof Verdict.Wait)) {
+            earlierStrikes.remove(on.message().row.id());
+            remainingProbation.computeIfPresent(on.message().partition, (key, left) -> left > 1 ? left - 1 : null);
         }
     }
 
     /** The lane has caught up. Returns whether that, so long after the claim, makes it forget crashes. */
     public boolean caughtUp(long now) {
-        if (!remembersCrashes() || now - claimedAt < CALM_MILLIS) {
-            return false;
+        boolean forgets = remembersCrashes() && now - claimedAt >= CALM_MILLIS;
+        if (forgets) {
+            remainingProbation.clear();
         }
-        remainingProbation.clear();
-        quarantined.clear();
-        return true;
+        return forgets;
     }
 
     public boolean remembersCrashes() {
         return !remainingProbation.isEmpty();
     }
 
+    /** Whether the message must carry a strike while it runs. */
     public boolean suspects(Message message) {
         return message.row.attempts().strikes() > 0
-                || (!quarantined.isEmpty() && quarantined.contains(message.partition));
+                || (remembersCrashes() && remainingProbation.containsKey(message.partition));
     }
 
-    public int strikes(Message message) {
-        return returned.contains(message.row.id()) ? 0 : message.row.attempts().strikes();
+    /** Whether the next crash may count against this message alone, so that no other such message may run meanwhile. */
+    public boolean runsAlone(Message message) {
+        return strikes(message) >= ALONE_AT;
     }
 
     public boolean isGuilty(Message message) {
-        return strikes(message) >= STRIKES;
+        return strikes(message) >= GUILTY_AT;
     }
 
-    public int weight() {
-        return witnessed ? 2 : 1;
+    /** What to store while the message runs. */
+    public Attempts strike(Message message) {
+        earlierStrikes.put(message.row.id(), strikes(message));
+        return message.row.attempts().withStrikes(strikes(message) + 1);
     }
 
-    public void mayStayStruck(List<Message> messages) {
-        messages.forEach(message -> returned.add(message.row.id()));
+    /** What to store when it has returned. */
+    public Attempts withoutStrike(Message message) {
+        return message.row.attempts().withStrikes(strikes(message));
     }
 
-    public void cleared(List<Message> messages) {
-        messages.forEach(message -> returned.remove(message.row.id()));
+    private int strikes(Message message) {
+        return earlierStrikes.getOrDefault(
+                message.row.id(), message.row.attempts().strikes());
     }
 }

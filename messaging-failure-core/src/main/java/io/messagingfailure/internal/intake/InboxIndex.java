@@ -1,7 +1,9 @@
 package io.messagingfailure.internal.intake;
 
 import io.messagingfailure.internal.batch.Message;
+import io.messagingfailure.internal.failure.FailedRows;
 import io.messagingfailure.internal.port.Attempts;
+import io.messagingfailure.internal.port.Attempts.Standing;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.RowState;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The lane's inbox rows in their order by key, without payloads. It is exact because only a partition's owner writes
  * them, so the path with no failures asks the database nothing. Rows that failed for good are in it only to hold a key.
  */
-public final class InboxIndex {
+public final class InboxIndex implements FailedRows {
 
     /** One row, with the rows that it superseded. The rows of a key form a list in sequence order. */
     static final class Entry {
@@ -48,8 +50,9 @@ public final class InboxIndex {
             this.key = key;
         }
 
-        boolean runsAlone() {
-            return attempts.alone() || attempts.strikes() > 0;
+        /** Whether the next row of its key may run in one batch with it. */
+        boolean goesWith(Entry other) {
+            return !attempts.alone() && !other.attempts.alone() && attempts.strikes() == other.attempts.strikes();
         }
     }
 
@@ -64,6 +67,7 @@ public final class InboxIndex {
     /** Entries in a row mostly have equal attempts, and then share one object. */
     private Attempts sharedAttempts = Attempts.NONE;
 
+    private final int[] byStanding = new int[Standing.values().length];
     private int pending;
     private int replays;
     private int holds;
@@ -81,13 +85,44 @@ public final class InboxIndex {
         return !of(partition).isEmpty();
     }
 
+    @Override
+    public int count(Standing standing) {
+        return byStanding[standing.ordinal()];
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return pending == 0;
+    }
+
+    @Override
+    public boolean hasFollower(Message message) {
+        Entry entry = of(message.partition).get(message.row.seq());
+        return entry != null && entry.next != null;
+    }
+
+    /** Whether the entry is still there, and may run as far as key order goes. */
+    boolean isHead(Entry entry) {
+        return entry.equals(of(entry.partition).get(entry.seq)) && entry.previous == null && !entry.holds;
+    }
+
+    /** The key's first row, if that may run. */
+    @Nullable
+    Entry headOf(@Nullable Long key) {
+        Entry entry = lastOfKey.get(key);
+        while (entry != null && entry.previous != null) {
+            entry = entry.previous;
+        }
+        return entry == null || entry.holds ? null : entry;
+    }
+
     public boolean hasHolds() {
         return holds > 0;
     }
 
     /** Whether any row may run, now or later, as far as key order goes. */
     public boolean hasHeads() {
-        return runnable.all().findAny().isPresent();
+        return !runnable.isEmpty();
     }
 
     /** Whether the message has a row, or a stub that holds its key. */
@@ -117,21 +152,21 @@ public final class InboxIndex {
             entry = link(new Entry(partition, row.seq(), key));
         } else {
             runnable.remove(entry);
-            count(entry, -1);
+            tally(entry, -1);
         }
         sharedAttempts = row.attempts().equals(sharedAttempts) ? sharedAttempts : row.attempts();
         entry.attempts = sharedAttempts;
         entry.taken = taken;
         entry.replay = row.replay();
         entry.holds = row.state() != RowState.WAITING;
-        entry.dueAt = row.dueAt();
+        entry.dueAt = row.attempts().standing() == Standing.HELD ? RunnableRows.NEVER : row.dueAt();
         entry.bytes = row.size();
         entry.superseded = superseded.isEmpty() || entry.holds ? NO_SEQS : new long[superseded.size()];
         for (int i = 0; i < entry.superseded.length; i++) {
             entry.superseded[i] = superseded.get(i).seq();
             entry.bytes += superseded.get(i).size();
         }
-        count(entry, 1);
+        tally(entry, 1);
         runnable.offer(entry);
     }
 
@@ -161,7 +196,7 @@ public final class InboxIndex {
             return;
         }
         runnable.remove(entry);
-        count(entry, -1);
+        tally(entry, -1);
         if (entry.previous != null) {
             entry.previous.next = entry.next;
         }
@@ -196,11 +231,6 @@ public final class InboxIndex {
         }
     }
 
-    /** The sequence number of the newest row that waits behind {@code head}, or its own. */
-    long newestBehind(Entry head) {
-        return lastOfKey.getOrDefault(head.key, head).seq;
-    }
-
     Map<Long, Entry> of(Partition partition) {
         return entries.getOrDefault(partition, Map.of());
     }
@@ -213,7 +243,8 @@ public final class InboxIndex {
         return entry;
     }
 
-    private void count(Entry entry, int sign) {
+    private void tally(Entry entry, int sign) {
+        byStanding[entry.attempts.standing().ordinal()] += sign;
         if (entry.holds) {
             holds += sign;
         } else if (entry.replay) {

@@ -7,6 +7,8 @@ import io.messagingfailure.internal.batch.Batch;
 import io.messagingfailure.internal.batch.KeyOrder;
 import io.messagingfailure.internal.batch.Message;
 import io.messagingfailure.internal.batch.Verdict;
+import io.messagingfailure.internal.failure.Quarantine;
+import io.messagingfailure.internal.intake.InboxIndex.Entry;
 import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.KeyHash;
@@ -19,14 +21,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes batches: of records from Kafka, of inbox rows, and of dead letters that are queued for replay. */
 public record Intake(LaneContext context, Claims claims, InboxIndex inbox) {
-
-    /** Rows that failed alone go first, so that they do not split the others. Struck rows go last. */
-    private static final Comparator<Attempts> RUNNING_ORDER = Comparator.comparingInt(
-            attempts -> attempts.strikes() > 0 ? attempts.strikes() : attempts.alone() ? -1 : 0);
 
     /** How many records the next batch from Kafka may have, so that the inbox stays within its limit. */
     public int room() {
@@ -69,10 +68,37 @@ public record Intake(LaneContext context, Claims claims, InboxIndex inbox) {
         return batch;
     }
 
+    @Nullable
+    Batch probe(Optional<Entry> choice) {
+        choice.ifPresent(entry -> entry.probedAt = context.now());
+        return choice.map(entry -> load(List.of(entry), Batch.Purpose.PROBE)).orElse(null);
+    }
+
+    /** One group of the rows with the fewest strikes, so that kills during an outage fall on ever new messages. */
+    static List<Entry> leastSuspect(List<Entry> entries, int batchSize) {
+        int strikes = entries.stream()
+                .mapToInt(entry -> entry.attempts.strikes())
+                .min()
+                .orElse(0);
+        return entries.stream()
+                .filter(entry -> entry.attempts.strikes() == strikes)
+                .limit(Quarantine.groupSize(strikes, batchSize))
+                .toList();
+    }
+
+    /** Whether the batch is well short of its limits. */
+    boolean hasRoom(Batch batch) {
+        long bytes = batch.open().stream()
+                .mapToLong(message -> message.row.envelope().size())
+                .sum();
+        return batch.open().size() < context.settings().batchSize()
+                && 2 * bytes < context.settings().batchBytes();
+    }
+
     /** @param entries first rows of keys, and rows that follow those */
-    Batch load(List<InboxIndex.Entry> entries, Batch.Purpose purpose) {
+    Batch load(List<Entry> entries, Batch.Purpose purpose) {
         List<RowId> ids = new ArrayList<>();
-        for (InboxIndex.Entry entry : entries) {
+        for (Entry entry : entries) {
             ids.add(new RowId(entry.partition, entry.seq));
             Arrays.stream(entry.superseded).forEach(seq -> ids.add(new RowId(entry.partition, seq)));
         }
@@ -87,11 +113,12 @@ public record Intake(LaneContext context, Claims claims, InboxIndex inbox) {
                     ids.stream().map(RowId::partition).distinct().toList());
         }
         messages.forEach(message -> inbox.setTaken(message, true));
-        messages.sort(Comparator.comparing(message -> message.row.attempts(), RUNNING_ORDER));
+        // Rows that failed alone go first, so that they do not split the others.
+        messages.sort(Comparator.comparing(message -> !message.row.attempts().alone()));
         return new Batch(messages, purpose, context.settings().holdKey());
     }
 
-    private InboxIndex.@Nullable Entry winnerOf(InboxRow row) {
+    private @Nullable Entry winnerOf(InboxRow row) {
         return inbox.of(row.id().partition()).get(row.winnerSeq());
     }
 }

@@ -3,33 +3,29 @@ package io.messagingfailure.internal.intake;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.internal.batch.Batch;
-import io.messagingfailure.internal.intake.InboxIndex.Entry;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.rules.Backoff;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses what a suspended lane tries, and when. Only a key's oldest row may run. */
-public final class Probing {
+final class Probing {
 
     private static final Backoff DELAYS = new Backoff(ofSeconds(1), 2, ofSeconds(30));
     private static final double JITTER = 0.2;
+    private static final long QUICK_MILLIS = 1_000;
 
-    private static final Comparator<Entry> LEAST_RECENTLY_TRIED = Comparator.<Entry>comparingInt(
-                    entry -> entry.attempts.strikes())
-            .thenComparingLong(entry -> entry.probedAt)
-            .thenComparing(entry -> entry.attempts.failed())
-            .thenComparingLong(entry -> entry.seq);
+    /** At the end of the log, untried rows get a probe each second, until so many have passed with no new record. */
+    private static final int QUICK_ROUNDS = 60;
 
     /** Poison in a long run looks like an outage until a message from beyond it is tried. */
     private enum Step {
         TRY_OLDEST,
         PARK,
+        PARK_IF_ROOM,
         TRY_NEWEST
     }
 
@@ -39,83 +35,83 @@ public final class Probing {
     private final Deque<Step> round = new ArrayDeque<>();
     private int rounds;
     private long nextRoundAt = Long.MAX_VALUE;
-    private int releasesLeft;
-    private @Nullable Entry lastReleased;
+    private boolean atEndOfLog;
+    private long nextQuickRoundAt;
+    private int quickRoundsLeft;
+    private long seenSeq;
 
-    public Probing(Intake intake) {
+    Probing(Intake intake) {
         this.context = intake.context();
         this.inbox = intake.inbox();
         this.intake = intake;
     }
 
-    public void reset() {
+    void reset() {
         rounds = 0;
         nextRoundAt = Long.MAX_VALUE;
+        atEndOfLog = false;
         round.clear();
-        releasesLeft = 0;
     }
 
-    public void releaseNow() {
-        releasesLeft = context.settings().guardThreshold();
-        lastReleased = null;
+    void tryNow() {
+        nextRoundAt = 0;
     }
 
-    public long nextAt() {
-        return nextRoundAt;
+    long nextAt(long now) {
+        return atEndOfLog && nextQuickRoundAt > now ? Math.min(nextRoundAt, nextQuickRoundAt) : nextRoundAt;
     }
 
-    public @Nullable Batch next(long now) {
-        Batch batch = releasesLeft > 0 ? release() : null;
-        if (rounds == 0 || (round.isEmpty() && now >= nextRoundAt)) {
-            round.addAll(rounds == 0 ? List.of() : List.of(Step.values()));
+    @Nullable
+    Batch next(long now) {
+        if (round.isEmpty()) {
+            planRound(now);
+        }
+        Batch batch = null;
+        while (batch == null && !round.isEmpty()) {
+            batch = switch (round.remove()) {
+                case TRY_OLDEST -> intake.probe(inbox.runnable.all().min(RunnableRows.LEAST_RECENTLY_TRIED));
+                case PARK -> park(roomForProbes());
+                case PARK_IF_ROOM -> park(intake.room());
+                case TRY_NEWEST ->
+                    intake.probe(inbox.runnable
+                            .all()
+                            .filter(entry -> !entry.attempts.failed() && entry.probedAt == 0)
+                            .max(RunnableRows.BY_SEQ));
+            };
+        }
+        return batch;
+    }
+
+    private void planRound(long now) {
+        if (seenSeq != intake.claims().nextSeq() || context.source().buffered() > 0) {
+            seenSeq = intake.claims().nextSeq();
+            quickRoundsLeft = QUICK_ROUNDS;
+        }
+        if (now >= nextRoundAt) {
+            round.addAll(List.of(Step.TRY_OLDEST, Step.PARK, Step.TRY_NEWEST));
+        } else if (atEndOfLog && quickRoundsLeft > 0 && now >= nextQuickRoundAt) {
+            round.addAll(List.of(Step.PARK_IF_ROOM, Step.TRY_NEWEST));
+            quickRoundsLeft--;
+        }
+        nextQuickRoundAt = round.isEmpty() ? nextQuickRoundAt : now + QUICK_MILLIS;
+        if (now >= nextRoundAt || rounds == 0) {
             nextRoundAt = now
                     + (long) (DELAYS.delay(rounds++).toMillis()
                             * (1 - JITTER * context.random().nextDouble()));
         }
-        while (batch == null && !round.isEmpty()) {
-            batch = switch (round.remove()) {
-                case TRY_OLDEST -> probe(inbox.runnable.all().min(LEAST_RECENTLY_TRIED), now);
-                case PARK -> intake.fromKafka(roomForProbes(), Batch.Purpose.PARK);
-                case TRY_NEWEST ->
-                    probe(
-                            inbox.runnable
-                                    .all()
-                                    .filter(entry -> !entry.attempts.failed() && entry.probedAt == 0)
-                                    .max(RunnableRows.BY_SEQ),
-                            now);
-            };
-        }
-        return batch;
+    }
+
+    private @Nullable Batch park(int maxRecords) {
+        Batch parked = intake.fromKafka(maxRecords, Batch.Purpose.PARK);
+        atEndOfLog = maxRecords > 0
+                && (parked == null
+                        || (intake.hasRoom(parked) && context.source().buffered() == 0));
+        return parked;
     }
 
     /** Probes may overfill the inbox, but its index must stay bounded through an outage of any length. */
     private int roomForProbes() {
         LaneSettings settings = context.settings();
         return inbox.pending() < settings.maxPending() + 100L * settings.batchSize() ? settings.batchSize() : 1;
-    }
-
-    private @Nullable Batch probe(Optional<Entry> choice, long now) {
-        choice.ifPresent(entry -> entry.probedAt = now);
-        return choice.map(entry -> intake.load(List.of(entry), Batch.Purpose.PROBE))
-                .orElse(null);
-    }
-
-    /** Works towards the newest row, which is the likeliest to be healthy, from the head of its key. */
-    private @Nullable Batch release() {
-        Entry head = inbox.runnable
-                .all()
-                .max(Comparator.comparingLong(inbox::newestBehind))
-                .orElse(null);
-        if (head != null && head.key == null) {
-            head = inbox.runnable
-                    .all()
-                    .filter(entry -> entry.key == null)
-                    .min(RunnableRows.BY_SEQ)
-                    .orElseThrow();
-        }
-        // A row that is still there failed transiently, which a release never overrides.
-        releasesLeft = head == null || head.equals(lastReleased) ? -1 : releasesLeft - 1;
-        lastReleased = head;
-        return head == null || releasesLeft < 0 ? null : intake.load(List.of(head), Batch.Purpose.RELEASE);
     }
 }

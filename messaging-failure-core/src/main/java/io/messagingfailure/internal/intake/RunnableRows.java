@@ -17,9 +17,18 @@ import java.util.stream.Stream;
 /** The first row of each key, if it is neither taken nor a hold: what may run as far as key order goes, by due time. */
 final class RunnableRows {
 
+    /** The due time of a row that the outage guard holds. */
+    static final long NEVER = Long.MAX_VALUE;
+
     private static final Partition FIRST = new Partition("", 0);
     static final Comparator<Entry> BY_SEQ =
             Comparator.<Entry>comparingLong(entry -> entry.seq).thenComparing(entry -> entry.partition);
+
+    static final Comparator<Entry> LEAST_RECENTLY_TRIED = Comparator.<Entry>comparingInt(
+                    entry -> entry.attempts.strikes())
+            .thenComparingLong(entry -> entry.probedAt)
+            .thenComparing(entry -> entry.attempts.failed())
+            .thenComparing(BY_SEQ);
 
     private final NavigableSet<Entry> due = new TreeSet<>(BY_SEQ);
     private final NavigableSet<Entry> later =
@@ -41,7 +50,7 @@ final class RunnableRows {
     }
 
     void advanceTo(long time) {
-        now = Math.max(now, time);
+        now = time;
         while (!later.isEmpty() && later.first().dueAt <= now) {
             due.add(requireNonNull(later.pollFirst()));
         }
@@ -49,6 +58,23 @@ final class RunnableRows {
 
     long nextDueAt() {
         return later.isEmpty() ? Long.MAX_VALUE : later.first().dueAt;
+    }
+
+    void makeDue(Entry entry, long time) {
+        remove(entry);
+        entry.dueAt = time;
+        offer(entry);
+    }
+
+    boolean isEmpty() {
+        return due.isEmpty() && later.isEmpty();
+    }
+
+    /** The rows that the outage guard holds, the oldest first. */
+    Stream<Entry> held() {
+        Entry first = new Entry(FIRST, Long.MIN_VALUE, null);
+        first.dueAt = NEVER;
+        return later.tailSet(first).stream();
     }
 
     /** Due or not. */
@@ -82,7 +108,7 @@ final class RunnableRows {
                 candidates.add(heads.next());
             }
             Entry next = entry.next;
-            if (next != null && !next.holds && next.dueAt <= now && !entry.runsAlone() && !next.runsAlone()) {
+            if (next != null && !next.holds && next.dueAt <= now && entry.goesWith(next)) {
                 candidates.add(next);
             }
         }

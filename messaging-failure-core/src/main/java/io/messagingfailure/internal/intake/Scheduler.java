@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses a lane's next batch. Rows below the guard's mark are likely poison, so they take turns with newer work, whose
+ * Chooses the next batch of ordinary work. Rows below the guard's mark are likely poison, so they take turns with newer work, whose
  * failures can reveal an outage. Of newer work, a backlog in the inbox goes before Kafka, whose records might only have
  * to wait behind it, and retries take turns with Kafka. Replays get what is left.
  */
@@ -75,11 +75,12 @@ public final class Scheduler {
     }
 
     /** When there will be work, unless a record or a request comes first. */
-    public long nextAt() {
+    long nextAt() {
         return Math.min(inbox.runnable.nextDueAt(), batchDueAt);
     }
 
-    public @Nullable Batch next(long now) {
+    @Nullable
+    Batch next(long now) {
         inbox.runnable.advanceTo(now);
         Batch batch = ++turnsSinceReplay >= TURNS_PER_REPLAY ? replays(now) : null;
         if (batch == null) {
@@ -111,26 +112,20 @@ public final class Scheduler {
         if (batch == null) {
             return fresh(now);
         }
-        gatherUntil = hasRoom(batch) ? now + GATHER_MILLIS : 0;
+        gatherUntil = intake.hasRoom(batch) ? now + GATHER_MILLIS : 0;
         kafkaHasTurn = gatherUntil != 0
                 || batch.open().stream()
                         .anyMatch(message -> message.row.attempts().failed());
         return batch;
     }
 
-    private boolean hasRoom(Batch batch) {
-        long bytes = batch.open().stream()
-                .mapToLong(message -> message.row.envelope().size())
-                .sum();
-        return batch.open().size() < context.settings().batchSize()
-                && 2 * bytes < context.settings().batchBytes();
-    }
-
     private @Nullable Batch due(boolean newer) {
         LaneSettings settings = context.settings();
         List<InboxIndex.Entry> entries =
                 inbox.runnable.chooseDue(guard.state().mark(), newer, settings.batchSize(), settings.batchBytes());
-        return entries.isEmpty() ? null : intake.load(entries, Batch.Purpose.WORK);
+        return entries.isEmpty()
+                ? null
+                : intake.load(Intake.leastSuspect(entries, settings.batchSize()), Batch.Purpose.WORK);
     }
 
     private @Nullable Batch fresh(long now) {

@@ -39,7 +39,8 @@ final class InboxTable {
             .with("strikes", INTEGER, Attempts::strikes)
             .with("failed", BOOLEAN, Attempts::failed)
             .with("alone", BOOLEAN, Attempts::alone)
-            .with("counted", BOOLEAN, Attempts::counted);
+            .with("counted", BOOLEAN, Attempts::counted)
+            .with("standing", TEXT, attempts -> attempts.standing().name());
 
     private static final Columns<InboxRow> PROGRESS = new Columns<InboxRow>()
             .with("winner_seq", BIGINT, InboxRow::winnerSeq)
@@ -201,6 +202,7 @@ final class InboxTable {
                 row.getInt("strikes"),
                 row.getBoolean("failed"),
                 row.getBoolean("alone"),
-                row.getBoolean("counted"));
+                row.getBoolean("counted"),
+                Attempts.Standing.valueOf(row.getString("standing")));
     }
 }

@@ -1,6 +1,7 @@
 package io.messagingfailure.internal.jdbc;
 
 import static io.messagingfailure.internal.jdbc.Columns.Type.BIGINT;
+import static io.messagingfailure.internal.jdbc.Columns.Type.BOOLEAN;
 import static io.messagingfailure.internal.jdbc.Columns.Type.INTEGER;
 import static io.messagingfailure.internal.jdbc.Columns.Type.TEXT;
 
@@ -26,7 +27,24 @@ record PositionTable(Database database, String group) implements Positions {
             .with("next_seq", BIGINT, Position::nextSeq)
             .with("guard_mark", BIGINT, position -> position.guard().mark())
             .with("guard_streak", INTEGER, position -> position.guard().streak())
-            .with("suspended_millis", BIGINT, position -> position.guard().suspendedMillis())
+            .with("suspended_millis", BIGINT, position -> position.guard().heldMillis())
+            .with("guard_released", BOOLEAN, position -> position.guard().released())
+            .with(
+                    "guard_balance",
+                    BIGINT,
+                    position -> position.guard().allowance().balance())
+            .with(
+                    "guard_debt",
+                    INTEGER,
+                    position -> position.guard().allowance().debt())
+            .with(
+                    "guard_spent",
+                    INTEGER,
+                    position -> position.guard().allowance().spent())
+            .with(
+                    "guard_keys_fail",
+                    BOOLEAN,
+                    position -> position.guard().allowance().keysFail())
             .with("crashes", INTEGER, Position::crashes);
 
     private static final Columns<Row> ROW =
@@ -198,11 +216,23 @@ record PositionTable(Database database, String group) implements Positions {
                         row.getLong("fence"),
                         row.getLong("next_offset"),
                         row.getLong("next_seq"),
-                        new GuardState(
-                                row.getLong("guard_mark"), row.getInt("guard_streak"), row.getLong("suspended_millis")),
+                        guard(row),
                         row.getInt("crashes")),
                 row.getString("token"),
                 LogColumns.read(row));
+    }
+
+    private static GuardState guard(ResultSet row) throws SQLException {
+        return new GuardState(
+                row.getLong("guard_mark"),
+                row.getInt("guard_streak"),
+                row.getLong("suspended_millis"),
+                row.getBoolean("guard_released"),
+                new GuardState.Allowance(
+                        row.getLong("guard_balance"),
+                        row.getInt("guard_debt"),
+                        row.getInt("guard_spent"),
+                        row.getBoolean("guard_keys_fail")));
     }
 
     private long id(Partition partition) {

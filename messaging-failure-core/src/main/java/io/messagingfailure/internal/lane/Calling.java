@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +43,16 @@ final class Calling {
     private final Judge judge;
     private final Settler settler;
     private final BooleanSupplier stopping;
+    private final BiConsumer<Batch, Judgement> ifAbandoned;
     private final Set<String> explained = new HashSet<>();
 
-    Calling(Caller caller, Judge judge, Settler settler, BooleanSupplier stopping) {
+    Calling(
+            Caller caller,
+            Judge judge,
+            Settler settler,
+            BooleanSupplier stopping,
+            BiConsumer<Batch, Judgement> ifAbandoned) {
+        this.ifAbandoned = ifAbandoned;
         this.context = caller.context();
         this.caller = caller;
         this.judge = judge;
@@ -62,7 +70,10 @@ final class Calling {
                 call.repeated().add(message.row.envelope());
             }
         }
-        Outcome<Proposal> outcome = caller.call(call, thrown -> propose(batch, plan, thrown));
+        Outcome<Proposal> outcome = caller.call(
+                call,
+                thrown -> propose(batch, plan, thrown),
+                timeout -> ifAbandoned.accept(batch, judge.abandoned(batch, messages, timeout)));
         if (outcome instanceof Outcome.Submitted<Proposal> submitted) {
             apply(batch, submitted.proposal().judgement());
             settler.submitted(batch, requireNonNull(submitted.proposal().draft()), submitted.commit());
@@ -114,7 +125,7 @@ final class Calling {
     }
 
     /** The transaction is over by now, so probing the store takes no second connection. */
-    private Judgement.@Nullable Bypass apply(Batch batch, Judgement judgement) {
+    Judgement.@Nullable Bypass apply(Batch batch, Judgement judgement) {
         if (judgement instanceof Judgement.UnlessStoreIsDown doubt) {
             if (!context.store().isReachable()) {
                 throw new StoreException("The database cannot be reached", doubt.failure());

@@ -16,11 +16,19 @@ import io.messagingfailure.internal.port.MessageId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The step that turns records into items, and drops those whose id was handled before. */
-record Decoding(LaneContext context, Judge judge, OutageGuard guard, Watchdog watchdog, BooleanSupplier stopping) {
+record Decoding(
+        LaneContext context,
+        Judge judge,
+        OutageGuard guard,
+        Watchdog watchdog,
+        BooleanSupplier stopping,
+        BiConsumer<Batch, Judgement> ifAbandoned) {
 
     /**
      * Gives each message that may run an item that no call has touched, or a verdict. It stops early once enough have
@@ -33,16 +41,19 @@ record Decoding(LaneContext context, Judge judge, OutageGuard guard, Watchdog wa
         Plan.Streak streak = guard.streak();
         streak.interrupt();
         Judgement.Bypass bypass = null;
-        Watchdog.Watch watch = watchdog.watch();
+        AtomicInteger current = new AtomicInteger();
+        Watchdog.Watch watch = watchdog.watch(timeout -> ifAbandoned.accept(
+                batch, judge.undecoded(messages.get(current.get()), new Decoded.Undecodable(timeout, true))));
         for (int i = 0; i < messages.size() && bypass == null; i++) {
             Message message = messages.get(i);
-            if (!message.isUndecided() || message.isDecoded()) {
+            if (!message.isUndecided() || (message.isDecoded() && batch.isPrepared())) {
                 continue;
             }
+            current.lazySet(i);
             Decoded.Item ready = ahead == null ? null : ahead.item(i, message.row.envelope());
             Decoded decoded = ready != null ? ready : decode(message, watch);
             if (decoded instanceof Decoded.Item item) {
-                boolean lookUp = message.item() == null && item.messageId() != null;
+                boolean lookUp = (message.item() == null || !batch.isPrepared()) && item.messageId() != null;
                 batch.decoded(message, item);
                 if (lookUp && (ready == null || !requireNonNull(ahead).isNew(item))) {
                     decodeSuperseded(batch, message, watch);

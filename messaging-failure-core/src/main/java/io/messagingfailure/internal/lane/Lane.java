@@ -13,10 +13,10 @@ import io.messagingfailure.internal.failure.FailureRatioBreaker;
 import io.messagingfailure.internal.failure.OutageGuard;
 import io.messagingfailure.internal.failure.Quarantine;
 import io.messagingfailure.internal.failure.QuarantineGate;
+import io.messagingfailure.internal.intake.Chooser;
 import io.messagingfailure.internal.intake.Claims;
 import io.messagingfailure.internal.intake.InboxIndex;
 import io.messagingfailure.internal.intake.Intake;
-import io.messagingfailure.internal.intake.Probing;
 import io.messagingfailure.internal.intake.Scheduler;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.Failures;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Works through the partitions of one consumer. It never sleeps: whoever owns its thread calls {@link #step()} and
  * waits as long as that says, or until a record or a request arrives. Other threads may call {@link #status()},
- * {@link #watch()}, {@link #beginStop()} and {@link #interrupt()}.
+ * {@link #beginStop()} and {@link #giveUp()}, and use its {@link #vigil()}.
  */
 public final class Lane {
 
@@ -46,9 +46,6 @@ public final class Lane {
 
     /** A quiet partition passes the fence this often, so that a restored database is noticed without traffic. */
     private static final long FENCE_MILLIS = 30_000;
-
-    /** The store's statements are not interrupted, but one that takes this long is on a connection that has died. */
-    private static final long OWN_WORK_MILLIS = 300_000;
 
     private final LaneContext context;
     private final Claims claims = new Claims();
@@ -60,7 +57,8 @@ public final class Lane {
     private final Settler settler;
     private final Intake intake;
     private final Scheduler scheduler;
-    private final Probing probing;
+    private final Chooser chooser;
+    private final Vigil vigil;
     private final Ownership ownership;
     private final Pipeline pipeline;
     private final LaneBackoff backoff;
@@ -69,7 +67,6 @@ public final class Lane {
     private @Nullable Control control;
     private long revision;
     private long fenceAt;
-    private volatile long aliveAt;
     private volatile Status status = Status.RUNNING;
     private volatile boolean stopping;
     private volatile boolean stuck;
@@ -80,8 +77,7 @@ public final class Lane {
      */
     public Lane(LaneContext context, FailureRatioBreaker breaker, QuarantineGate gate) {
         this.context = context;
-        aliveAt = context.now();
-        guard = new OutageGuard(context);
+        guard = new OutageGuard(context, inbox);
         watchdog = new Watchdog(context, "a call");
         lookahead = new Lookahead(context);
         backoff = new LaneBackoff(context, breaker);
@@ -90,7 +86,8 @@ public final class Lane {
         settler = new Settler(context, claims, inbox, guard, quarantine, new Overtaking(context), writer, breaker);
         intake = new Intake(context, claims, inbox);
         scheduler = new Scheduler(intake, guard);
-        probing = new Probing(intake);
+        chooser = new Chooser(intake, guard, scheduler);
+        vigil = new Vigil(context, watchdog, lookahead);
         ownership = new Ownership(settler, scheduler, new Leftovers(context, writer));
         pipeline = new Pipeline(settler, gate, watchdog, lookahead, () -> stopping);
     }
@@ -100,18 +97,20 @@ public final class Lane {
      *
      * @return the milliseconds until there may be more, at most a second; 0 if there is more now
      * @throws StopException if the lane must stop; call {@link #close()} then
+     * @throws Watchdog.AbandonedError if another thread has taken over meanwhile
      */
     public long step() {
         long nextAt = 0;
-        aliveAt = context.now();
+        vigil.stepBegins();
         try {
+            watchdog.takeOver();
             ownership.release(context.source().revoked(), batch);
             nextAt = context.now() < backoff.storeUntil() ? backoff.storeUntil() : work();
         } catch (LostException lost) {
             context.info(lost.getMessage() + ", and claims " + lost.partitions + " again if it can");
             ownership.abandon(lost.partitions, batch);
             backoff.lost(lost);
-        } catch (StopException e) {
+        } catch (StopException | Watchdog.AbandonedError e) {
             throw e;
         } catch (StoreException e) {
             int messages = abandonAll();
@@ -135,15 +134,17 @@ public final class Lane {
         batch = batch == null || batch.open().isEmpty() ? null : batch;
         boolean paused = followControl();
         boolean waits = now < backoff.handlerUntil();
-        if (guard.tick(now, batch != null, paused || waits, inbox.hasHeads()) || now >= fenceAt) {
+        guard.tick(now, paused || waits, batch != null || inbox.hasHeads());
+        if (now >= fenceAt) {
             fenceAt = now + FENCE_MILLIS;
             settler.storePositions();
+            writer.fenced(now);
         }
         boolean moved = writer.step(now, false);
         if (paused || stopping) {
             return rest(now, moved, Long.MAX_VALUE);
         }
-        Batch current = batch != null || waits ? batch : choose(now);
+        Batch current = batch != null || waits ? batch : chooser.next(now);
         if (current != null && current.purpose == Batch.Purpose.PARK) {
             return park(current);
         } else if (current != null && !waits && now >= current.notBefore()) {
@@ -162,23 +163,7 @@ public final class Lane {
                 && settler.quarantine().caughtUp(now)) {
             settler.storePositions();
         }
-        return rest(now, moved, guard.isSuspended() ? probing.nextAt() : scheduler.nextAt());
-    }
-
-    private @Nullable Batch choose(long now) {
-        if (!guard.isSuspended()) {
-            probing.reset();
-            return scheduler.next(now);
-        } else if (guard.state().suspendedMillis()
-                >= context.settings().releaseAfter().toMillis()) {
-            release();
-        }
-        return probing.next(now);
-    }
-
-    private void release() {
-        probing.releaseNow();
-        guard.restartReleaseClock();
+        return rest(now, moved, chooser.nextAt(now));
     }
 
     private long park(Batch parked) {
@@ -188,7 +173,6 @@ public final class Lane {
 
     private long advance(Batch current) {
         batch = current;
-        guard.tick(context.now(), true, false, true);
         Judgement.Bypass bypass = pipeline.advance(current);
         if (bypass == null) {
             backoff.advanced(current.open().isEmpty());
@@ -234,9 +218,10 @@ public final class Lane {
         control = latest;
         if (latest.resumes() != before.resumes()) {
             backoff.tryAgainNow();
+            chooser.resume(context.now());
         }
-        if (latest.releases() != before.releases() && guard.isSuspended()) {
-            release();
+        if (latest.releases() != before.releases()) {
+            chooser.release();
         }
         if (latest.revision() != before.revision()) {
             // This is also how a claimer on another cluster asks for a sign of life.
@@ -260,40 +245,32 @@ public final class Lane {
         String reason = control != null && control.paused() ? "Paused by an operator" : backoff.reason(now);
         if (reason != null) {
             return new Status(HandlerState.PAUSED, reason);
-        } else if (guard.isSuspended() && !claims.positions().isEmpty()) {
-            return new Status(HandlerState.SUSPENDED, guard.reason());
         }
-        return intake.room() > 0
-                ? Status.RUNNING
-                : new Status(HandlerState.PAUSED, "The inbox is full (messaging.inbox.max-pending)");
+        String full = intake.room() > 0 ? null : "The inbox is full (messaging.inbox.max-pending)";
+        String held = claims.positions().isEmpty() ? null : guard.reason();
+        if (held != null) {
+            return new Status(HandlerState.SUSPENDED, full == null ? held : held + ". " + full);
+        }
+        return full == null ? Status.RUNNING : new Status(HandlerState.PAUSED, full);
     }
 
     public Status status() {
-        return status;
+        Status slow = vigil.slowCall();
+        return slow != null && status.equals(Status.RUNNING) ? slow : status;
     }
 
-    /** Interrupts a call whose time is up. Returns whether the lane is stuck, in such a call or in the store. */
-    public boolean watch() {
-        long now = context.now();
-        lookahead.check(now);
-        aliveAt = watchdog.isTiming() ? now : aliveAt;
-        stuck = watchdog.check(now)
-                || stuck
-                || now - aliveAt
-                        >= Math.max(
-                                OWN_WORK_MILLIS, context.settings().timeout().toMillis());
-        return stuck;
+    public Vigil vigil() {
+        return vigil;
+    }
+
+    /** Its thread is stuck. If that ever returns, the lane leaves everything as a crash would. */
+    public void giveUp() {
+        stuck = true;
     }
 
     /** From now on no call starts, and a call that fails blames nobody. */
     public void beginStop() {
         stopping = true;
-    }
-
-    /** Interrupts the call in progress, if there is one, and aborts its transaction. */
-    public void interrupt() {
-        lookahead.check(Long.MAX_VALUE);
-        watchdog.check(Long.MAX_VALUE);
     }
 
     /** Stores the dead letters that are on their way and releases the partitions, unless the lane was given up. */

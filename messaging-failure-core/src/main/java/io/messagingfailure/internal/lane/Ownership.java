@@ -55,8 +55,9 @@ final class Ownership {
             settler.guard().adopt(position.guard(), first, inbox.hasRows(partition), laneHadRows);
             first = false;
             scheduler.lookForReplays(partition);
-            if (settler.quarantine().claimed(position, now)) {
-                context.warn("runs the next messages of " + partition + " singly, because its last "
+            settler.quarantine().claimed(position, now);
+            if (position.crashes() > 1) {
+                context.warn("looks for a message of " + partition + " that kills the process, because its last "
                         + position.crashes() + " owners ended abruptly");
             }
         }

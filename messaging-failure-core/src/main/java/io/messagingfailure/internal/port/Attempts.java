@@ -6,8 +6,8 @@ package io.messagingfailure.internal.port;
  * @param failures the failed attempts, as a dead letter reports them
  * @param retries the scheduled retries spent, transient ones aside
  * @param transientRetries the scheduled retries spent under the transient rule
- * @param transientMillis the sum of their delays
- * @param strikes the weight of the calls that started with it and never returned
+ * @param transientMillis the sum of those of their delays during which another message succeeded
+ * @param strikes how many calls in a row started with it and never returned
  * @param failed whether it has failed, even if the outage guard excused that
  * @param alone whether it must run in a call of its own
  * @param counted whether it has had its turn in the outage guard's streak
@@ -20,31 +20,57 @@ public record Attempts(
         int strikes,
         boolean failed,
         boolean alone,
-        boolean counted) {
+        boolean counted,
+        Standing standing) {
 
-    public static final Attempts NONE = new Attempts(0, 0, 0, 0, 0, false, false, false);
+    public static final Attempts NONE = new Attempts(0, 0, 0, 0, 0, false, false, false, Standing.NONE);
 
-    /** After a failure that the outage guard put down to an outage. */
-    public Attempts excused(boolean failedAlone) {
-        return new Attempts(
-                failures, retries, transientRetries, transientMillis, 0, true, alone || failedAlone, counted);
+    /** What the outage guard makes of a message's last failure. The names are stored. */
+    public enum Standing {
+        /** It has not failed, or the guard has no say in it. */
+        NONE,
+        /** Nobody knows whether the failure is the message's own. */
+        DOUBTED,
+        /** As doubted, and out of retries: it waits for evidence that the handler works. */
+        HELD,
+        /** It failed transiently, and its wait is short or was asked for by the other side. */
+        TRANSIENT,
+        /** It failed transiently, and may be tried before its long wait is over. */
+        PROBED;
+
+        /** Whether it becomes a dead letter only on evidence. */
+        public boolean isDoubted() {
+            return this == DOUBTED || this == HELD;
+        }
     }
 
-    /** After a failure that counts, and whose retry waits for {@code delayMillis}. */
-    public Attempts spent(
-            int newFailures, boolean underTransientRule, long delayMillis, boolean failedAlone, boolean joinedStreak) {
+    /** After a failure that spends no retry. */
+    public Attempts afterFailure(int newFailures, boolean failedAlone, boolean joinedStreak, Standing newStanding) {
         return new Attempts(
                 failures + newFailures,
-                retries + (underTransientRule ? 0 : 1),
-                transientRetries + (underTransientRule ? 1 : 0),
-                transientMillis + (underTransientRule ? delayMillis : 0),
+                retries,
+                transientRetries,
+                transientMillis,
                 0,
                 true,
                 alone || failedAlone,
-                counted || joinedStreak);
+                counted || joinedStreak,
+                newStanding);
+    }
+
+    public Attempts withRetry() {
+        return new Attempts(
+                failures, retries + 1, transientRetries, transientMillis, strikes, failed, alone, counted, standing);
+    }
+
+    /** @param waitedMillis the new {@link #transientMillis} */
+    public Attempts withTransientRetry(long waitedMillis) {
+        return new Attempts(
+                failures, retries, transientRetries + 1, waitedMillis, strikes, failed, alone, counted, standing);
     }
 
     public Attempts withStrikes(int newStrikes) {
-        return new Attempts(failures, retries, transientRetries, transientMillis, newStrikes, failed, alone, counted);
+        return new Attempts(
+                failures, retries, transientRetries, transientMillis, newStrikes, failed, alone, counted, standing);
     }
 }

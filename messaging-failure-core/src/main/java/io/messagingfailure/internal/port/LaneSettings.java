@@ -23,6 +23,7 @@ public record LaneSettings(
         OnBypass onBypass,
         Backoff bypassBackoff,
         int guardThreshold,
+        double failureRatio,
         Duration releaseAfter,
         boolean holdKey,
         boolean replayOvertaken,

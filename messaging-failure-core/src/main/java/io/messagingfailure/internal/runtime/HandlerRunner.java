@@ -31,6 +31,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 public final class HandlerRunner {
 
     private static final Log log = LogFactory.getLog(HandlerRunner.class);
+    private static final int MAX_ABANDONED = 50;
     private static final long WATCH_MILLIS = 100;
     private static final long CONTROL_MILLIS = 1_000;
     private static final Duration INTERRUPT_GRACE = ofSeconds(2);
@@ -42,6 +43,7 @@ public final class HandlerRunner {
     private final BiConsumer<Status, Status> onChange;
     private final Runnable stopApplication;
     private final Object controlLock = new Object();
+    private final List<Thread> abandoned = new ArrayList<>();
 
     private volatile List<LaneThread> lanes = List.of();
     private volatile @Nullable Control control;
@@ -155,7 +157,9 @@ public final class HandlerRunner {
                 if (control != null) {
                     startLanes();
                 }
-            } else if (stuck != null ? !stuck.isAlive() : resumes() != resumesAtStop) {
+            } else if (stuck != null
+                    ? !stuck.isAlive() || abandoned.removeIf(thread -> !thread.isAlive())
+                    : resumes() != resumesAtStop) {
                 stuck = null;
                 resumesAtStop = resumes();
                 startLanes();
@@ -177,12 +181,17 @@ public final class HandlerRunner {
                 }
                 return;
             }
-            if (lane.lane().watch()) {
+            if (lane.lane().vigil().check()
+                    && !replaceThread(lane)
+                    && lane.lane().vigil().check()) {
                 stuck = lane;
                 halt(
                         new Status(
                                 HandlerState.STUCK,
-                                "A call ran past messaging.batch.timeout and ignores the interrupt, or the database does not answer"),
+                                abandoned.size() < MAX_ABANDONED
+                                        ? "The database does not answer"
+                                        : MAX_ABANDONED
+                                                + " calls ran past messaging.batch.timeout, ignore the interrupt and have not returned"),
                         lane.frames());
                 return;
             }
@@ -190,6 +199,18 @@ public final class HandlerRunner {
             worst = own.state().compareTo(worst.state()) > 0 ? own : worst;
         }
         change(worst);
+    }
+
+    private boolean replaceThread(LaneThread lane) {
+        abandoned.removeIf(thread -> !thread.isAlive());
+        Thread left = abandoned.size() < MAX_ABANDONED ? lane.replaceThread() : null;
+        if (left != null) {
+            abandoned.add(left);
+            log.error(subject() + " abandons a thread that ignores its interrupt, which is " + abandoned.size()
+                    + " of at most " + MAX_ABANDONED + ". Nothing that it writes in its transaction can commit"
+                    + Failures.lines(left.getStackTrace()));
+        }
+        return left != null;
     }
 
     private void halt(Status why, String detail) {
@@ -239,15 +260,15 @@ public final class HandlerRunner {
                     .ifPresent(lane -> lane.join(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(WATCH_MILLIS)));
             // Each leaves as soon as it can, so that its partitions do not wait for another lane's call.
             for (LaneThread lane : List.copyOf(running)) {
-                boolean isStuck =
-                        lane.equals(stuck) || (lane.isAlive() && lane.lane().watch());
+                boolean isStuck = lane.equals(stuck)
+                        || (lane.isAlive() && lane.lane().vigil().check());
                 if (isStuck || !lane.isAlive() || lane.isCurrent()) {
                     lane.leaveGroup(isStuck);
                     running.remove(lane);
                 }
             }
         } while (!running.isEmpty() && mayWait());
-        running.forEach(lane -> lane.lane().interrupt());
+        running.forEach(lane -> lane.lane().vigil().interrupt());
         long interruptsEnd = System.nanoTime() + INTERRUPT_GRACE.toNanos();
         running.forEach(lane -> lane.join(interruptsEnd));
         running.forEach(lane -> lane.leaveGroup(false));

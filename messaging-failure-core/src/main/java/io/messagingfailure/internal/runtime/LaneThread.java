@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.runtime;
 
+import io.messagingfailure.internal.call.Watchdog;
 import io.messagingfailure.internal.lane.Lane;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.StopException;
@@ -15,16 +16,36 @@ final class LaneThread {
     private static final Log log = LogFactory.getLog(HandlerRunner.class);
 
     private final LaneFactory.Parts parts;
-    private final Thread thread;
+    private final String name;
+    private volatile Thread thread;
     private final Semaphore wakeUps = new Semaphore(0);
     private volatile boolean running = true;
     private volatile @Nullable StopException stop;
 
     LaneThread(String name, LaneFactory.Parts parts) {
         this.parts = parts;
-        this.thread = new Thread(this::run, name);
+        this.name = name;
+        this.thread = newThread();
+    }
+
+    private Thread newThread() {
+        Thread made = new Thread(this::run, name);
         // A handler that is stuck must not keep the process from ending.
-        thread.setDaemon(true);
+        made.setDaemon(true);
+        return made;
+    }
+
+    /** Goes on with a new thread if this one ignores its interrupt, and returns the one that it leaves behind. */
+    @Nullable
+    Thread replaceThread() {
+        Thread old = thread;
+        if (!parts.lane().vigil().abandonThread()) {
+            return null;
+        }
+        old.setName(name + "-abandoned");
+        thread = newThread();
+        thread.start();
+        return old;
     }
 
     void start() {
@@ -79,6 +100,9 @@ final class LaneThread {
     }
 
     void leaveGroup(boolean stuck) {
+        if (stuck) {
+            parts.lane().giveUp();
+        }
         parts.feed().stop(stuck);
     }
 
@@ -92,10 +116,14 @@ final class LaneThread {
             }
         } catch (StopException e) {
             stop = e;
+        } catch (Watchdog.AbandonedError e) {
+            return;
         } catch (RuntimeException | Error e) {
             stop = new StopException("The lane failed with " + Failures.summary(e), false);
-        } finally {
+        }
+        try {
             parts.lane().close();
+        } finally {
             parts.cleanUp().run();
         }
     }

@@ -87,7 +87,9 @@ public final class StoredHandlers implements Handlers {
                 info,
                 status,
                 stored.pause(),
-                status.state() == HandlerState.SUSPENDED || (threshold > 0 && stored.streak() >= threshold),
+                status.state() == HandlerState.SUSPENDED
+                        || stored.held()
+                        || (threshold > 0 && stored.streak() >= threshold),
                 entry.deadLetters(),
                 entry.inbox(),
                 ranges.map(known -> entry.inbox() + unread(known, stored.offsets()))

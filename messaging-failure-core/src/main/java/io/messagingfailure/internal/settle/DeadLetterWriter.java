@@ -68,6 +68,7 @@ public final class DeadLetterWriter {
     private final Set<RowId> held = new HashSet<>();
     private final Map<Partition, Long> sweepsDue = new TreeMap<>();
     private final Map<Partition, Long> sweptUpTo = new TreeMap<>();
+    private final Set<Partition> movedUnfenced = new HashSet<>();
     private long bytes;
     private long untriedDueAt;
     private long restUntil;
@@ -96,7 +97,14 @@ public final class DeadLetterWriter {
         sweepsDue.merge(partition, time, Math::min);
     }
 
+    /** The lane has passed its fence. A move does not raise that, so a restored backup may have undone one unnoticed. */
+    public void fenced(long now) {
+        movedUnfenced.forEach(partition -> sweepsDue.putIfAbsent(partition, now));
+        movedUnfenced.clear();
+    }
+
     public void forget(Partition partition) {
+        movedUnfenced.remove(partition);
         for (Collection<Move> moves : List.of(untried, retrying)) {
             moves.stream().filter(move -> move.id.partition().equals(partition)).forEach(this::drop);
             moves.removeIf(move -> move.id.partition().equals(partition));
@@ -179,32 +187,36 @@ public final class DeadLetterWriter {
     }
 
     private void move(List<Move> moves) {
-        List<DeadLetter> stored;
+        List<InboxRow> rows = moves.stream().flatMap(move -> move.rows.stream()).toList();
         long start = context.now();
-        Watchdog.Watch watch = watchdog.watch();
+        Watchdog.Watch watch = watchdog.watch(timeout ->
+                failed(moves, start, "A DeadLetterInterceptor or the database ran past messaging.batch.timeout."));
+        List<DeadLetter> stored;
         try {
-            stored = context.store()
-                    .moveToDeadLetters(
-                            moves.stream().flatMap(move -> move.rows.stream()).toList(),
-                            context.interceptor(),
-                            settings.holdKey());
+            stored = context.store().moveToDeadLetters(rows, context.interceptor(), settings.holdKey());
         } catch (StoreException e) {
-            restUntil = context.now() + REST_FACTOR * (context.now() - start);
-            moves.forEach(move -> failed(move, e, moves.size() == 1));
+            watch.stop(null);
+            failed(moves, start, String.valueOf(e.getMessage()));
             return;
         } catch (RuntimeException | Error e) {
+            watch.stop(null);
             // The lane starts afresh, and finds the rows again.
             moves.forEach(this::drop);
             throw e;
-        } finally {
-            watch.stop(null);
         }
+        watch.stop(null);
         moves.forEach(this::drop);
+        moves.forEach(move -> movedUnfenced.add(move.id.partition()));
         report(stored);
     }
 
+    private void failed(List<Move> moves, long start, String why) {
+        restUntil = context.now() + REST_FACTOR * (context.now() - start);
+        moves.forEach(move -> failed(move, why, moves.size() == 1));
+    }
+
     /** Each retry is of one move, so that one that cannot succeed stops no other. */
-    private void failed(Move move, StoreException cause, boolean alone) {
+    private void failed(Move move, String why, boolean alone) {
         List<Duration> delays = settings.writeRetryDelays();
         if (move.failures < delays.size() || !alone) {
             move.dueAt = context.now()
@@ -220,7 +232,7 @@ public final class DeadLetterWriter {
             context.error("cannot store the dead letter of topic " + origin.topic() + ", partition "
                     + origin.partition() + ", offset " + origin.offset()
                     + ". It stays in the inbox and is tried again in "
-                    + LaneContext.text(settings.redeliveryDelay()) + ". " + cause.getMessage());
+                    + LaneContext.text(settings.redeliveryDelay()) + ". " + why);
         }
         context.listener().counted(LaneListener.Count.REQUEUED, move.rows.size());
     }

@@ -7,6 +7,7 @@ import io.messagingfailure.internal.batch.Verdict;
 import io.messagingfailure.internal.failure.FailureRatioBreaker;
 import io.messagingfailure.internal.failure.OutageGuard;
 import io.messagingfailure.internal.failure.Quarantine;
+import io.messagingfailure.internal.failure.Review;
 import io.messagingfailure.internal.intake.Claims;
 import io.messagingfailure.internal.intake.InboxIndex;
 import io.messagingfailure.internal.port.Attempts;
@@ -42,13 +43,13 @@ public record Settler(
         FailureRatioBreaker breaker) {
 
     /** A settlement, with what the lane must remember if it commits. */
-    public record Draft(Cut cut, OutageGuard.Ruling ruling, SettlementBuilder builder, Settlement settlement) {}
+    public record Draft(Cut cut, Review review, SettlementBuilder builder, Settlement settlement) {}
 
     /** Works out the settlement of a cut. Nothing changes until {@link #submitted}. */
     public Draft draft(Batch batch, Cut cut) {
-        OutageGuard.Ruling ruling = guard.review(cut.settled(), batch.purpose);
+        Review review = guard.review(cut.settled(), batch.purpose);
         SettlementBuilder builder = new SettlementBuilder(context, inbox, overtaking);
-        ruling.verdicts().forEach(on -> builder.add(on.message(), on.verdict()));
+        review.verdicts().forEach(on -> builder.add(on.message(), on.verdict()));
         // What has been superseded must never run after a later message of its key, not even after a crash.
         Predicate<Message> regrouped = message -> message.isRegrouped() && !message.isFresh();
         cut.rest().stream().filter(regrouped).forEach(message -> builder.keep(message, message.row.attempts()));
@@ -58,7 +59,7 @@ public record Settler(
                     .forEach(message -> builder.keep(message, message.row.attempts()));
         }
         return new Draft(
-                cut, ruling, builder, builder.build(cut.messageIds(), positions(builder, ruling.state(), false)));
+                cut, review, builder, builder.build(cut.messageIds(), positions(builder, review.state(), false)));
     }
 
     /** Settles a cut in a transaction of its own. */
@@ -70,9 +71,9 @@ public record Settler(
     public void keep(Batch batch, List<Message> messages, Function<Message, Attempts> attempts) {
         SettlementBuilder builder = new SettlementBuilder(context, inbox, overtaking);
         messages.forEach(message -> builder.keep(message, attempts.apply(message)));
-        OutageGuard.Ruling ruling = guard.review(List.of(), batch.purpose);
-        Settlement settlement = builder.build(Set.of(), positions(builder, ruling.state(), messages.isEmpty()));
-        commit(batch, new Draft(Cut.nothingOf(batch), ruling, builder, settlement));
+        Review review = guard.review(List.of(), batch.purpose);
+        Settlement settlement = builder.build(Set.of(), positions(builder, review.state(), messages.isEmpty()));
+        commit(batch, new Draft(Cut.nothingOf(batch), review, builder, settlement));
     }
 
     /** Stores every position with no message involved, which also shows whether the lane still owns them. */
@@ -123,12 +124,12 @@ public record Settler(
         List<Change> changes = draft.builder().changes;
         changes.forEach(this::index);
         draft.builder().failedKeys.committed();
-        guard.committed(draft.ruling());
-        draft.ruling().verdicts().forEach(quarantine::settled);
+        guard.committed(draft.review());
+        draft.review().verdicts().forEach(quarantine::settled);
         batch.settled(
                 draft.cut(),
                 changes.stream().filter(Change::staysOpen).map(Change::message).toList());
-        report(draft.ruling().verdicts());
+        report(draft.review().verdicts());
     }
 
     private void index(Change change) {

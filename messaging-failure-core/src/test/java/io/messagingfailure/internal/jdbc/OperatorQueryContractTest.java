@@ -159,9 +159,9 @@ class OperatorQueryContractTest extends OperatorContract {
 
         handlers.release(IMPORTER, "ann");
 
-        assertThat(stored().guard().suspendedMillis()).isEqualTo(1L << 60);
+        assertThat(stored().guard().heldMillis()).isEqualTo(1L << 60);
         assertThat(stored().version()).isEqualTo(version);
-        assertThat(positions.read(healthy).position().guard().suspendedMillis()).isZero();
+        assertThat(positions.read(healthy).position().guard().heldMillis()).isZero();
     }
 
     @Test

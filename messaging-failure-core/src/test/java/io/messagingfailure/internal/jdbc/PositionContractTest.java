@@ -28,7 +28,8 @@ class PositionContractTest extends PortContract {
         assertThat(positions.createIfAbsent(first)).isEqualTo(first);
         assertThat(positions.createIfAbsent(firstRow(partition))).isEqualTo(first);
 
-        Position claimed = new Position(partition, "me", 1, 2, 3, new GuardState(4, 5, 6), 7);
+        Position claimed = new Position(
+                partition, "me", 1, 2, 3, new GuardState(4, 5, 6, true, new GuardState.Allowance(-8, 9, 10, false)), 7);
         LogHistory logs = first.logs()
                 .claimedOn(new LogId("a/b c\n", null), 4)
                 .claimedOn(new LogId("b", "new-id"), 5)
@@ -38,7 +39,14 @@ class PositionContractTest extends PortContract {
         assertThat(positions.claim(claimed, LogHistory.UNKNOWN)).isFalse();
         assertThat(positions.read(partition)).isEqualTo(new Positions.Row(claimed, "first", logs));
 
-        Position settled = new Position(partition, "me", 2, 12, 13, new GuardState(14, 15, 16), 17);
+        Position settled = new Position(
+                partition,
+                "me",
+                2,
+                12,
+                13,
+                new GuardState(14, 15, 16, false, new GuardState.Allowance(18, 19, 20, true)),
+                17);
         settle(new Changes(settled));
         positions.doubt(partition, logs.current());
         assertThat(positions.read(partition))

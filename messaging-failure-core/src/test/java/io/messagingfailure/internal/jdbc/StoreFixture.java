@@ -117,7 +117,7 @@ abstract class StoreFixture {
     }
 
     static InboxRow failed(InboxRow row, long winnerSeq, Failure failure) {
-        Attempts attempts = new Attempts(4, 3, 2, 1L << 40, 1, true, false, true);
+        Attempts attempts = new Attempts(4, 3, 2, 1L << 40, 1, true, false, true, Attempts.Standing.HELD);
         return new InboxRow(
                 row.envelope(),
                 row.seq(),

@@ -141,8 +141,12 @@ class OutageGuardTest {
     }
 
     @Test
-    void eachOfFifteenPoisonsAnHourApartIsDeadLetteredAfterItsRetries() {
+    void eachOfFifteenPoisonsAnHourApartIsDeadLetteredAfterItsRetriesIfOthersSucceed() {
         for (int i = 1; i <= 15; i++) {
+            for (int healthy = 0; healthy < 4; healthy++) {
+                world.send("key" + i, Kind.HEALTHY);
+            }
+            world.runFor(ofSeconds(1));
             Sent poison = world.send("key" + i, Kind.OPAQUE);
             world.runFor(ofSeconds(20));
             assertThat(world.deadLetters()).hasSize(i - 1);
@@ -157,7 +161,8 @@ class OutageGuardTest {
 
     @ParameterizedTest
     @CsvSource({"OPAQUE,200,false", "OPAQUE,20000,false", "UNDECODABLE,5000,false", "UNDECODABLE,5000,true"})
-    void aThousandPoisonsInARowNeedNoOperator(Kind kind, int healthy, boolean ownDeserializer) {
+    void aThousandPoisonsInARowLetHealthyMessagesPassAndGoAsThoseEarnIt(
+            Kind kind, int healthy, boolean ownDeserializer) {
         world.ownDeserializer = ownDeserializer;
         world.send(1_000, kind);
         world.send(healthy, Kind.HEALTHY);
@@ -165,7 +170,16 @@ class OutageGuardTest {
         assertThat(world.runUntil(() -> !world.applied().isEmpty(), ofMinutes(1)))
                 .isTrue();
 
-        world.settle(ofMinutes(15));
+        world.runFor(ofMinutes(5));
+        assertThat(world.deadLetters()).hasSizeLessThanOrEqualTo(9 * lanes + healthy / 4);
+        if (healthy < 20_000) {
+            world.release();
+            for (int i = 0; i < 5; i++) {
+                world.runFor(ofMinutes(1));
+                world.release();
+            }
+        }
+        world.settle(ofMinutes(5));
         assertThat(world.deadLetters()).hasSize(1_000);
         assertThat(world.applied()).hasSize(healthy);
         Promise.assertAllKept(world);

@@ -9,9 +9,11 @@ import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Promise;
 import io.messagingfailure.simulation.Sent;
 import io.messagingfailure.simulation.World;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class QuarantineTest extends EngineTest {
 
@@ -60,20 +62,6 @@ class QuarantineTest extends EngineTest {
     }
 
     @Test
-    void batchesReturnOnceTheLaneHasGotSomewhere() {
-        for (int i = 0; i < 2; i++) {
-            world().runFor(ofSeconds(5));
-            world().nodes.get(0).kill();
-        }
-        send(3_000, Kind.HEALTHY);
-
-        settle();
-
-        assertThat(callSizes().subList(0, 1_000)).containsOnly(1);
-        assertThat(callSizes().subList(1_000, world().calls.size())).containsOnly(500);
-    }
-
-    @Test
     void cleanRestartsAndCrashesFarApartLeaveBatchesWhole() {
         for (int i = 0; i < 3; i++) {
             world().runFor(ofMinutes(2));
@@ -87,5 +75,52 @@ class QuarantineTest extends EngineTest {
         settle();
 
         assertThat(callSizes()).containsExactly(10);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100, 300, 1_000})
+    void killsFromOutsideCostAFewCalls(int millisApart) {
+        setup.partitions = 4;
+        setup.callMillis = 50;
+        world().send(100_000, Kind.HEALTHY);
+        long[] killAt = {0};
+        world().script = (batch, write) -> {
+            killAt[0] = killAt[0] == 0 ? world().clock.millis() + millisApart : killAt[0];
+            if (world().starts <= 8 && world().clock.millis() >= killAt[0]) {
+                killAt[0] = 0;
+                throw world().nodes.get(0).kill();
+            }
+            batch.forEach(write);
+        };
+
+        settle();
+
+        assertThat(world().starts).isEqualTo(9);
+        assertThat(world().calls).hasSizeLessThanOrEqualTo(100_000 / 500 + 8 * 10);
+    }
+
+    @Test
+    void whatWasNotInFlightAtACrashRunsInWholeBatches() {
+        for (int i = 0; i < 2; i++) {
+            world().runFor(ofSeconds(5));
+            world().nodes.get(0).kill();
+        }
+        send(3_000, Kind.HEALTHY);
+        settle();
+
+        assertThat(callSizes()).containsOnly(500);
+        assertThat(world().rowsWritten).isEqualTo(1_000);
+    }
+
+    @Test
+    void aMessageIsBlamedAfterFiveCallsInARowThatNeverReturnedInEverSmallerGroups() {
+        Sent killer = sendOne(Kind.KILLER);
+        send(499, Kind.HEALTHY);
+        settle();
+
+        assertThat(world().calls)
+                .filteredOn(call -> call.contains(killer))
+                .extracting(List::size)
+                .containsExactly(500, 500, 63, 8, 1, 1);
     }
 }

@@ -14,6 +14,7 @@ import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.client.RestClientResponseException;
@@ -111,8 +112,15 @@ class RetryDelayTest extends EngineTest {
     @Test
     void theTransientRuleCountsTheDelaysThatWereReallyWaitedThroughARestart() {
         setup.retries = new RetryDefaults(3, new Backoff(ofSeconds(1), 1, ofMinutes(5)), ofMinutes(10));
-        alwaysThrow(reply(429, "60"));
         Sent sent = sendOne(Kind.HEALTHY);
+        world().script = (batch, write) -> {
+            if (batch.get(0).sent.equals(sent)) {
+                calledAt.add(world().clock.millis());
+                throw reply(429, "60");
+            }
+            batch.forEach(write);
+        };
+        IntStream.range(0, 70).forEach(i -> world().after(ofSeconds(5 + 10L * i), () -> sendOne(Kind.HEALTHY)));
 
         world().runFor(ofMinutes(5));
         world().nodes.get(0).stop();

@@ -23,6 +23,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -158,14 +159,45 @@ class WaitingTest extends EngineTest {
     }
 
     @Test
-    void theTransientRuleGivesUpAfterItsHour() {
-        world().outage = Outage.REFUSED;
+    void theTransientRuleGivesUpAfterAnHourInWhichOthersSucceed() {
         Sent sent = sendOne(Kind.HEALTHY);
-
-        world().runFor(ofMinutes(60));
-        assertThat(world().deadLetters()).isEmpty();
-        world().runFor(ofMinutes(6));
+        world().outage = Outage.REFUSED;
+        world().outageHits = sent::equals;
+        world().runFor(ofHours(2));
+        for (int minute = 1; minute <= 66; minute++) {
+            sendOne(Kind.HEALTHY);
+            world().runFor(ofMinutes(1));
+            assertThat(minute > 54 || world().deadLetters().isEmpty()).isTrue();
+        }
         assertThat(world().deadLetters()).containsExactly(sent);
+    }
+
+    @Test
+    void anUnclassifiedOutageCostsTheThresholdOnceAfterAnHourEvenWithRestarts() {
+        world().outage = Outage.UNCLASSIFIED;
+        send(100, Kind.HEALTHY);
+        Stream.of(30, 90)
+                .forEach(minute -> world().after(
+                                ofMinutes(minute), () -> world().nodes.get(0).kill()));
+
+        world().runFor(ofMinutes(59));
+        assertThat(world().deadLetters()).isEmpty();
+        world().runFor(ofMinutes(2));
+        assertThat(world().deadLetters()).hasSize(10);
+        world().runFor(ofHours(5));
+        assertThat(world().deadLetters()).hasSize(10);
+    }
+
+    @Test
+    void eachReleaseOfASuspendedLaneFreesTheThreshold() {
+        world().outage = Outage.UNCLASSIFIED;
+        send(100, Kind.HEALTHY);
+        for (int releases = 1; releases <= 3; releases++) {
+            world().runFor(ofMinutes(1));
+            world().release();
+            world().runFor(ofSeconds(2));
+            assertThat(world().deadLetters()).hasSize(10 * releases);
+        }
     }
 
     @Test
@@ -178,20 +210,6 @@ class WaitingTest extends EngineTest {
 
         settle();
         assertThat(world().applied()).hasSize(100);
-    }
-
-    @Test
-    void anUnclassifiedOutageCostsTheThresholdPerHourEvenWithRestarts() {
-        world().outage = Outage.UNCLASSIFIED;
-        send(100, Kind.HEALTHY);
-        world().after(ofMinutes(30), () -> world().nodes.get(0).kill());
-
-        world().runFor(ofMinutes(59));
-        assertThat(world().deadLetters()).isEmpty();
-        world().runFor(ofMinutes(59));
-        assertThat(world().deadLetters()).hasSize(10);
-        world().runFor(ofMinutes(5));
-        assertThat(world().deadLetters()).hasSize(20);
     }
 
     @ParameterizedTest
@@ -207,20 +225,6 @@ class WaitingTest extends EngineTest {
 
         assertThat(status().state()).isEqualTo(HandlerState.SUSPENDED);
         assertThat(world().deadLetters()).hasSizeLessThanOrEqualTo(10);
-    }
-
-    @Test
-    void aReleaseFreesPoisonAtTheHeadOfEveryKey() {
-        for (Kind kind : List.of(Kind.OPAQUE, Kind.HEALTHY)) {
-            IntStream.range(0, 12).forEach(key -> send("key" + key, kind));
-        }
-        world().runFor(ofMinutes(10));
-        assertThat(status().state()).isEqualTo(HandlerState.SUSPENDED);
-
-        world().control(now -> new Control(false, now.resumes(), now.releases() + 1, now.revision()));
-
-        settle();
-        assertThat(world().applied()).hasSize(12);
     }
 
     @Test

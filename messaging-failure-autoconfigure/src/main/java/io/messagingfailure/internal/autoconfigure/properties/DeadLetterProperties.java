@@ -218,13 +218,16 @@ public class DeadLetterProperties {
     /** Suspends a handler when everything fails and nobody has classified the failure. */
     public static class OutageGuard {
 
-        /** Whether to suspend a handler when messages fail in a row. */
+        /** Whether an unclassified failure becomes a dead letter only on evidence that the handler works. */
         private boolean enabled = true;
 
-        /** Messages that must fail in a row to suspend a lane. */
-        private int threshold = 10;
+        /** Messages that must fail in a row to suspend a lane. One fewer may become dead letters with no success. */
+ private int threshold = 10;
 
-        /** Time spent suspended after which up to threshold messages that still fail are dead-lettered. */
+ /** Share of unclassified failures, above 0 and below 1, beyond which they are taken for a partial outage and not for poison. */
+ private double failureRatio = 0.2;
+
+        /** Time for which the guard holds messages before it dead-letters up to threshold that still fail. It does so again only after a success. */
         private Duration releaseAfter = Duration.ofHours(1);
 
         public boolean isEnabled() {
@@ -243,7 +246,11 @@ public class DeadLetterProperties {
             this.threshold = threshold;
         }
 
-        public Duration getReleaseAfter() {
+        public double getFailureRatio() { return failureRatio; }
+
+ public void setFailureRatio(double failureRatio) { this.failureRatio = failureRatio; }
+
+ public Duration getReleaseAfter() {
             return releaseAfter;
         }
 

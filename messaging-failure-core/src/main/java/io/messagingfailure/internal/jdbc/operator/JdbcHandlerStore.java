@@ -7,6 +7,7 @@ import io.messagingfailure.engine.control.KeyWait;
 import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.engine.control.WaitingMessage;
 import io.messagingfailure.internal.jdbc.Tables;
+import io.messagingfailure.internal.port.GuardState;
 import io.messagingfailure.internal.port.KeyHash;
 import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.runtime.HandlerRunners;
@@ -31,9 +32,6 @@ public final class JdbcHandlerStore implements HandlerStore {
                 failed_at, exception_type, exception_message, root_cause_type, frame, stack_trace
             from {inbox}
             """;
-
-    /** Longer than any {@code release-after}, with room for a lane to add to it. */
-    private static final long OVERDUE_MILLIS = 1L << 60;
 
     private record Head(WaitingMessage message, RowState state, long deadLetterId, long winnerSeq) {}
 
@@ -64,6 +62,9 @@ public final class JdbcHandlerStore implements HandlerStore {
             return new Stored(
                     pause(tables, handler),
                     positions.stream().mapToInt(PositionRow::streak).max().orElse(0),
+                    positions.stream()
+                            .anyMatch(row -> row.heldMillis() >= GuardState.REPORTED_MILLIS
+                                    && row.heldMillis() < GuardState.RELEASE_ASKED),
                     positions.stream().collect(Collectors.toMap(PositionRow::partition, PositionRow::offset)),
                     oldest(tables, positions));
         });
@@ -175,10 +176,10 @@ public final class JdbcHandlerStore implements HandlerStore {
     private static int makeReleaseOverdue(Tables tables, HandlerInfo handler) {
         int marked = 0;
         for (PositionRow position : PositionRow.of(tables, handler)) {
-            if (position.streak() > 0) {
+            if (position.streak() > 0 || position.heldMillis() > 0) {
                 marked += tables.inTransaction(() -> tables.update(
-                        "update {position} set suspended_millis = ? where partition_id = ? and guard_streak > 0",
-                        OVERDUE_MILLIS,
+                        "update {position} set suspended_millis = ? where partition_id = ? and (guard_streak > 0 or suspended_millis > 0)",
+                        GuardState.RELEASE_ASKED,
                         position.id()));
             }
         }

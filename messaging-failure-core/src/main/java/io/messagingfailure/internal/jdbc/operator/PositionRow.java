@@ -6,7 +6,7 @@ import io.messagingfailure.internal.port.Partition;
 import java.util.List;
 
 /** A partition that a consumer group has claimed at some time. */
-record PositionRow(long id, String group, Partition partition, long offset, int streak) {
+record PositionRow(long id, String group, Partition partition, long offset, int streak, long heldMillis) {
 
     static List<PositionRow> all(Tables tables) {
         return select(tables, "");
@@ -21,13 +21,15 @@ record PositionRow(long id, String group, Partition partition, long offset, int 
 
     private static List<PositionRow> select(Tables tables, String rest, Object... arguments) {
         return tables.query(
-                "select partition_id, group_id, topic, partition_no, next_offset, guard_streak from {position} " + rest,
+                "select partition_id, group_id, topic, partition_no, next_offset, guard_streak, suspended_millis from {position} "
+                        + rest,
                 row -> new PositionRow(
                         row.getLong(1),
                         row.getString(2),
                         new Partition(row.getString(3), row.getInt(4)),
                         row.getLong(5),
-                        row.getInt(6)),
+                        row.getInt(6),
+                        row.getLong(7)),
                 arguments);
     }
 }

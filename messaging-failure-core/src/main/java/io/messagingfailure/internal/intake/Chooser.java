@@ -1,0 +1,51 @@
+package io.messagingfailure.internal.intake;
+
+import io.messagingfailure.internal.batch.Batch;
+import io.messagingfailure.internal.failure.OutageGuard;
+import org.jspecify.annotations.Nullable;
+
+/** What a lane runs next: a way out of a hold comes first, then the guard's probes, then ordinary work. */
+public final class Chooser {
+
+    private final OutageGuard guard;
+    private final Scheduler scheduler;
+    private final WaysOut waysOut;
+    private final Probing probing;
+    private final Rechecks rechecks;
+
+    public Chooser(Intake intake, OutageGuard guard, Scheduler scheduler) {
+        this.guard = guard;
+        this.scheduler = scheduler;
+        this.waysOut = new WaysOut(intake, guard);
+        this.probing = new Probing(intake);
+        this.rechecks = new Rechecks(intake, guard);
+    }
+
+    public @Nullable Batch next(long now) {
+        Batch batch = waysOut.next(now);
+        if (guard.isSuspended()) {
+            return batch != null ? batch : probing.next(now);
+        }
+        probing.reset();
+        batch = batch != null ? batch : rechecks.next(now);
+        return batch != null ? batch : scheduler.next(now);
+    }
+
+    /** When there will be work, unless a record or a request comes first. */
+    public long nextAt(long now) {
+        return guard.isSuspended() ? probing.nextAt(now) : Math.min(rechecks.nextAt(), scheduler.nextAt());
+    }
+
+    /** An operator says that the cause is mended. */
+    public void resume(long now) {
+        probing.tryNow();
+        rechecks.tryAllNow(now);
+    }
+
+    /** An operator says that the messages are poison. */
+    public void release() {
+        if (guard.isEngaged()) {
+            waysOut.release(Batch.Purpose.OPERATOR_RELEASE);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.messagingfailure.internal.lane;
+
+import io.messagingfailure.engine.control.HandlerState;
+import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.call.Lookahead;
+import io.messagingfailure.internal.call.Watchdog;
+import io.messagingfailure.internal.port.LaneContext;
+import org.jspecify.annotations.Nullable;
+
+/** What other threads see of a lane: whether its thread is getting anywhere, and what they can do if it is not. */
+public final class Vigil {
+
+    /** The store's statements have their own timeouts. A lane that is busy for this long without a call is stuck. */
+    private static final long OWN_WORK_MILLIS = 300_000;
+
+    /** A call that takes this share of its timeout, and at least this long, is reported. */
+    private static final int SLOW_SHARE = 6;
+
+    private static final long SLOW_MILLIS = 50_000;
+
+    private final LaneContext context;
+    private final Watchdog watchdog;
+    private final Lookahead lookahead;
+    private final long timeoutMillis;
+    private volatile long aliveAt;
+    private volatile boolean slow;
+
+    Vigil(LaneContext context, Watchdog watchdog, Lookahead lookahead) {
+        this.context = context;
+        this.watchdog = watchdog;
+        this.lookahead = lookahead;
+        this.timeoutMillis = context.settings().timeout().toMillis();
+        this.aliveAt = context.now();
+    }
+
+    void stepBegins() {
+        aliveAt = context.now();
+    }
+
+    /** Interrupts code whose time is up. Returns whether the lane is stuck, in such code or in the store. */
+    public boolean check() {
+        long now = context.now();
+        long running = watchdog.runningMillis(now);
+        aliveAt = running >= 0 ? now : aliveAt;
+        boolean wasSlow = slow;
+        slow = running >= Math.max(SLOW_MILLIS, timeoutMillis / SLOW_SHARE);
+        if (slow && !wasSlow) {
+            context.warn("has waited " + running / 1_000 + " s for a call" + watchdog.frames());
+        }
+        lookahead.check(now);
+        return watchdog.check(now) || now - aliveAt >= Math.max(OWN_WORK_MILLIS, timeoutMillis);
+    }
+
+    /** What to say instead of RUNNING while a call takes long, or null. */
+    @Nullable
+    Status slowCall() {
+        return slow
+                ? new Status(
+                        HandlerState.PAUSED,
+                        "A call has not returned, and the log says where it is. It is interrupted after "
+                                + LaneContext.text(context.settings().timeout()) + " (messaging.batch.timeout)")
+                : null;
+    }
+
+    /** Gives up the thread if it ignores its interrupt. Returns whether it did; another must then step the lane. */
+    public boolean abandonThread() {
+        return watchdog.abandon();
+    }
+
+    /** Interrupts the call in progress, if there is one, and aborts its transaction. */
+    public void interrupt() {
+        lookahead.check(Long.MAX_VALUE);
+        watchdog.check(Long.MAX_VALUE);
+    }
+}
