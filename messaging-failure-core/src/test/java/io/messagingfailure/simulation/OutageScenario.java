@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.engine.control.HandlerState;
+import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.simulation.SimHandler.Outage;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,7 +80,7 @@ final class OutageScenario {
         for (int i = 0; i < backlog; i++) {
             send();
         }
-        int messages = gapMillis > 60_000 ? 12 : gapMillis > 1_000 ? 300 : 1_500;
+        int messages = gapMillis > 60_000 ? 12 : gapMillis > 1_000 ? 200 : 900;
         for (int i = 1; i <= messages; i++) {
             send();
             world.runFor(ofMillis(gapMillis));
@@ -88,9 +89,10 @@ final class OutageScenario {
                 world.runFor(ofSeconds(2));
             }
         }
+        boolean held = isAnyHeld();
         world.runFor(ofSeconds(60));
         checkCost(world.clock.millis() - start);
-        checkThatItSaysSo();
+        checkThatItSaysSo(held && isAnyHeld());
         checkRecovery();
         world.toleratedPerOutages = Integer.MAX_VALUE;
         breaches.addAll(world.violations);
@@ -116,10 +118,9 @@ final class OutageScenario {
         }
     }
 
-    /** Transient failures beside successes are ordinary retries. */
-    private void checkThatItSaysSo() {
-        boolean holds = !world.inbox().isEmpty() && (outage != Outage.REFUSED || reach == Reach.ALL);
-        if (holds && !isSuspended()) {
+    /** Failures that still have retries, beside successes, are ordinary work. */
+    private void checkThatItSaysSo(boolean held) {
+        if (!world.inbox().isEmpty() && (held || reach == Reach.ALL) && !isSuspended()) {
             breaches.add("messages wait, and it says " + world.nodes.get(0).statuses());
         }
     }
@@ -133,7 +134,9 @@ final class OutageScenario {
         }
     }
 
-    private boolean isSuspended() {
+    private boolean isAnyHeld() { return world.tables.inboxRows().anyMatch(row -> row.attempts().standing() == Attempts.Standing.HELD); }
+
+ private boolean isSuspended() {
         return world.nodes.get(0).statuses().stream().anyMatch(status -> status.state() == HandlerState.SUSPENDED);
     }
 

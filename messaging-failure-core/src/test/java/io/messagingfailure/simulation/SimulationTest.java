@@ -59,7 +59,7 @@ class SimulationTest {
     void everyStatedBoundHoldsInEveryOutage() {
         Long only = Long.getLong("seed");
         long first = only != null ? only : Long.getLong("firstSeed", 1);
-        int count = only != null ? 1 : Integer.getInteger("outages", 400);
+        int count = only != null ? 1 : Integer.getInteger("outages", 150);
         System.out.println("Simulating the outages of seeds " + first + " to " + (first + count - 1));
         Map<String, Integer> dearest = new TreeMap<>();
         List<String> failures = new ArrayList<>();

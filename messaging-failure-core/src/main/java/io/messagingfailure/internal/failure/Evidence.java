@@ -121,7 +121,10 @@ final class Evidence {
         failedFollowers = (failedFollowers << 1 | (failed ? 1 : 0)) & window;
         healthyFollowers = (healthyFollowers << 1 | (failed ? 0 : 1)) & window;
         int failures = Integer.bitCount(failedFollowers);
-        keysFail |= failures >= FEWEST_FAILED_FOLLOWERS && failures > Integer.bitCount(healthyFollowers);
+        if (!keysFail && failures >= FEWEST_FAILED_FOLLOWERS && failures > Integer.bitCount(healthyFollowers)) {
+ keysFail = true;
+ // The dead letters before these messages were the first of this hold.
+ spent = Math.max(spent, FEWEST_FAILED_FOLLOWERS); }
     }
 
     void keysRecovered() {

@@ -37,9 +37,10 @@ public final class OutageGuard {
     private GuardState state = GuardState.INITIAL;
     private Evidence evidence;
     private KeyTrial trial = KeyTrial.NONE;
+    private @Nullable Long lastCondemnedKey;
     private @Nullable Failure lastFailure;
     private boolean reported;
-    private int recoveries;
+    private int recoveries; private int freshSuccesses;
     private long lastSuccessAt;
     private long stalledSince;
     private long lastTick;
@@ -65,9 +66,12 @@ public final class OutageGuard {
         if (review.succeeded || !review.trial.equals(trial)) {
             stalledSince = context.now();
         }
-        trial = review.trial;
+        trial = review.trial; freshSuccesses = review.freshSuccesses;
         condemnedKeys.removeAll(review.followedKeys);
-        condemnedKeys.addAll(review.condemnedKeys);
+        review.condemnedKeys.forEach(key -> {
+            condemnedKeys.add(key);
+            lastCondemnedKey = key;
+        });
         for (Iterator<Long> oldest = condemnedKeys.iterator();
                 condemnedKeys.size() > KEYS_REMEMBERED;
                 oldest.remove()) {
@@ -132,7 +136,7 @@ public final class OutageGuard {
     public boolean isEngaged() {
         return isSuspended()
                 || rows.count(Standing.HELD) > 0
-                || (evidence.isHolding() && rows.doubted() > 0)
+                || (evidence.isHolding() && (rows.doubted() > 0 || awaitsFollower()))
                 || waitsInVain();
     }
 
@@ -183,7 +187,10 @@ public final class OutageGuard {
         return allowance(evidence, false);
     }
 
-    /** How many of those may have a message behind them. */
+    /** Held messages up to this sequence number are not among those: one success has been all that spoke against them. */
+ public long sparedUpTo() { return evidence.failsTooOften() ? state.mark() : 0; }
+
+ /** How many of those may have a message behind them. */
     public int pace() {
         return evidence.pace();
     }
@@ -233,7 +240,9 @@ public final class OutageGuard {
         return row.attempts().transientMillis() + (counts ? Math.max(0, row.dueAt() - failedAt) : 0);
     }
 
-    Evidence evidence() {
+    int freshSuccesses() { return freshSuccesses; }
+
+ Evidence evidence() {
         return evidence;
     }
 
@@ -241,6 +250,11 @@ public final class OutageGuard {
     int allowance(Evidence account, boolean justSucceeded) {
         boolean kept = account.keysFail() && !justSucceeded && context.now() - lastSuccessAt > RECENT_MILLIS;
         return kept ? 0 : account.allowance(false);
+    }
+
+    /** Whether the message behind the last dead letter has yet to show if its key goes on failing. */
+    boolean awaitsFollower() {
+        return condemnedKeys.contains(lastCondemnedKey) && rows.hasUntriedHead(lastCondemnedKey);
     }
 
     boolean followsDeadLetter(Message message) {

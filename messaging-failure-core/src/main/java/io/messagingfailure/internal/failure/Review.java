@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.failure;
 
+import io.messagingfailure.internal.batch.KeyOrder;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.deadletter.Failure;
@@ -26,11 +27,15 @@ public final class Review {
     /** A transient failure that waits longer than this is probed meanwhile, so that work resumes soon after its end. */
     private static final long LONG_WAIT_MILLIS = 20_000;
 
+    /** One fresh probe that succeeds may have met a gap in an outage. So many say that what fails is poison. */
+    private static final int FRESH_SUCCESSES = 3;
+
     final Evidence evidence;
     final List<Long> condemnedKeys = new ArrayList<>();
     final Set<Long> followedKeys = new HashSet<>();
     KeyTrial trial;
     boolean succeeded;
+    int freshSuccesses;
 
     /** Whether a message that had failed has succeeded when the guard tried it. */
     boolean recovered;
@@ -43,7 +48,7 @@ public final class Review {
     private final Batch.Purpose purpose;
     private final long now;
     private final List<Verdict.On> verdicts;
-    private GuardState state;
+    private final KeyOrder waitingKeys = new KeyOrder(); private GuardState state;
     private boolean released;
     private int paced;
 
@@ -53,7 +58,7 @@ public final class Review {
         this.purpose = purpose;
         this.now = now;
         evidence = new Evidence(guard.evidence());
-        trial = guard.trial();
+        trial = guard.trial(); freshSuccesses = guard.freshSuccesses();
         state = guard.state();
         takeIn(settled);
         verdicts = new ArrayList<>(settled);
@@ -98,7 +103,7 @@ public final class Review {
                 newest = !message.isReplay() && (newest == null || message.row.seq() > newest.seq())
                         ? message.row
                         : newest;
-            } else if (on.verdict() instanceof Verdict.Failed failed && guard.doubts(message, failed)) {
+            } else if (on.verdict() instanceof Verdict.Wait && purpose != Batch.Purpose.PARK) { waitingKeys.blockBehind(message); } else if (on.verdict() instanceof Verdict.Failed failed && guard.doubts(message, failed)) {
                 lastFailure = failed.failure();
                 joining += guard.joins(message, failed) ? 1 : 0;
                 if (!failed.cause().isTransientRule()
@@ -109,28 +114,33 @@ public final class Review {
                 }
             }
         }
-        // Only the end of a suspension raises the mark. If the newest message had failed before, that was an outage, so
-        // what came after it is presumed healthy again, and the mark moves down to it.
-        if (newest != null
-                && (newest.seq() > state.mark()
-                        ? guard.isSuspended()
-                        : newest.attempts().failed())) {
-            state = state.withStreak(newest.seq(), 0);
-        } else {
-            state = state.withStreak(state.mark(), succeeded ? 0 : state.streak() + joining);
+state = state.withStreak(newest == null ? state.mark() : markAfter(newest), succeeded ? 0 : state.streak() + joining);
+    }
+
+    /**
+     * Only the end of a suspension raises the mark. If the newest message had failed before, that was an outage, so what
+     * came after it is presumed healthy again, and the mark moves down to it.
+     */
+    private long markAfter(InboxRow newest) {
+        boolean raises = guard.isSuspended() && newest.seq() > state.mark();
+        if (newest.attempts().failed() && (raises || newest.seq() <= state.mark())) {
+            state = state.withHeldMillis(0);
+        } else if (!raises || (purpose == Batch.Purpose.FRESH_PROBE && ++freshSuccesses < FRESH_SUCCESSES)) {
+            return state.mark();
         }
+        freshSuccesses = 0;
+        return newest.seq();
     }
 
     private void takeInSuccess(Message message) {
         Attempts attempts = message.row.attempts();
         boolean followed = takeInFollower(message, false);
         recovered |= attempts.failed() && purpose != Batch.Purpose.WORK;
-        if (recovered
-                || attempts.standing() == Standing.HELD
-                || (followed ? rows.doubted() == 0 : !succeeded && rows.isEmpty())) {
+        boolean nothingFails = (followed || !succeeded) && rows.doubted() == 0 && (followed || !guard.awaitsFollower());
+        if (recovered || attempts.standing() == Standing.HELD || nothingFails) {
             evidence.keysRecovered();
         }
-        evidence.succeeded();
+        freshSuccesses = attempts.failed() ? 0 : freshSuccesses; evidence.succeeded();
         succeeded = true;
     }
 
@@ -180,7 +190,8 @@ public final class Review {
 
     /** Takes a dead letter from the allowance, if there is one. */
     private boolean pay(Message message) {
-        if (guard.allowance(evidence, succeeded) == 0 || (rows.hasFollower(message) && paced++ >= evidence.pace())) {
+        boolean spared = evidence.failsTooOften() && message.row.seq() <= state.mark();
+ if (spared || guard.allowance(evidence, succeeded) == 0 || ((rows.hasFollower(message) || waitingKeys.blocks(message)) && paced++ >= evidence.pace())) {
             return false;
         }
         evidence.spend(1, false);
@@ -206,7 +217,8 @@ public final class Review {
 
         boolean joined = standing == Standing.HELD && guard.joins(message, failed);
         Standing kept = guard.doubts(message, failed) ? standing : Standing.NONE;
-        Attempts attempts = message.row.attempts().afterFailure(0, failed.alone(), joined, kept);
+        // A probe runs alone by choice. Were it marked as such, it would slow the recovery down.
+ Attempts attempts = message.row.attempts().afterFailure(0, failed.alone() && purpose == Batch.Purpose.WORK, joined, kept);
         return new Verdict.Excused(message.row.dueAt(), attempts, failed.failure());
     }
 

@@ -44,8 +44,6 @@ public final class Chooser {
 
     /** An operator says that the messages are poison. */
     public void release() {
-        if (guard.isEngaged()) {
-            waysOut.release(Batch.Purpose.OPERATOR_RELEASE);
-        }
+        waysOut.askForRelease();
     }
 }

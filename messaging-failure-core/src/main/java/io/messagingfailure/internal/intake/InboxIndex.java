@@ -91,8 +91,9 @@ public final class InboxIndex implements FailedRows {
     }
 
     @Override
-    public boolean isEmpty() {
-        return pending == 0;
+    public boolean hasUntriedHead(@Nullable Long key) {
+        Entry head = headOf(key);
+        return head != null && !head.attempts.failed();
     }
 
     @Override

@@ -69,9 +69,9 @@ public record Intake(LaneContext context, Claims claims, InboxIndex inbox) {
     }
 
     @Nullable
-    Batch probe(Optional<Entry> choice) {
+    Batch probe(Optional<Entry> choice, Batch.Purpose purpose) {
         choice.ifPresent(entry -> entry.probedAt = context.now());
-        return choice.map(entry -> load(List.of(entry), Batch.Purpose.PROBE)).orElse(null);
+        return choice.map(entry -> load(List.of(entry), purpose)).orElse(null);
     }
 
     /** One group of the rows with the fewest strikes, so that kills during an outage fall on ever new messages. */

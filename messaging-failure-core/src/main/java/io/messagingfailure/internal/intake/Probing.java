@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.intake;
 
+import java.util.Optional;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.internal.batch.Batch;
@@ -25,9 +26,7 @@ final class Probing {
     private enum Step {
         TRY_OLDEST,
         PARK,
-        PARK_IF_ROOM,
-        TRY_NEWEST
-    }
+        TRY_NEWEST, PARK_IF_ROOM, TRY_FRESH }
 
     private final LaneContext context;
     private final InboxIndex inbox;
@@ -69,18 +68,16 @@ final class Probing {
         Batch batch = null;
         while (batch == null && !round.isEmpty()) {
             batch = switch (round.remove()) {
-                case TRY_OLDEST -> intake.probe(inbox.runnable.all().min(RunnableRows.LEAST_RECENTLY_TRIED));
+                case TRY_OLDEST -> intake.probe(inbox.runnable.all().min(RunnableRows.LEAST_RECENTLY_TRIED), Batch.Purpose.PROBE);
                 case PARK -> park(roomForProbes());
                 case PARK_IF_ROOM -> park(intake.room());
-                case TRY_NEWEST ->
-                    intake.probe(inbox.runnable
-                            .all()
-                            .filter(entry -> !entry.attempts.failed() && entry.probedAt == 0)
-                            .max(RunnableRows.BY_SEQ));
+                case TRY_NEWEST -> intake.probe(newestUntried(), Batch.Purpose.PROBE); case TRY_FRESH -> intake.probe(newestUntried(), Batch.Purpose.FRESH_PROBE);
             };
         }
         return batch;
     }
+
+private Optional<Entry> newestUntried() { return inbox.runnable.all().filter(entry -> !entry.attempts.failed() && entry.probedAt == 0).max(RunnableRows.BY_SEQ); }
 
     private void planRound(long now) {
         if (seenSeq != intake.claims().nextSeq() || context.source().buffered() > 0) {
@@ -90,7 +87,7 @@ final class Probing {
         if (now >= nextRoundAt) {
             round.addAll(List.of(Step.TRY_OLDEST, Step.PARK, Step.TRY_NEWEST));
         } else if (atEndOfLog && quickRoundsLeft > 0 && now >= nextQuickRoundAt) {
-            round.addAll(List.of(Step.PARK_IF_ROOM, Step.TRY_NEWEST));
+            round.addAll(List.of(Step.PARK_IF_ROOM, Step.TRY_FRESH));
             quickRoundsLeft--;
         }
         nextQuickRoundAt = round.isEmpty() ? nextQuickRoundAt : now + QUICK_MILLIS;

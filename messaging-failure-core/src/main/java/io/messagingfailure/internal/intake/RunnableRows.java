@@ -70,9 +70,8 @@ final class RunnableRows {
         return due.isEmpty() && later.isEmpty();
     }
 
-    /** The rows that the outage guard holds, the oldest first. */
-    Stream<Entry> held() {
-        Entry first = new Entry(FIRST, Long.MIN_VALUE, null);
+    /** The rows after {@code seq} that the outage guard holds, the oldest first. */
+ Stream<Entry> heldAfter(long seq) { Entry first = new Entry(FIRST, seq + 1, null);
         first.dueAt = NEVER;
         return later.tailSet(first).stream();
     }
@@ -83,8 +82,7 @@ final class RunnableRows {
     }
 
     /**
-     * Chooses due rows in sequence order: first rows of keys on one side of {@code mark}, and what follows them. A row
-     * that runs alone neither follows nor is followed.
+     * Chooses due rows in sequence order: first rows of keys on one side of {@code mark}, and what follows them.
      */
     List<Entry> chooseDue(long mark, boolean newer, int maxRows, long maxBytes) {
         if (due.isEmpty()) {

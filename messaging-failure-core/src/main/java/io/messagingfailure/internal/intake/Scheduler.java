@@ -40,7 +40,7 @@ public final class Scheduler {
     private final Intake intake;
     private final Deque<Partition> mayHaveReplays = new ArrayDeque<>();
 
-    private boolean olderHasTurn;
+    private long mark; private boolean olderHasTurn;
     private boolean kafkaHasTurn;
     private long gatherUntil;
     private int turnsSinceReplay;
@@ -90,7 +90,9 @@ public final class Scheduler {
     }
 
     private @Nullable Batch live(long now) {
-        Batch batch = olderHasTurn ? due(false) : null;
+        // When the mark has just risen, an older row shows soonest whether an outage has ended.
+ olderHasTurn |= guard.state().mark() > mark; mark = guard.state().mark();
+ Batch batch = olderHasTurn ? due(false) : null;
         olderHasTurn = batch == null;
         if (batch == null) {
             batch = newer(now);
@@ -122,7 +124,7 @@ public final class Scheduler {
     private @Nullable Batch due(boolean newer) {
         LaneSettings settings = context.settings();
         List<InboxIndex.Entry> entries =
-                inbox.runnable.chooseDue(guard.state().mark(), newer, settings.batchSize(), settings.batchBytes());
+                inbox.runnable.chooseDue(mark, newer, settings.batchSize(), settings.batchBytes());
         return entries.isEmpty()
                 ? null
                 : intake.load(Intake.leastSuspect(entries, settings.batchSize()), Batch.Purpose.WORK);

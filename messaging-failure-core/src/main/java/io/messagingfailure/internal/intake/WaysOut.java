@@ -27,6 +27,7 @@ final class WaysOut {
     private final Deque<Entry> toRelease = new ArrayDeque<>();
     private Batch.Purpose release = Batch.Purpose.TIMED_RELEASE;
     private int releasesLeft;
+    private boolean asked;
     private long lookAt;
 
     WaysOut(Intake intake, OutageGuard guard) {
@@ -36,16 +37,21 @@ final class WaysOut {
         this.threshold = intake.context().settings().guardThreshold();
     }
 
+    /** It begins with the next batch, since the present one may have the very row that is meant. */
+    void askForRelease() {
+        asked = true;
+    }
+
     /**
      * Begins a release of up to {@code threshold} rows. An operator's also takes transient failures, and on top of
      * that every row that is out of retries.
      */
-    void release(Batch.Purpose kind) {
+    private void release(Batch.Purpose kind) {
         boolean byOperator = kind == Batch.Purpose.OPERATOR_RELEASE;
         boolean transients = byOperator && (guard.isSuspended() || guard.waitsInVain());
         release = kind;
         toRelease.clear();
-        toRelease.addAll(byOperator ? inbox.runnable.held().toList() : List.of());
+        toRelease.addAll(byOperator ? inbox.runnable.heldAfter(0).toList() : List.of());
         releasesLeft = threshold + toRelease.size();
         inbox.runnable
                 .all()
@@ -63,7 +69,10 @@ final class WaysOut {
 
     @Nullable
     Batch next(long now) {
-        Batch.Purpose due = toRelease.isEmpty() ? guard.dueRelease() : null;
+        Batch.Purpose due = asked && guard.isEngaged()
+                ? Batch.Purpose.OPERATOR_RELEASE
+                : toRelease.isEmpty() ? guard.dueRelease() : null;
+        asked = false;
         if (due != null) {
             release(due);
         }
