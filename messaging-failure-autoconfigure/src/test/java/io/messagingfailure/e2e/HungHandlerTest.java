@@ -3,11 +3,15 @@ package io.messagingfailure.e2e;
 import static io.messagingfailure.e2e.Waits.eventually;
 import static io.messagingfailure.support.TestDatabase.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.HandlerTimeoutException;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.support.TestDatabase;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -15,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -121,35 +126,105 @@ class HungHandlerTest {
     }
 
     @OnEachDatabase
-    void aCallThatIgnoresTheInterruptMakesTheHandlerStuckAndGiveUpItsPartitions(TestDatabase database) {
-        try (Scenario s = impatient(database)) {
-            Gate deaf = s.gate();
+    void aCallThatBlocksInASocketIsAbandonedAndCanCommitNothing(TestDatabase database) throws Exception {
+        CountDownLatch returned = new CountDownLatch(1);
+        try (Scenario s = new Scenario(database, 3)
+                        .with("messaging.batch.timeout=2s", "messaging.dead-letter.max-retries=0");
+                ServerSocket silent = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
             s.script(delivery -> {
-                delivery.values().forEach(value -> delivery.write(value + " by " + delivery.instance()));
-                if (delivery.instance() == 2) {
-                    deaf.pass();
+                delivery.writeAll();
+                if (delivery.has("hangs")) {
+                    try (Socket socket = new Socket(silent.getInetAddress(), silent.getLocalPort())) {
+                        delivery.write("late " + socket.getInputStream().read());
+                    } finally {
+                        returned.countDown();
+                    }
                 }
             });
-            s.start();
-            ConfigurableApplicationContext preferred = s.start();
+            List<ConfigurableApplicationContext> instances = List.of(s.start(), s.start(), s.start());
             eventually(() -> assertThat(s.members())
-                    .hasSize(2)
-                    .filteredOn(member -> !member.assignment().topicPartitions().isEmpty())
-                    .singleElement()
-                    .matches(member -> member.clientId().startsWith("7-"), "is the second instance"));
+                    .hasSize(3)
+                    .allMatch(member -> member.assignment().topicPartitions().size() == 1));
 
-            s.send("A", "B");
+            s.send(List.of(s.record(0, "key", "hangs")));
+            eventually(() -> assertThat(s.deadValues()).containsExactly("hangs"));
+            s.spread(3, "A", "B", "C");
+            s.awaitSettled(4);
+            silent.accept().close();
+            returned.await();
 
-            Scenario.awaitState(preferred, HandlerState.STUCK);
+            assertThat(s.applied()).containsExactlyInAnyOrder("A", "B", "C");
+            assertThat(s.deadLetters("exception_type", String.class))
+                    .containsExactly(HandlerTimeoutException.class.getName());
             assertThat(s.logs.errors())
-                    .anyMatch(line -> line.contains("is STUCK and gives up its partitions")
-                            && line.contains(Gate.class.getName()));
-            s.awaitApplied("A by 1", "B by 1");
+                    .anyMatch(line -> line.contains("abandons a thread") && line.contains("Socket"))
+                    .noneMatch(line -> line.contains("STUCK"));
+            instances.forEach(instance -> Scenario.awaitState(instance, HandlerState.RUNNING));
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void withFiftyThreadsAbandonedTheHandlerIsStuckUntilOneReturns() {
+        try (Scenario s = new Scenario(TestDatabase.H2, 17)
+                .with("messaging.batch.timeout=1s", "messaging.batch.size=1", "messaging.batch.transactional=false")) {
+            Gate deaf = s.gate();
+            s.with("messaging.handlers." + s.group + ".concurrency=17").script(delivery -> {
+                deaf.pass();
+                delivery.writeAll();
+            });
+            String[] values = Scenario.numbered("m", 85);
+            s.spread(17, values);
+            ConfigurableApplicationContext context = s.start();
+
+            Scenario.awaitState(context, HandlerState.STUCK);
+            assertThat(Scenario.status(context).reason()).contains("50 calls");
+            assertThat(s.logs.errors())
+                    .filteredOn(line -> line.contains("abandons a thread"))
+                    .hasSize(50);
             deaf.open();
-            Scenario.awaitState(preferred, HandlerState.RUNNING);
-            s.awaitSettled(2);
-            assertThat(s.applied()).containsExactly("A by 1", "B by 1");
+
+            eventually(() -> assertThat(s.applied()).contains(values));
             assertThat(s.deadValues()).isEmpty();
+        }
+    }
+
+    /** Its constructor is deaf to interrupts for one name. */
+    record Deaf(String name) {
+
+        static final Gate gate = new Gate();
+
+        Deaf {
+            if (name.equals("hangs")) {
+                gate.pass();
+            }
+        }
+    }
+
+    static class DeafHandler {
+
+        final List<String> names = new CopyOnWriteArrayList<>();
+
+        @BatchHandler(name = "${handler}", topics = "${topic}")
+        void handle(List<Deaf> items) {
+            items.forEach(item -> names.add(item.name()));
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void decodingThatIgnoresTheInterruptIsAbandonedAndBlamesOnlyItsRecord() {
+        try (Scenario s =
+                impatient(TestDatabase.H2).with("messaging.batch.size=3").withHandler(DeafHandler.class)) {
+            s.send("{\"name\":\"A\"}", "{\"name\":\"hangs\"}", "{\"name\":\"B\"}");
+
+            ConfigurableApplicationContext context = s.start();
+
+            s.awaitSettled(3);
+            assertThat(context.getBean(DeafHandler.class).names).containsExactly("A", "B");
+            assertThat(s.deadValues()).containsExactly("{\"name\":\"hangs\"}");
+        } finally {
+            Deaf.gate.open();
         }
     }
 

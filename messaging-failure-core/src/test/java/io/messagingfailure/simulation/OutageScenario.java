@@ -134,9 +134,11 @@ final class OutageScenario {
         }
     }
 
-    private boolean isAnyHeld() { return world.tables.inboxRows().anyMatch(row -> row.attempts().standing() == Attempts.Standing.HELD); }
+    private boolean isAnyHeld() {
+        return world.tables.inboxRows().anyMatch(row -> row.attempts().standing() == Attempts.Standing.HELD);
+    }
 
- private boolean isSuspended() {
+    private boolean isSuspended() {
         return world.nodes.get(0).statuses().stream().anyMatch(status -> status.state() == HandlerState.SUSPENDED);
     }
 

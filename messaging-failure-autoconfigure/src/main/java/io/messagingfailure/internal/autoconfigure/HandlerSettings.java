@@ -39,8 +39,12 @@ final class HandlerSettings {
         Duration longestPause = Collections.min(List.of(backoff.max(), MAX_BYPASS_PAUSE));
         deadLetter.getWriteRetryDelays().forEach(delay -> atLeast(0, "dead-letter.write-retry-delays", delay));
         if (!(guard.getFailureRatio() > 0 && guard.getFailureRatio() < 1)) {
-   throw outOfRange("dead-letter.outage-guard.failure-ratio", guard.getFailureRatio(), "a share above 0 and below 1, such as 0.2"); }
- return new LaneSettings(
+            throw outOfRange(
+                    "dead-letter.outage-guard.failure-ratio",
+                    guard.getFailureRatio(),
+                    "a share above 0 and below 1, such as 0.2");
+        }
+        return new LaneSettings(
                 handler.name(),
                 size,
                 handler.method().takesOne() ? 1 : size,
@@ -51,7 +55,8 @@ final class HandlerSettings {
                 deadLetter.getOnBypass(),
                 new Backoff(Collections.min(List.of(backoff.initial(), longestPause)), 2, longestPause),
                 guard.isEnabled() ? (int) atLeast(1, "dead-letter.outage-guard.threshold", guard.getThreshold()) : 0,
-                guard.getFailureRatio(), atLeast(1, "dead-letter.outage-guard.release-after", guard.getReleaseAfter()),
+                guard.getFailureRatio(),
+                atLeast(1, "dead-letter.outage-guard.release-after", guard.getReleaseAfter()),
                 deadLetter.isHoldKey(),
                 deadLetter.isReplayOvertaken(),
                 List.copyOf(deadLetter.getWriteRetryDelays()),

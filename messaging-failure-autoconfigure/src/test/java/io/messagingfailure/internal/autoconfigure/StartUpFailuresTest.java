@@ -90,6 +90,7 @@ class StartUpFailuresTest {
             messaging.handlers.orders.dead-letter.backoff.multiplier=0.5 | for handler 'orders' | backoff
             messaging.dead-letter.write-retry-delays=1s,,2s | write-retry-delays is null | between 0ms
             messaging.dead-letter.outage-guard.threshold=0 | threshold is 0 | 1 or more
+            messaging.dead-letter.outage-guard.failure-ratio=20 | failure-ratio is 20.0 | above 0 and below 1
             messaging.dead-letter.breaker.failure-ratio=20 | failure-ratio is 20.0 | such as 0.2
             messaging.batch.size=0 | messaging.batch.size is 0 | 1 or more
             messaging.batch.timeout=0s | messaging.batch.timeout | between 1ms

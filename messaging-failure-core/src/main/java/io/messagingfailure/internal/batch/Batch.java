@@ -26,8 +26,8 @@ public final class Batch {
         PARK,
         /** The outage guard tries them out of turn. */
         PROBE,
- /** A suspended lane tries a new message, with no older one just before it to compare with. */
- FRESH_PROBE,
+        /** A suspended lane tries a new message, with no older one just before it to compare with. */
+        FRESH_PROBE,
         /** The message is dead-lettered from the allowance if it fails, to reach one of its key that can succeed. */
         KEY_TRIAL,
         /** The message is dead-lettered if it still fails, unless that is transient. */

@@ -122,9 +122,10 @@ final class Evidence {
         healthyFollowers = (healthyFollowers << 1 | (failed ? 0 : 1)) & window;
         int failures = Integer.bitCount(failedFollowers);
         if (!keysFail && failures >= FEWEST_FAILED_FOLLOWERS && failures > Integer.bitCount(healthyFollowers)) {
- keysFail = true;
- // The dead letters before these messages were the first of this hold.
- spent = Math.max(spent, FEWEST_FAILED_FOLLOWERS); }
+            keysFail = true;
+            // The dead letters before these messages were the first of this hold.
+            spent = Math.max(spent, FEWEST_FAILED_FOLLOWERS);
+        }
     }
 
     void keysRecovered() {

@@ -40,7 +40,8 @@ public final class OutageGuard {
     private @Nullable Long lastCondemnedKey;
     private @Nullable Failure lastFailure;
     private boolean reported;
-    private int recoveries; private int freshSuccesses;
+    private int recoveries;
+    private int freshSuccesses;
     private long lastSuccessAt;
     private long stalledSince;
     private long lastTick;
@@ -66,7 +67,8 @@ public final class OutageGuard {
         if (review.succeeded || !review.trial.equals(trial)) {
             stalledSince = context.now();
         }
-        trial = review.trial; freshSuccesses = review.freshSuccesses;
+        trial = review.trial;
+        freshSuccesses = review.freshSuccesses;
         condemnedKeys.removeAll(review.followedKeys);
         review.condemnedKeys.forEach(key -> {
             condemnedKeys.add(key);
@@ -188,9 +190,11 @@ public final class OutageGuard {
     }
 
     /** Held messages up to this sequence number are not among those: one success has been all that spoke against them. */
- public long sparedUpTo() { return evidence.failsTooOften() ? state.mark() : 0; }
+    public long sparedUpTo() {
+        return evidence.failsTooOften() ? state.mark() : 0;
+    }
 
- /** How many of those may have a message behind them. */
+    /** How many of those may have a message behind them. */
     public int pace() {
         return evidence.pace();
     }
@@ -240,9 +244,11 @@ public final class OutageGuard {
         return row.attempts().transientMillis() + (counts ? Math.max(0, row.dueAt() - failedAt) : 0);
     }
 
-    int freshSuccesses() { return freshSuccesses; }
+    int freshSuccesses() {
+        return freshSuccesses;
+    }
 
- Evidence evidence() {
+    Evidence evidence() {
         return evidence;
     }
 

@@ -1,10 +1,10 @@
 package io.messagingfailure.internal.failure;
 
-import io.messagingfailure.internal.batch.KeyOrder;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.internal.batch.Batch;
+import io.messagingfailure.internal.batch.KeyOrder;
 import io.messagingfailure.internal.batch.Message;
 import io.messagingfailure.internal.batch.Verdict;
 import io.messagingfailure.internal.port.Attempts;
@@ -48,7 +48,8 @@ public final class Review {
     private final Batch.Purpose purpose;
     private final long now;
     private final List<Verdict.On> verdicts;
-    private final KeyOrder waitingKeys = new KeyOrder(); private GuardState state;
+    private final KeyOrder waitingKeys = new KeyOrder();
+    private GuardState state;
     private boolean released;
     private int paced;
 
@@ -58,7 +59,8 @@ public final class Review {
         this.purpose = purpose;
         this.now = now;
         evidence = new Evidence(guard.evidence());
-        trial = guard.trial(); freshSuccesses = guard.freshSuccesses();
+        trial = guard.trial();
+        freshSuccesses = guard.freshSuccesses();
         state = guard.state();
         takeIn(settled);
         verdicts = new ArrayList<>(settled);
@@ -103,7 +105,9 @@ public final class Review {
                 newest = !message.isReplay() && (newest == null || message.row.seq() > newest.seq())
                         ? message.row
                         : newest;
-            } else if (on.verdict() instanceof Verdict.Wait && purpose != Batch.Purpose.PARK) { waitingKeys.blockBehind(message); } else if (on.verdict() instanceof Verdict.Failed failed && guard.doubts(message, failed)) {
+            } else if (on.verdict() instanceof Verdict.Wait && purpose != Batch.Purpose.PARK) {
+                waitingKeys.blockBehind(message);
+            } else if (on.verdict() instanceof Verdict.Failed failed && guard.doubts(message, failed)) {
                 lastFailure = failed.failure();
                 joining += guard.joins(message, failed) ? 1 : 0;
                 if (!failed.cause().isTransientRule()
@@ -114,7 +118,8 @@ public final class Review {
                 }
             }
         }
-state = state.withStreak(newest == null ? state.mark() : markAfter(newest), succeeded ? 0 : state.streak() + joining);
+        state = state.withStreak(
+                newest == null ? state.mark() : markAfter(newest), succeeded ? 0 : state.streak() + joining);
     }
 
     /**
@@ -140,7 +145,8 @@ state = state.withStreak(newest == null ? state.mark() : markAfter(newest), succ
         if (recovered || attempts.standing() == Standing.HELD || nothingFails) {
             evidence.keysRecovered();
         }
-        freshSuccesses = attempts.failed() ? 0 : freshSuccesses; evidence.succeeded();
+        freshSuccesses = attempts.failed() ? 0 : freshSuccesses;
+        evidence.succeeded();
         succeeded = true;
     }
 
@@ -191,7 +197,9 @@ state = state.withStreak(newest == null ? state.mark() : markAfter(newest), succ
     /** Takes a dead letter from the allowance, if there is one. */
     private boolean pay(Message message) {
         boolean spared = evidence.failsTooOften() && message.row.seq() <= state.mark();
- if (spared || guard.allowance(evidence, succeeded) == 0 || ((rows.hasFollower(message) || waitingKeys.blocks(message)) && paced++ >= evidence.pace())) {
+        if (spared
+                || guard.allowance(evidence, succeeded) == 0
+                || ((rows.hasFollower(message) || waitingKeys.blocks(message)) && paced++ >= evidence.pace())) {
             return false;
         }
         evidence.spend(1, false);
@@ -218,7 +226,8 @@ state = state.withStreak(newest == null ? state.mark() : markAfter(newest), succ
         boolean joined = standing == Standing.HELD && guard.joins(message, failed);
         Standing kept = guard.doubts(message, failed) ? standing : Standing.NONE;
         // A probe runs alone by choice. Were it marked as such, it would slow the recovery down.
- Attempts attempts = message.row.attempts().afterFailure(0, failed.alone() && purpose == Batch.Purpose.WORK, joined, kept);
+        Attempts attempts =
+                message.row.attempts().afterFailure(0, failed.alone() && purpose == Batch.Purpose.WORK, joined, kept);
         return new Verdict.Excused(message.row.dueAt(), attempts, failed.failure());
     }
 

@@ -1,15 +1,16 @@
 package io.messagingfailure.internal.intake;
 
-import java.util.Optional;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.internal.batch.Batch;
+import io.messagingfailure.internal.intake.InboxIndex.Entry;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.rules.Backoff;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses what a suspended lane tries, and when. Only a key's oldest row may run. */
@@ -26,7 +27,10 @@ final class Probing {
     private enum Step {
         TRY_OLDEST,
         PARK,
-        TRY_NEWEST, PARK_IF_ROOM, TRY_FRESH }
+        TRY_NEWEST,
+        PARK_IF_ROOM,
+        TRY_FRESH
+    }
 
     private final LaneContext context;
     private final InboxIndex inbox;
@@ -68,16 +72,23 @@ final class Probing {
         Batch batch = null;
         while (batch == null && !round.isEmpty()) {
             batch = switch (round.remove()) {
-                case TRY_OLDEST -> intake.probe(inbox.runnable.all().min(RunnableRows.LEAST_RECENTLY_TRIED), Batch.Purpose.PROBE);
+                case TRY_OLDEST ->
+                    intake.probe(inbox.runnable.all().min(RunnableRows.LEAST_RECENTLY_TRIED), Batch.Purpose.PROBE);
                 case PARK -> park(roomForProbes());
                 case PARK_IF_ROOM -> park(intake.room());
-                case TRY_NEWEST -> intake.probe(newestUntried(), Batch.Purpose.PROBE); case TRY_FRESH -> intake.probe(newestUntried(), Batch.Purpose.FRESH_PROBE);
+                case TRY_NEWEST -> intake.probe(newestUntried(), Batch.Purpose.PROBE);
+                case TRY_FRESH -> intake.probe(newestUntried(), Batch.Purpose.FRESH_PROBE);
             };
         }
         return batch;
     }
 
-private Optional<Entry> newestUntried() { return inbox.runnable.all().filter(entry -> !entry.attempts.failed() && entry.probedAt == 0).max(RunnableRows.BY_SEQ); }
+    private Optional<Entry> newestUntried() {
+        return inbox.runnable
+                .all()
+                .filter(entry -> !entry.attempts.failed() && entry.probedAt == 0)
+                .max(RunnableRows.BY_SEQ);
+    }
 
     private void planRound(long now) {
         if (seenSeq != intake.claims().nextSeq() || context.source().buffered() > 0) {

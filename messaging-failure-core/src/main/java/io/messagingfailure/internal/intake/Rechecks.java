@@ -66,8 +66,9 @@ final class Rechecks {
         }
         // The newest row is the likeliest to be the victim of an outage, and the others must get their turn too.
         newestHasTurn = !newestHasTurn;
-        return intake.probe(candidates(now)
-                .min(newestHasTurn ? RunnableRows.BY_SEQ.reversed() : RunnableRows.LEAST_RECENTLY_TRIED), Batch.Purpose.PROBE);
+        return intake.probe(
+                candidates(now).min(newestHasTurn ? RunnableRows.BY_SEQ.reversed() : RunnableRows.LEAST_RECENTLY_TRIED),
+                Batch.Purpose.PROBE);
     }
 
     private boolean mayCondemn() {
@@ -81,7 +82,8 @@ final class Rechecks {
         List<Entry> chosen = new ArrayList<>();
         int followed = 0;
         long bytes = 0;
-        for (Entry entry : inbox.runnable.heldAfter(guard.sparedUpTo())
+        for (Entry entry : inbox.runnable
+                .heldAfter(guard.sparedUpTo())
                 .limit(Math.min(guard.allowance(), settings.batchSize()))
                 .toList()) {
             followed += entry.next != null ? 1 : 0;

@@ -71,7 +71,8 @@ final class RunnableRows {
     }
 
     /** The rows after {@code seq} that the outage guard holds, the oldest first. */
- Stream<Entry> heldAfter(long seq) { Entry first = new Entry(FIRST, seq + 1, null);
+    Stream<Entry> heldAfter(long seq) {
+        Entry first = new Entry(FIRST, seq + 1, null);
         first.dueAt = NEVER;
         return later.tailSet(first).stream();
     }

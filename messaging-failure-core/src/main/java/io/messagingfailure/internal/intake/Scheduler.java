@@ -40,7 +40,8 @@ public final class Scheduler {
     private final Intake intake;
     private final Deque<Partition> mayHaveReplays = new ArrayDeque<>();
 
-    private long mark; private boolean olderHasTurn;
+    private long mark;
+    private boolean olderHasTurn;
     private boolean kafkaHasTurn;
     private long gatherUntil;
     private int turnsSinceReplay;
@@ -91,8 +92,9 @@ public final class Scheduler {
 
     private @Nullable Batch live(long now) {
         // When the mark has just risen, an older row shows soonest whether an outage has ended.
- olderHasTurn |= guard.state().mark() > mark; mark = guard.state().mark();
- Batch batch = olderHasTurn ? due(false) : null;
+        olderHasTurn |= guard.state().mark() > mark;
+        mark = guard.state().mark();
+        Batch batch = olderHasTurn ? due(false) : null;
         olderHasTurn = batch == null;
         if (batch == null) {
             batch = newer(now);

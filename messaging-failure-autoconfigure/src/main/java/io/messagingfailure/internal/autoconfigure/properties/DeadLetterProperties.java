@@ -222,10 +222,10 @@ public class DeadLetterProperties {
         private boolean enabled = true;
 
         /** Messages that must fail in a row to suspend a lane. One fewer may become dead letters with no success. */
- private int threshold = 10;
+        private int threshold = 10;
 
- /** Share of unclassified failures, above 0 and below 1, beyond which they are taken for a partial outage and not for poison. */
- private double failureRatio = 0.2;
+        /** Share of unclassified failures, above 0 and below 1, beyond which they are taken for a partial outage and not for poison. */
+        private double failureRatio = 0.2;
 
         /** Time for which the guard holds messages before it dead-letters up to threshold that still fail. It does so again only after a success. */
         private Duration releaseAfter = Duration.ofHours(1);
@@ -246,11 +246,15 @@ public class DeadLetterProperties {
             this.threshold = threshold;
         }
 
-        public double getFailureRatio() { return failureRatio; }
+        public double getFailureRatio() {
+            return failureRatio;
+        }
 
- public void setFailureRatio(double failureRatio) { this.failureRatio = failureRatio; }
+        public void setFailureRatio(double failureRatio) {
+            this.failureRatio = failureRatio;
+        }
 
- public Duration getReleaseAfter() {
+        public Duration getReleaseAfter() {
             return releaseAfter;
         }
 
