@@ -1,5 +1,7 @@
 package io.messagingfailure.e2e;
 
+import io.messagingfailure.internal.runtime.HandlerRunners;
+import io.messagingfailure.internal.health.MessagingHealthIndicator;
 import static io.messagingfailure.e2e.Waits.eventually;
 import static io.messagingfailure.support.TestDatabase.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -169,7 +171,7 @@ class HungHandlerTest {
         try (Scenario s = new Scenario(TestDatabase.H2, 17)
                 .with("messaging.batch.timeout=1s", "messaging.batch.size=1", "messaging.batch.transactional=false")) {
             Gate deaf = s.gate();
-            s.with("messaging.handlers." + s.group + ".concurrency=17").script(delivery -> {
+            s.with("messaging.handlers." + s.group + ".concurrency=17").withConsumer("fetch.max.wait.ms=50").script(delivery -> {
                 deaf.pass();
                 delivery.writeAll();
             });
@@ -178,7 +180,7 @@ class HungHandlerTest {
             ConfigurableApplicationContext context = s.start();
 
             Scenario.awaitState(context, HandlerState.STUCK);
-            assertThat(Scenario.status(context).reason()).contains("50 calls");
+            assertThat(new MessagingHealthIndicator(context.getBean(HandlerRunners.class)).health().toString()).startsWith("DOWN").contains("STUCK", "50 calls");
             assertThat(s.logs.errors())
                     .filteredOn(line -> line.contains("abandons a thread"))
                     .hasSize(50);

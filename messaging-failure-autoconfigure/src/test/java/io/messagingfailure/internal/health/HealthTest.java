@@ -24,14 +24,10 @@ class HealthTest {
     static class Texts {
 
         final ScriptedHandler script = new ScriptedHandler();
-        final Semaphore hanging = new Semaphore(0);
 
         @BatchHandler(name = "texts", topics = "${topic}")
         void handle(List<String> texts) {
-            if (texts.get(0).startsWith("hang")) {
-                hanging.acquireUninterruptibly();
-            }
-            script.handle(texts);
+                        script.handle(texts);
         }
     }
 
@@ -39,8 +35,7 @@ class HealthTest {
     @CsvSource({
         "down,   dead-letter.on-bypass=pause,          PAUSED,    UP",
         "opaque, dead-letter.outage-guard.threshold=1, SUSPENDED, UP",
-        "down,   dead-letter.on-bypass=stop-handler,   STOPPED,   DOWN",
-        "hang,   batch.timeout=500ms,                  STUCK,     DOWN"
+        "down,   dead-letter.on-bypass=stop-handler,   STOPPED,   DOWN"
     })
     void onlyAHandlerThatCannotRecoverByItselfIsDown(String text, String property, String state, String status) {
         Texts texts = new Texts();
@@ -58,8 +53,6 @@ class HealthTest {
                     .until(indicator::health, now -> now.toString().contains("state=" + state));
             assertThat(health.getStatus().getCode()).isEqualTo(status);
             assertThat(health.getDetails().toString()).contains("reason=").doesNotContain("secret");
-        } finally {
-            texts.hanging.release(100);
         }
     }
 }
