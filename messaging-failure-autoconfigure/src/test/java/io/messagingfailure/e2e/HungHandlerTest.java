@@ -1,7 +1,5 @@
 package io.messagingfailure.e2e;
 
-import io.messagingfailure.internal.runtime.HandlerRunners;
-import io.messagingfailure.internal.health.MessagingHealthIndicator;
 import static io.messagingfailure.e2e.Waits.eventually;
 import static io.messagingfailure.support.TestDatabase.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +8,8 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.HandlerTimeoutException;
 import io.messagingfailure.engine.control.HandlerState;
+import io.messagingfailure.internal.health.MessagingHealthIndicator;
+import io.messagingfailure.internal.runtime.HandlerRunners;
 import io.messagingfailure.support.TestDatabase;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -168,19 +168,25 @@ class HungHandlerTest {
     @Test
     @Execution(CONCURRENT)
     void withFiftyThreadsAbandonedTheHandlerIsStuckUntilOneReturns() {
-        try (Scenario s = new Scenario(TestDatabase.H2, 17)
+        try (Scenario s = new Scenario(POSTGRESQL, 17)
                 .with("messaging.batch.timeout=1s", "messaging.batch.size=1", "messaging.batch.transactional=false")) {
             Gate deaf = s.gate();
-            s.with("messaging.handlers." + s.group + ".concurrency=17").withConsumer("fetch.max.wait.ms=50").script(delivery -> {
-                deaf.pass();
-                delivery.writeAll();
-            });
+            s.with("messaging.handlers." + s.group + ".concurrency=17")
+                    .withConsumer("fetch.max.wait.ms=50")
+                    .script(delivery -> {
+                        deaf.pass();
+                        delivery.writeAll();
+                    });
             String[] values = Scenario.numbered("m", 85);
             s.spread(17, values);
             ConfigurableApplicationContext context = s.start();
 
             Scenario.awaitState(context, HandlerState.STUCK);
-            assertThat(new MessagingHealthIndicator(context.getBean(HandlerRunners.class)).health().toString()).startsWith("DOWN").contains("STUCK", "50 calls");
+            assertThat(new MessagingHealthIndicator(context.getBean(HandlerRunners.class))
+                            .health()
+                            .toString())
+                    .startsWith("DOWN")
+                    .contains("STUCK", "50 calls");
             assertThat(s.logs.errors())
                     .filteredOn(line -> line.contains("abandons a thread"))
                     .hasSize(50);

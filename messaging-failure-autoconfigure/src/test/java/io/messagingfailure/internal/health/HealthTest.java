@@ -10,7 +10,6 @@ import io.messagingfailure.support.TestApplication;
 import io.messagingfailure.support.TestDatabase;
 import io.messagingfailure.support.TestKafka;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +26,7 @@ class HealthTest {
 
         @BatchHandler(name = "texts", topics = "${topic}")
         void handle(List<String> texts) {
-                        script.handle(texts);
+            script.handle(texts);
         }
     }
 

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** What a lane runs next: a way out of a hold comes first, then the guard's probes, then ordinary work. */
 public final class Chooser {
 
+    private final RunnableRows runnable;
     private final OutageGuard guard;
     private final Scheduler scheduler;
     private final WaysOut waysOut;
@@ -14,6 +15,7 @@ public final class Chooser {
     private final Rechecks rechecks;
 
     public Chooser(Intake intake, OutageGuard guard, Scheduler scheduler) {
+        this.runnable = intake.inbox().runnable;
         this.guard = guard;
         this.scheduler = scheduler;
         this.waysOut = new WaysOut(intake, guard);
@@ -22,6 +24,7 @@ public final class Chooser {
     }
 
     public @Nullable Batch next(long now) {
+        runnable.advanceTo(now);
         Batch batch = waysOut.next(now);
         if (guard.isSuspended()) {
             return batch != null ? batch : probing.next(now);

@@ -3,14 +3,12 @@ package io.messagingfailure.internal.intake;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.internal.batch.Batch;
-import io.messagingfailure.internal.intake.InboxIndex.Entry;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.rules.Backoff;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses what a suspended lane tries, and when. Only a key's oldest row may run. */
@@ -76,18 +74,11 @@ final class Probing {
                     intake.probe(inbox.runnable.all().min(RunnableRows.LEAST_RECENTLY_TRIED), Batch.Purpose.PROBE);
                 case PARK -> park(roomForProbes());
                 case PARK_IF_ROOM -> park(intake.room());
-                case TRY_NEWEST -> intake.probe(newestUntried(), Batch.Purpose.PROBE);
-                case TRY_FRESH -> intake.probe(newestUntried(), Batch.Purpose.FRESH_PROBE);
+                case TRY_NEWEST -> intake.probe(inbox.runnable.newestUntried(), Batch.Purpose.PROBE);
+                case TRY_FRESH -> intake.probe(inbox.runnable.newestUntried(), Batch.Purpose.FRESH_PROBE);
             };
         }
         return batch;
-    }
-
-    private Optional<Entry> newestUntried() {
-        return inbox.runnable
-                .all()
-                .filter(entry -> !entry.attempts.failed() && entry.probedAt == 0)
-                .max(RunnableRows.BY_SEQ);
     }
 
     private void planRound(long now) {

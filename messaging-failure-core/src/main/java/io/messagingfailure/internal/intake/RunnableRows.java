@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.TreeSet;
@@ -39,7 +40,8 @@ final class RunnableRows {
     /** Adds the entry if it is such a row. */
     void offer(Entry entry) {
         if (entry.previous == null && !entry.taken && !entry.holds) {
-            (entry.dueAt <= now ? due : later).add(entry);
+            // A row that has never failed is due, even if the clock of the lane that stored it was ahead.
+            (entry.dueAt <= now || (!entry.attempts.failed() && !entry.replay) ? due : later).add(entry);
         }
     }
 
@@ -64,6 +66,12 @@ final class RunnableRows {
         remove(entry);
         entry.dueAt = time;
         offer(entry);
+    }
+
+    Optional<Entry> newestUntried() {
+        return due.descendingSet().stream()
+                .filter(entry -> !entry.attempts.failed() && entry.probedAt == 0)
+                .findFirst();
     }
 
     boolean isEmpty() {

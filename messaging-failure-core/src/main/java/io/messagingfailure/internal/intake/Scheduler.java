@@ -82,7 +82,7 @@ public final class Scheduler {
 
     @Nullable
     Batch next(long now) {
-        inbox.runnable.advanceTo(now);
+
         Batch batch = ++turnsSinceReplay >= TURNS_PER_REPLAY ? replays(now) : null;
         if (batch == null) {
             batch = live(now);

@@ -216,9 +216,12 @@ public final class HandlerRunner {
     private void halt(Status why, String detail) {
         log.error(subject() + " is " + why.state() + " and gives up its partitions. " + why.reason() + detail);
         resumesAtStop = resumes();
- // Stuck calls can make leaving slow. STOPPED comes after it, since its advice may need an empty group.
- if (why.state() == HandlerState.STUCK) { change(why); }
- stopLanes(); change(why);
+        // Stuck calls can make leaving slow. STOPPED comes after it, since its advice may need an empty group.
+        if (why.state() == HandlerState.STUCK) {
+            change(why);
+        }
+        stopLanes();
+        change(why);
     }
 
     private long resumes() {
