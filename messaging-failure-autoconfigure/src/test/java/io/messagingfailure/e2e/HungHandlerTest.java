@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.HandlerTimeoutException;
+import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.internal.health.MessagingHealthIndicator;
 import io.messagingfailure.internal.runtime.HandlerRunners;
@@ -20,6 +21,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -194,6 +196,31 @@ class HungHandlerTest {
 
             eventually(() -> assertThat(s.applied()).contains(values));
             assertThat(s.deadValues()).isEmpty();
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void anInterceptorThatIgnoresTheInterruptGivesItsConnectionBack() {
+        try (Scenario s =
+                impatient(POSTGRESQL).with("messaging.jdbc.max-connections=1", "messaging.batch.timeout=1s")) {
+            Gate deaf = s.gate();
+            AtomicBoolean first = new AtomicBoolean(true);
+            s.app.bean("interceptor", (DeadLetterInterceptor) letter -> {
+                if (first.getAndSet(false)) {
+                    deaf.pass();
+                }
+                return letter;
+            });
+            s.script(Delivery::writeAllAndNamePoison);
+            s.send("poison");
+            s.start();
+            deaf.awaitArrival();
+
+            s.send("A");
+
+            s.awaitApplied("A");
+            eventually(() -> assertThat(s.deadValues()).containsExactly("poison"));
         }
     }
 

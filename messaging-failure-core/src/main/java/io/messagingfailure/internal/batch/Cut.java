@@ -55,7 +55,7 @@ public record Cut(List<Verdict.On> settled, List<Message> rest, Set<MessageId> m
             } else if (!copies.isEmpty() && copies.remove(message)) {
                 verdict = Verdict.DUPLICATE;
             }
-            ended |= next == handled.size() && copies.isEmpty() && (verdict == null || verdict.isDoubtful());
+            ended |= next == handled.size() && copies.isEmpty() && (verdict == null || Verdict.isDoubtful(verdict));
             if (ended || verdict == null) {
                 cut.rest.add(message);
             } else {

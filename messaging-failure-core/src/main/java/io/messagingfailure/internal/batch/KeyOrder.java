@@ -21,7 +21,7 @@ public final class KeyOrder {
     /** Whether later messages of the key must wait. Poison lets them go, unless dead letters hold their key. */
     static boolean isUnfinished(Verdict verdict, boolean holdKey) {
         return verdict instanceof Verdict.Failed failed
-                ? failed.isDoubtful() || (holdKey && failed.decision() instanceof Decision.DeadLetter)
+                ? Verdict.isDoubtful(failed) || (holdKey && failed.decision() instanceof Decision.DeadLetter)
                 : verdict instanceof Verdict.Overtaken ? holdKey : !(verdict instanceof Verdict.Done);
     }
 

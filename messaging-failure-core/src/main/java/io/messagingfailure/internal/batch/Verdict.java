@@ -70,17 +70,17 @@ public sealed interface Verdict {
     }
 
     /** The standing of the message's row after this verdict. */
-    default Standing standing(Standing before) {
-        if (this instanceof Retry retry) {
+    static Standing standingAfter(Verdict verdict, Standing before) {
+        if (verdict instanceof Retry retry) {
             return retry.attempts().standing();
-        } else if (this instanceof Excused excused) {
+        } else if (verdict instanceof Excused excused) {
             return excused.attempts().standing();
         }
-        return this instanceof Wait ? before : Standing.NONE;
+        return verdict instanceof Wait ? before : Standing.NONE;
     }
 
     /** Whether it is a failure that an outage might explain. */
-    default boolean isDoubtful() {
-        return this instanceof Failed failed && failed.cause() != Cause.POISON;
+    static boolean isDoubtful(Verdict verdict) {
+        return verdict instanceof Failed failed && failed.cause() != Cause.POISON;
     }
 }

@@ -29,7 +29,7 @@ public record Caller(LaneContext context, Watchdog watchdog) {
     public <P extends Call.Proposal> Outcome<P> call(
             Call call, Function<Call.@Nullable Thrown, P> propose, Consumer<Throwable> ifAbandoned) {
         LaneListener.CallScope scope = context.listener().calling(call.items().size(), call.repeated());
-        Run<P> run = new Run<>(call, propose, watchdog.watch(ifAbandoned));
+        Run<P> run = new Run<>(call, propose, watchdog.watch(null, ifAbandoned));
         try {
             return run.inHook();
         } finally {
@@ -107,7 +107,7 @@ public record Caller(LaneContext context, Watchdog watchdog) {
             P proposal = propose.apply(thrown);
             Settlement settlement = proposal.settlement();
             // Flushing and committing can hang too.
-            watch.start(transaction);
+            watch.start(transaction == null ? null : transaction::abort);
             Commit commit = settlement == null
                     ? null
                     : transaction != null
@@ -133,7 +133,7 @@ public record Caller(LaneContext context, Watchdog watchdog) {
 
         private Call.@Nullable Thrown invoke(@Nullable Transaction transaction) {
             Call.Thrown thrown = null;
-            watch.start(transaction);
+            watch.start(transaction == null ? null : transaction::abort);
             try {
                 context.handler().handle(call.items());
             } catch (RearrangedException e) {

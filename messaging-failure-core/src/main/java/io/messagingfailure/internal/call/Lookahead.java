@@ -68,7 +68,7 @@ public final class Lookahead {
 
         private void run() {
             List<MessageId> ids = new ArrayList<>();
-            Watchdog.Watch watch = watchdog.watch(timeout -> {});
+            Watchdog.Watch watch = watchdog.watch(null, timeout -> {});
             for (int i = 0; i < results.length && wanted && !watch.hasExpired(); i++) {
                 results[i] = context.handler().decode(records.get(i));
                 // What the user's code makes of an interrupt does not count.

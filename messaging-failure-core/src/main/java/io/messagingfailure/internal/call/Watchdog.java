@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.messagingfailure.HandlerTimeoutException;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
-import io.messagingfailure.internal.port.Transaction;
 import java.io.Serial;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -50,9 +49,9 @@ public final class Watchdog {
      *
      * @param ifAbandoned what the thread that takes over does with the timeout's exception
      */
-    public Watch watch(Consumer<Throwable> ifAbandoned) {
+    public Watch watch(@Nullable Runnable abortTransaction, Consumer<Throwable> ifAbandoned) {
         Watch watch = new Watch(ifAbandoned);
-        watch.start(null);
+        watch.start(abortTransaction);
         current = watch;
         return watch;
     }
@@ -98,7 +97,7 @@ public final class Watchdog {
 
         private final Thread thread = Thread.currentThread();
         private final Consumer<Throwable> ifAbandoned;
-        private @Nullable Transaction transaction;
+        private @Nullable Runnable abort;
         private volatile long startedAt;
         private volatile long deadline = STOPPED;
         private volatile StackTraceElement @Nullable [] interruptedAt;
@@ -108,9 +107,9 @@ public final class Watchdog {
             this.ifAbandoned = ifAbandoned;
         }
 
-        /** Restarts the time after {@link #stop}, and names the transaction to abort when it runs out. */
-        public synchronized void start(@Nullable Transaction toAbort) {
-            transaction = toAbort;
+        /** Restarts the time after {@link #stop}, and says how to abort the transaction when it runs out. */
+        public synchronized void start(@Nullable Runnable abortTransaction) {
+            abort = abortTransaction;
             startedAt = context.now();
             deadline = startedAt + timeout.toMillis();
             interruptedAt = null;
@@ -157,7 +156,7 @@ public final class Watchdog {
 
         private boolean check(long time) {
             StackTraceElement[] frames;
-            Transaction toAbort;
+            Runnable toAbort;
             synchronized (this) {
                 if (deadline == STOPPED || time < deadline) {
                     return false;
@@ -168,14 +167,14 @@ public final class Watchdog {
                 interruptedAt = frames;
                 deadline = context.now() + Math.max(MIN_GRACE_MILLIS, Math.min(timeout.toMillis(), MAX_GRACE_MILLIS));
                 thread.interrupt();
-                toAbort = transaction;
+                toAbort = abort;
             }
             if (time != Long.MAX_VALUE) {
                 context.error("interrupts " + what + ", which ran past messaging.batch.timeout ("
                         + LaneContext.text(timeout) + ")" + Failures.lines(frames));
             }
             if (toAbort != null) {
-                toAbort.abort();
+                toAbort.run();
             }
             return false;
         }

@@ -273,7 +273,7 @@ public final class OutageGuard {
 
     /** Whether the guard has a say in the failure. A replay that fails is a dead letter already. */
     boolean doubts(Message message, Verdict.Failed failed) {
-        return threshold > 0 && failed.isDoubtful() && !message.isReplay();
+        return threshold > 0 && Verdict.isDoubtful(failed) && !message.isReplay();
     }
 
     /**

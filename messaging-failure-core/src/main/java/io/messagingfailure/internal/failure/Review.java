@@ -74,7 +74,7 @@ public final class Review {
                 verdicts.set(i, new Verdict.On(message, verdict));
             }
             Standing before = message.row.attempts().standing();
-            Standing after = verdict.standing(before);
+            Standing after = Verdict.standingAfter(verdict, before);
             doubted += (after.isDoubted() ? 1 : 0) - (before.isDoubted() ? 1 : 0);
             held += (after == Standing.HELD ? 1 : 0) - (before == Standing.HELD ? 1 : 0);
         }
@@ -165,7 +165,7 @@ public final class Review {
 
     private Verdict decide(Message message, Verdict.Failed failed) {
         boolean unclassified = failed.cause() == Verdict.Cause.UNCLASSIFIED;
-        if (!failed.isDoubtful()) {
+        if (!Verdict.isDoubtful(failed)) {
             return end(message, failed, failed.decision());
         } else if (purpose == Batch.Purpose.OPERATOR_RELEASE
                 || (purpose == Batch.Purpose.TIMED_RELEASE && unclassified)) {

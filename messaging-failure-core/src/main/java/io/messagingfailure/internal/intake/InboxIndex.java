@@ -7,6 +7,7 @@ import io.messagingfailure.internal.port.Attempts.Standing;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.RowState;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +68,7 @@ public final class InboxIndex implements FailedRows {
     /** Entries in a row mostly have equal attempts, and then share one object. */
     private Attempts sharedAttempts = Attempts.NONE;
 
-    private final int[] byStanding = new int[Standing.values().length];
+    private final Map<Standing, Integer> byStanding = new EnumMap<>(Standing.class);
     private int pending;
     private int replays;
     private int holds;
@@ -87,7 +88,7 @@ public final class InboxIndex implements FailedRows {
 
     @Override
     public int count(Standing standing) {
-        return byStanding[standing.ordinal()];
+        return byStanding.getOrDefault(standing, 0);
     }
 
     @Override
@@ -245,7 +246,7 @@ public final class InboxIndex implements FailedRows {
     }
 
     private void tally(Entry entry, int sign) {
-        byStanding[entry.attempts.standing().ordinal()] += sign;
+        byStanding.merge(entry.attempts.standing(), sign, Integer::sum);
         if (entry.holds) {
             holds += sign;
         } else if (entry.replay) {

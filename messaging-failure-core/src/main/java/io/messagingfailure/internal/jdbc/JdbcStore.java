@@ -37,6 +37,7 @@ final class JdbcStore implements Store {
     private final FailedKeyTable failedKeys;
     private final Move move;
     private final @Nullable OutboxTable outbox;
+    private volatile @Nullable BoundTransaction lastMove;
 
     JdbcStore(
             Database database,
@@ -134,6 +135,7 @@ final class JdbcStore implements Store {
             List<InboxRow> rows, DeadLetterInterceptor interceptor, boolean holdKeys) {
         return SqlErrors.attempt("write dead letters", () -> {
             BoundTransaction transaction = database.beginMove(callTimeout);
+            lastMove = transaction;
             return transaction.complete(() -> {
                 List<DeadLetter> stored = move.run(transaction, rows, interceptor, holdKeys);
                 if (outbox != null) {
@@ -142,6 +144,14 @@ final class JdbcStore implements Store {
                 return stored;
             });
         });
+    }
+
+    @Override
+    public void abortMove() {
+        BoundTransaction transaction = lastMove;
+        if (transaction != null) {
+            transaction.abort();
+        }
     }
 
     @Override

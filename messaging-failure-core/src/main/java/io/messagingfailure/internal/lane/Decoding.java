@@ -42,8 +42,10 @@ record Decoding(
         streak.interrupt();
         Judgement.Bypass bypass = null;
         AtomicInteger current = new AtomicInteger();
-        Watchdog.Watch watch = watchdog.watch(timeout -> ifAbandoned.accept(
-                batch, judge.undecoded(messages.get(current.get()), new Decoded.Undecodable(timeout, true))));
+        Watchdog.Watch watch = watchdog.watch(
+                null,
+                timeout -> ifAbandoned.accept(
+                        batch, judge.undecoded(messages.get(current.get()), new Decoded.Undecodable(timeout, true))));
         for (int i = 0; i < messages.size() && bypass == null; i++) {
             Message message = messages.get(i);
             if (!message.isUndecided() || (message.isDecoded() && batch.isPrepared())) {

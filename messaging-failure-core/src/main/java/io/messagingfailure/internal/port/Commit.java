@@ -11,7 +11,7 @@ public sealed interface Commit {
 
     /**
      * Rolled back: a position has another owner or version, a replay was withdrawn, or another lane has handled a
-     * message with the same id. Nobody is to blame.
+     * message with the same id, or the database found a serialization conflict. Nobody is to blame.
      */
     record Fenced() implements Commit {}
 

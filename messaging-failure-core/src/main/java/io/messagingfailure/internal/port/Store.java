@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
- * The inbox, the positions and the way into the dead letters, for one handler in its consumer group. Lanes share it.
+ * The inbox, the positions and the way into the dead letters, for one handler in its consumer group. Each lane has its own.
  * Only a partition's owner writes its inbox rows, except that discarding a dead letter deletes the stub that holds its
  * key. Every method may throw {@link StoreException}.
  */
@@ -21,7 +21,7 @@ public interface Store {
     /** Applies a settlement in a transaction of its own. The result is never {@link Commit.Refused}. */
     Commit settle(Settlement settlement);
 
-    /** Whether a fresh probe reaches the database. It does not throw. */
+    /** Whether a fresh probe reaches the database, even if that is read-only or the pool is busy. It does not throw. */
     boolean isReachable();
 
     /** Passes every inbox row of the partition to {@code sink}, in sequence order, without holding them all. */
@@ -52,6 +52,9 @@ public interface Store {
      * @throws StoreException also for whatever the interceptor throws
      */
     List<DeadLetter> moveToDeadLetters(List<InboxRow> rows, DeadLetterInterceptor interceptor, boolean holdKeys);
+
+    /** Breaks the connection of the move that is running, if there is one. Another thread calls it; it never throws. */
+    default void abortMove() {}
 
     /** Deletes the partition's {@link RowState#HELD} stubs, for a handler that no longer holds keys. */
     void releaseHolds(Partition partition);

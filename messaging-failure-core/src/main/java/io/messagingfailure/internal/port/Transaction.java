@@ -13,7 +13,7 @@ public interface Transaction {
     /**
      * Rolls back. It never throws, and does nothing once the transaction is over.
      *
-     * @return false if it found the connection broken
+     * @return false if it found the connection broken, or the database read-only
      */
     boolean rollback();
 

@@ -189,8 +189,10 @@ public final class DeadLetterWriter {
     private void move(List<Move> moves) {
         List<InboxRow> rows = moves.stream().flatMap(move -> move.rows.stream()).toList();
         long start = context.now();
-        Watchdog.Watch watch = watchdog.watch(timeout ->
-                failed(moves, start, "A DeadLetterInterceptor or the database ran past messaging.batch.timeout."));
+        Watchdog.Watch watch = watchdog.watch(
+                context.store()::abortMove,
+                timeout -> failed(
+                        moves, start, "A DeadLetterInterceptor or the database ran past messaging.batch.timeout."));
         List<DeadLetter> stored;
         try {
             stored = context.store().moveToDeadLetters(rows, context.interceptor(), settings.holdKey());

@@ -26,7 +26,9 @@ import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.settle.SettlementBuilder.Change;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -153,7 +155,7 @@ public record Settler(
     }
 
     private void report(List<Verdict.On> verdicts) {
-        int[] counts = new int[Count.values().length];
+        Map<Count, int[]> counts = new EnumMap<>(Count.class);
         int handled = 0;
         int failed = 0;
         for (Verdict.On on : verdicts) {
@@ -169,17 +171,14 @@ public record Settler(
                             ? Count.RETRIED
                             : verdict instanceof Verdict.Overtaken ? Count.OVERTAKEN : null;
             if (count != null) {
-                counts[count.ordinal()] += on.message().members().size();
+                counts.computeIfAbsent(count, absent -> new int[1])[0] +=
+                        on.message().members().size();
                 if (context.listener() instanceof FateListener listener) {
                     on.message().members().forEach(member -> listener.counted(count, member.row.envelope()));
                 }
             }
         }
         breaker.record(context.now(), handled, failed);
-        for (Count count : Count.values()) {
-            if (counts[count.ordinal()] > 0) {
-                context.listener().counted(count, counts[count.ordinal()]);
-            }
-        }
+        counts.forEach((count, messages) -> context.listener().counted(count, messages[0]));
     }
 }
