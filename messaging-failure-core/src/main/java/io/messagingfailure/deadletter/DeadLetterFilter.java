@@ -33,7 +33,15 @@ public record DeadLetterFilter(
     public static final DeadLetterFilter ANY = new DeadLetterFilter(null, null, null, null, null, null, null);
 
     /** @throws OperationException if a condition is malformed */
-    public DeadLetterFilter {
+    // In a compact constructor, javac 17 leaves the array's annotation out of the class file.
+    public DeadLetterFilter(
+            @Nullable String handler,
+            @Nullable String topic,
+            byte @Nullable [] key,
+            @Nullable String exception,
+            @Nullable String failureGroup,
+            @Nullable Instant from,
+            @Nullable Instant to) {
         requireText("handler", handler);
         requireText("topic", topic);
         requireText("exception", exception);
@@ -46,6 +54,13 @@ public record DeadLetterFilter(
             throw OperationException.invalid(
                     "The filter's 'from' (" + from + ") must be before its 'to' (" + to + ").");
         }
+        this.handler = handler;
+        this.topic = topic;
+        this.key = key;
+        this.exception = exception;
+        this.failureGroup = failureGroup;
+        this.from = from;
+        this.to = to;
     }
 
     public DeadLetterFilter withHandler(@Nullable String name) {

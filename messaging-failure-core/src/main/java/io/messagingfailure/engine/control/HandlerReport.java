@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param suspended whether the outage guard holds it back in this instance, or the stored positions say so of another
  * @param deadLetters its dead letters, those being replayed included; null if they could not be counted
  * @param inbox its messages in the inbox
- * @param lag the inbox plus the offsets that are still only in Kafka; null if Kafka did not answer in time
+ * @param lag the inbox plus the offsets that are still only in Kafka; null if it is unknown
  * @param oldestWaiting the message that has been in the inbox longest, or null if there is none
  */
 public record HandlerReport(

@@ -28,10 +28,13 @@ public interface Handlers {
     /** Makes the handler do nothing, retries and replays included, until it is resumed. It outlasts a restart. */
     void pause(String name, String actor);
 
-    /** Ends a pause, and makes a handler that a failure stopped, or that is backing off, try again now. */
+    /** Ends a pause, and makes a handler that is stopped by a failure, backing off or suspended try again now. */
     void resume(String name, String actor);
 
-    /** Makes a suspended handler dead-letter the messages that still fail now, instead of after release-after. */
+    /**
+     * Makes a suspended handler dead-letter messages that still fail: all that are out of retries, and up to the outage
+     * guard's threshold of others for each lane.
+     */
     void release(String name, String actor);
 
     /** Starts the handler in this instance, unless it has been started. It is for {@code autoStartup = "false"}. */

@@ -63,7 +63,7 @@ public record Attempts(
                 failures, retries + 1, transientRetries, transientMillis, strikes, failed, alone, counted, standing);
     }
 
-    /** @param waitedMillis the new {@link #transientMillis} */
+    /** Spends a retry under the transient rule, after {@code waitedMillis} in all. */
     public Attempts withTransientRetry(long waitedMillis) {
         return new Attempts(
                 failures, retries, transientRetries + 1, waitedMillis, strikes, failed, alone, counted, standing);

@@ -34,6 +34,9 @@ public final class HandlerRunner {
     private static final int MAX_ABANDONED = 50;
     private static final long WATCH_MILLIS = 100;
     private static final long CONTROL_MILLIS = 1_000;
+    /** A new reason for the same state is logged at most this often. */
+    private static final Duration REASON_INTERVAL = ofSeconds(30);
+
     private static final Duration INTERRUPT_GRACE = ofSeconds(2);
 
     private final HandlerInfo info;
@@ -51,6 +54,8 @@ public final class HandlerRunner {
     private volatile boolean stopping;
     private volatile @Nullable Long interruptAt;
     private volatile String controlProblem = "";
+    private String loggedReason = "";
+    private long loggedAt;
     private boolean awaitingStore;
     private @Nullable ScheduledExecutorService supervisor;
     private @Nullable LaneThread stuck;
@@ -287,13 +292,20 @@ public final class HandlerRunner {
     private void change(Status now) {
         Status before = status;
         status = now;
-        if (now.state() != before.state()) {
+        boolean changed = now.state() != before.state();
+        boolean newReason =
+                !now.reason().equals(loggedReason) && System.nanoTime() - loggedAt >= REASON_INTERVAL.toNanos();
+        if (changed || newReason) {
+            loggedReason = now.reason();
+            loggedAt = System.nanoTime();
             String line = subject() + " is " + now.state() + (now.reason().isEmpty() ? "" : ". " + now.reason());
             if (now.state() == HandlerState.SUSPENDED || now.state() == HandlerState.PAUSED) {
                 log.warn(line);
             } else {
                 log.info(line);
             }
+        }
+        if (changed) {
             onChange.accept(before, now);
         }
     }

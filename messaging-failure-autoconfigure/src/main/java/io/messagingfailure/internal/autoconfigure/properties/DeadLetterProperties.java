@@ -16,7 +16,7 @@ public class DeadLetterProperties {
 
     private final Backoff backoff = new Backoff();
 
-    /** How long connection failures and the like are retried. */
+    /** How long connection failures and the like are retried while other messages succeed. */
     private Duration transientRetryFor = Duration.ofHours(1);
 
     /** Names of exception classes that, with their subclasses, pass by themselves. They are retried as connection failures are. */
