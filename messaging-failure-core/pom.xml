@@ -164,6 +164,8 @@
               <goal>test-jar</goal>
             </goals>
             <configuration>
+              <!-- Without the jar, even an empty one, -Dmaven.test.skip would fail the next module. -->
+              <skip>false</skip>
               <includes>
                 <include>io/messagingfailure/support/**</include>
                 <include>version-1/**</include>

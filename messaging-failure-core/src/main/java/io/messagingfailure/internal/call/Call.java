@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param items at least one, all of the same group
  * @param repeated those of its records that are retries or replays
+ * @param onHandlerStart runs when the transaction has begun, just before the handler
  */
-public record Call(List<Decoded.Item> items, List<Envelope> repeated) {
+public record Call(List<Decoded.Item> items, List<Envelope> repeated, Runnable onHandlerStart) {
 
     /**
      * What the call ended with.

@@ -132,6 +132,7 @@ public record Caller(LaneContext context, Watchdog watchdog) {
         }
 
         private Call.@Nullable Thrown invoke(@Nullable Transaction transaction) {
+            call.onHandlerStart().run();
             Call.Thrown thrown = null;
             watch.start(transaction == null ? null : transaction::abort);
             try {

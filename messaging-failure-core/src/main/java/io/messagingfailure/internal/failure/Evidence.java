@@ -29,6 +29,7 @@ final class Evidence {
 
     private final int base;
     private final double ratio;
+    private final long earning;
     private long balance;
     private int debt;
     private int spent;
@@ -44,11 +45,13 @@ final class Evidence {
     Evidence(LaneSettings settings) {
         this.base = Math.max(0, settings.guardThreshold() - 1);
         this.ratio = settings.failureRatio();
+        this.earning = Math.max(1, Math.round(LETTER / price()));
     }
 
     Evidence(Evidence other) {
         this.base = other.base;
         this.ratio = other.ratio;
+        this.earning = other.earning;
         this.newer = other.newer;
         this.older = other.older;
         this.failedFollowers = other.failedFollowers;
@@ -96,7 +99,7 @@ final class Evidence {
         if (debt > 0) {
             debt--;
         } else if (!isHolding()) {
-            balance += Math.max(1, Math.round(LETTER / price()));
+            balance += earning;
         }
     }
 

@@ -141,7 +141,7 @@ public final class Review {
         Attempts attempts = message.row.attempts();
         boolean followed = takeInFollower(message, false);
         recovered |= attempts.failed() && purpose != Batch.Purpose.WORK;
-        boolean nothingFails = (followed || !succeeded) && rows.doubted() == 0 && (followed || !guard.awaitsFollower());
+        boolean nothingFails = (followed || (!succeeded && !guard.awaitsFollower())) && rows.doubted() == 0;
         if (recovered || attempts.standing() == Standing.HELD || nothingFails) {
             evidence.keysRecovered();
         }

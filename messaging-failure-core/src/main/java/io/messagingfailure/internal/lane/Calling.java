@@ -2,6 +2,7 @@ package io.messagingfailure.internal.lane;
 
 import static java.util.Objects.requireNonNull;
 
+import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.internal.batch.Batch;
 import io.messagingfailure.internal.batch.Cut;
 import io.messagingfailure.internal.batch.Judgement;
@@ -11,6 +12,7 @@ import io.messagingfailure.internal.call.Call;
 import io.messagingfailure.internal.call.Caller;
 import io.messagingfailure.internal.call.Outcome;
 import io.messagingfailure.internal.failure.Judge;
+import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneListener;
@@ -60,18 +62,19 @@ final class Calling {
         this.stopping = stopping;
     }
 
-    Judgement.@Nullable Bypass call(Batch batch, Plan plan) {
+    Judgement.@Nullable Bypass call(Batch batch, Plan plan, Runnable onHandlerStart) {
         List<Message> messages = plan.messages();
-        Call call = new Call(batch.lendItems(messages), new ArrayList<>());
+        List<Decoded.Item> items = batch.lendItems(messages);
+        List<Envelope> repeated = new ArrayList<>();
         for (int i = 0; i < messages.size(); i++) {
             Message message = messages.get(i);
-            context.handler().delivering(call.items().get(i), message.attempt(), message.row.deadLetterId());
+            context.handler().delivering(items.get(i), message.attempt(), message.row.deadLetterId());
             if (message.isReplay() || message.row.attempts().failed()) {
-                call.repeated().add(message.row.envelope());
+                repeated.add(message.row.envelope());
             }
         }
         Outcome<Proposal> outcome = caller.call(
-                call,
+                new Call(items, repeated, onHandlerStart),
                 thrown -> propose(batch, plan, thrown),
                 timeout -> ifAbandoned.accept(batch, judge.abandoned(batch, messages, timeout)));
         if (outcome instanceof Outcome.Submitted<Proposal> submitted) {

@@ -107,7 +107,7 @@ final class Pipeline {
                 settler.settle(batch, Cut.of(batch, message -> true));
                 return null;
             } else if (messages.stream().allMatch(Message::isDecoded)) {
-                return underStrike(batch, messages, () -> call(batch, plan));
+                return underStrike(batch, messages, () -> calling.call(batch, plan, () -> lookAhead(messages)));
             }
             // An earlier call may have changed the items. Decoding them afresh can fail, so the call is planned again.
             bypass = underStrike(batch, messages, () -> decoding.decode(batch, messages, null));
@@ -115,13 +115,13 @@ final class Pipeline {
         return bypass;
     }
 
-    private Judgement.@Nullable Bypass call(Batch batch, Plan plan) {
+    /** Started any earlier, it would take the processor that the database needs to begin the transaction. */
+    private void lookAhead(List<Message> calledWith) {
         // After a crash, a record that kills the process as it is decoded must do so in its own turn.
         if (!crashSuspect && !quarantine.remembersCrashes()) {
             lookahead.start();
         }
-        lookahead.calling(ids -> plan.messages().forEach(message -> message.addIdsTo(ids)));
-        return calling.call(batch, plan);
+        lookahead.calling(ids -> calledWith.forEach(message -> message.addIdsTo(ids)));
     }
 
     /** Runs the application's code. If the batch is suspected of crashes, the messages carry a strike for that long. */
