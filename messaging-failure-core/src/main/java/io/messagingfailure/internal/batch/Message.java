@@ -136,6 +136,11 @@ public final class Message {
                 : Stream.concat(superseded.stream(), Stream.of(this)).toList();
     }
 
+    /** How many messages it stands for. */
+    public int size() {
+        return 1 + superseded.size();
+    }
+
     boolean hasIdIn(Set<MessageId> ids) {
         return !ids.isEmpty() && item != null && ids.contains(item.messageId());
     }

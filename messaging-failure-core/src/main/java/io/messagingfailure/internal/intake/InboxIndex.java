@@ -88,7 +88,7 @@ public final class InboxIndex implements FailedRows {
 
     @Override
     public int count(Standing standing) {
-        return byStanding.getOrDefault(standing, 0);
+        return pending == 0 ? 0 : byStanding.getOrDefault(standing, 0);
     }
 
     @Override

@@ -84,6 +84,9 @@ final class JdbcStore implements Store {
         if (!inbox.advanceAndReplace(settlement.positions(), settlement.deleted(), settlement.inserted())) {
             return false;
         }
+        if (settlement.isPlain()) {
+            return true;
+        }
         inbox.update(settlement.updated());
         if (!deadLetters.take(settlement.replaysTaken())
                 || !deadLetters.finish(settlement.replaysDone())

@@ -3,6 +3,7 @@ package io.messagingfailure.internal.jdbc;
 import io.messagingfailure.internal.port.Position;
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -95,8 +96,9 @@ record PostgresDialect(Sql sql, int poolIsolation) implements Dialect {
     @Override
     public Runnable limitCall(Duration idle) {
         return sql.withConnection(connection -> {
-            try (Statement statement = connection.createStatement()) {
-                statement.execute("show transaction_read_only; " + idleLimit(idle));
+            try (PreparedStatement statement =
+                    connection.prepareStatement("show transaction_read_only; " + idleLimit(idle))) {
+                statement.execute();
                 ResultSet readOnly = statement.getResultSet();
                 if (readOnly.next() && readOnly.getString(1).equals("on")) {
                     throw new SQLException("The session is read-only", "25006");

@@ -16,5 +16,10 @@ public record FailedKey(Partition partition, long keyHash, long firstSeq, long l
      *
      * @param replaced rows of keys that had one, unless an operator has deleted it since
      */
-    public record Changes(List<FailedKey> deleted, List<FailedKey> replaced, List<FailedKey> inserted) {}
+    public record Changes(List<FailedKey> deleted, List<FailedKey> replaced, List<FailedKey> inserted) {
+
+        boolean isEmpty() {
+            return deleted.isEmpty() && replaced.isEmpty() && inserted.isEmpty();
+        }
+    }
 }

@@ -29,6 +29,16 @@ public record Settlement(
         List<MessageId> messageIds,
         List<Position> positions) {
 
+    /** Whether there is nothing to it but positions, and rows to delete and insert, as for most batches. */
+    public boolean isPlain() {
+        return updated.isEmpty()
+                && replaysTaken.isEmpty()
+                && replaysDone.isEmpty()
+                && replaysSkipped.isEmpty()
+                && failedKeys.isEmpty()
+                && messageIds.isEmpty();
+    }
+
     /**
      * A replay that has ended without failing.
      *

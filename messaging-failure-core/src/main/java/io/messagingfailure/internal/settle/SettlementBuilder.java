@@ -82,8 +82,12 @@ public final class SettlementBuilder {
     }
 
     private void remove(Message message, List<Settlement.ReplayDone> endedReplays, List<InboxRow> stubs) {
-        List<Message> members = message.members();
-        for (Message member : members) {
+        if (message.isFresh() && !message.isRegrouped()) {
+            // The usual case: it never had a row, and stands for no other message.
+            touch(message);
+            return;
+        }
+        for (Message member : message.members()) {
             touch(member);
             if (member.isStored() || (member.isReplay() && inbox.has(member))) {
                 deleted.add(member.row.id());
@@ -92,10 +96,8 @@ public final class SettlementBuilder {
                 endedReplays.add(new Settlement.ReplayDone(member.row.deadLetterId(), member.isStored()));
             }
         }
-        if (!message.isFresh() || members.size() > 1) {
-            inserted.addAll(stubs);
-            changes.add(new Change(message, stubs, false));
-        }
+        inserted.addAll(stubs);
+        changes.add(new Change(message, stubs, false));
     }
 
     private void write(Change change) {

@@ -172,7 +172,7 @@ public record Settler(
                             : verdict instanceof Verdict.Overtaken ? Count.OVERTAKEN : null;
             if (count != null) {
                 counts.computeIfAbsent(count, absent -> new int[1])[0] +=
-                        on.message().members().size();
+                        on.message().size();
                 if (context.listener() instanceof FateListener listener) {
                     on.message().members().forEach(member -> listener.counted(count, member.row.envelope()));
                 }

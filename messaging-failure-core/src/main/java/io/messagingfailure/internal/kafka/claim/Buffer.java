@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Buffer {
 
+    /** The size is taken once, on the thread that still has the record in its cache. */
+    private record Sized(Envelope record, int size) {}
+
     private static final Log log = LogFactory.getLog(Buffer.class);
 
     private final String group;
@@ -33,7 +36,7 @@ public final class Buffer {
     private final long maxBytes;
     private final Runnable wakeLane;
     private final Map<Partition, Assignment> assigned = new TreeMap<>();
-    private final Deque<Envelope> records = new ArrayDeque<>();
+    private final Deque<Sized> records = new ArrayDeque<>();
     private final Map<Partition, LogId> lastClaimedOn = new HashMap<>();
     private final Set<Partition> justChangedLog = new HashSet<>();
     private long bytes;
@@ -96,8 +99,9 @@ public final class Buffer {
             return;
         }
         for (Envelope record : polled) {
-            records.add(record);
-            bytes += record.size();
+            Sized sized = new Sized(record, record.size());
+            records.add(sized);
+            bytes += sized.size();
         }
         assignment.delivered = polled.get(polled.size() - 1).offset() + 1;
         assignment.reached = assignment.delivered;
@@ -310,12 +314,12 @@ public final class Buffer {
     synchronized List<Envelope> peek(int limit, long byteLimit) {
         List<Envelope> first = new ArrayList<>(Math.min(limit, records.size()));
         long firstBytes = 0;
-        for (Envelope record : records) {
-            firstBytes += record.size();
+        for (Sized sized : records) {
+            firstBytes += sized.size();
             if (first.size() >= limit || (firstBytes > byteLimit && !first.isEmpty())) {
                 break;
             }
-            first.add(record);
+            first.add(sized.record());
         }
         return first;
     }
@@ -333,9 +337,8 @@ public final class Buffer {
     }
 
     private void dropRecords(Partition partition) {
-        records.removeIf(record ->
-                record.partition() == partition.number() && record.topic().equals(partition.topic()));
-        bytes = records.stream().mapToLong(Envelope::size).sum();
+        records.removeIf(sized -> Partition.of(sized.record()).equals(partition));
+        bytes = records.stream().mapToLong(Sized::size).sum();
     }
 
     private synchronized void await(BooleanSupplier condition, Duration timeout) throws InterruptedException {
