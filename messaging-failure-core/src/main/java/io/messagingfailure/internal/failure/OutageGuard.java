@@ -199,7 +199,7 @@ public final class OutageGuard {
         return evidence.pace();
     }
 
-    /** It changes when a message that had failed succeeds as the guard tries it. */
+    /** It changes when a message that had failed succeeds, or finds a rule, as the guard tries it. */
     public int recoveries() {
         return recoveries;
     }

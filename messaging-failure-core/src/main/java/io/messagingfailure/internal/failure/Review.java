@@ -37,7 +37,7 @@ public final class Review {
     boolean succeeded;
     int freshSuccesses;
 
-    /** Whether a message that had failed has succeeded when the guard tried it. */
+    /** Whether a message that had failed has succeeded, or found a rule, when the guard tried it. */
     boolean recovered;
 
     @Nullable
@@ -116,10 +116,16 @@ public final class Review {
                     evidence.failed();
                     takeInFollower(message, true);
                 }
+            } else if (on.verdict() instanceof Verdict.Failed
+                    && purpose == Batch.Purpose.PROBE
+                    && !message.isReplay()) {
+                // A new rule, or a guard that is off now, ends a message that was waiting. It may end the others too.
+                recovered = true;
             }
         }
         state = state.withStreak(
-                newest == null ? state.mark() : markAfter(newest), succeeded ? 0 : state.streak() + joining);
+                newest == null ? state.mark() : markAfter(newest),
+                succeeded || recovered ? 0 : state.streak() + joining);
     }
 
     /**
@@ -222,7 +228,6 @@ public final class Review {
 
     /** The attempt does not count. A message that a suspension excuses keeps its turn in the streak. */
     private Verdict excuse(Message message, Verdict.Failed failed, Standing standing) {
-
         boolean joined = standing == Standing.HELD && guard.joins(message, failed);
         Standing kept = guard.doubts(message, failed) ? standing : Standing.NONE;
         // A probe runs alone by choice. Were it marked as such, it would slow the recovery down.

@@ -349,4 +349,22 @@ class EvidenceTest extends EngineTest {
         assertThat(world().states).containsOnly(RUNNING);
         Promise.assertAllKept(world());
     }
+
+    @ParameterizedTest
+    @CsvSource({"1,false", "2,false", "1,true", "2,true"})
+    void aNewRuleOrTurningTheGuardOffEndsAllThatWaitSoon(int oneIn, boolean turnsOff) {
+        failWhere(sent -> sent.id % oneIn == 0, IllegalStateException::new);
+        traffic(10, 1_000_000);
+        world().runFor(ofMinutes(1));
+
+        world().nodes.get(0).stop();
+        setup.threshold = turnsOff ? 0 : 10;
+        setup.rules = turnsOff
+                ? rules -> {}
+                : rules -> rules.on(IllegalStateException.class).deadLetter();
+        world().start();
+        world().runFor(ofSeconds(30));
+
+        assertThat(world().deadLetters()).hasSize(200 / oneIn);
+    }
 }
