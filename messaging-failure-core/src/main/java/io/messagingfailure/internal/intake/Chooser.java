@@ -26,9 +26,10 @@ public final class Chooser {
     public @Nullable Batch next(long now) {
         runnable.advanceTo(now);
         Batch batch = waysOut.next(now);
-        if (guard.isSuspended()) {
-            return batch != null ? batch : probing.next(now);
+        if (batch == null && guard.isSuspended()) {
+            return probing.next(now);
         }
+        // After a way out, too, the probes start again from their shortest delay: it has uncovered new heads.
         probing.reset();
         batch = batch != null ? batch : rechecks.next(now);
         return batch != null ? batch : scheduler.next(now);

@@ -224,7 +224,7 @@ class EvidenceTest extends EngineTest {
         for (int i = 0; i < 3 * keys; i++) {
             send("key" + i % keys, Kind.HEALTHY);
         }
-        world().runFor(ofHours(3));
+        world().runFor(ofMinutes(70));
         assertThat(world().deadLetters()).isEmpty();
 
         world().release();
