@@ -83,4 +83,9 @@ public sealed interface Verdict {
     static boolean isDoubtful(Verdict verdict) {
         return verdict instanceof Failed failed && failed.cause() != Cause.POISON;
     }
+
+    /** Whether the lane is done with the message. */
+    static boolean isFinal(Verdict verdict) {
+        return verdict instanceof Done || verdict instanceof Condemned || verdict instanceof Overtaken;
+    }
 }

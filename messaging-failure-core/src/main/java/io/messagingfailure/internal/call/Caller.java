@@ -121,7 +121,9 @@ public record Caller(LaneContext context, Watchdog watchdog) {
             Throwable cause = requireNonNull(thrown == null ? refusal : thrown.cause());
             failure = cause;
             if ((transaction == null || transaction.rollback()) && (refused == null || !refused.connectionLost())) {
-                return thrown == null ? new Outcome.Failed<>(cause) : new Outcome.RolledBack<>(proposal, refusal);
+                return thrown == null
+                        ? new Outcome.Failed<>(cause)
+                        : new Outcome.RolledBack<>(proposal, cause, refusal);
             }
             // The watchdog breaks the connection of a call that is out of time.
             cause = Objects.requireNonNullElse(watch.stop(cause), cause);

@@ -14,7 +14,8 @@ public sealed interface Outcome<P> {
      *
      * @param refusal why the proposal's settlement could not commit, if it had one
      */
-    record RolledBack<P>(P proposal, @Nullable Throwable refusal) implements Outcome<P> {}
+    record RolledBack<P>(
+            P proposal, Throwable cause, @Nullable Throwable refusal) implements Outcome<P> {}
 
     /** It failed in its hook, in its commit, or by running out of time there. */
     record Failed<P>(Throwable cause) implements Outcome<P> {}

@@ -41,6 +41,7 @@ public final class OutageGuard {
     private @Nullable Failure lastFailure;
     private boolean reported;
     private int recoveries;
+    private int endings;
     private int freshSuccesses;
     private long lastSuccessAt;
     private long stalledSince;
@@ -63,6 +64,7 @@ public final class OutageGuard {
         evidence = review.evidence;
         lastFailure = review.lastFailure != null ? review.lastFailure : lastFailure;
         recoveries += review.recovered ? 1 : 0;
+        endings += review.verdicts().stream().anyMatch(on -> Verdict.isFinal(on.verdict())) ? 1 : 0;
         lastSuccessAt = review.succeeded ? context.now() : lastSuccessAt;
         if (review.succeeded || !review.trial.equals(trial)) {
             stalledSince = context.now();
@@ -157,7 +159,7 @@ public final class OutageGuard {
         } else if (evidence.isHolding() || rows.count(Standing.HELD) > 0) {
             why = (evidence.keysFail() ? "Keys go on failing after a dead letter" : "Too few messages succeed")
                     + ", which looks like a partial outage (messaging.dead-letter.outage-guard.failure-ratio is "
-                    + context.settings().failureRatio() + "). Failed messages wait, and other keys flow";
+                    + context.settings().failureRatio() + "). Failed messages wait, with the later ones of their keys";
         } else {
             why = "Messages fail transiently and none succeeds, which looks like an outage";
         }
@@ -202,6 +204,11 @@ public final class OutageGuard {
     /** It changes when a message that had failed succeeds, or finds a rule, as the guard tries it. */
     public int recoveries() {
         return recoveries;
+    }
+
+    /** It changes when any message reaches its end. */
+    public int endings() {
+        return endings;
     }
 
     public KeyTrial trial() {

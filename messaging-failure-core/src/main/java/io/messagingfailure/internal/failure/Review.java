@@ -172,18 +172,18 @@ public final class Review {
     private Verdict decide(Message message, Verdict.Failed failed) {
         boolean unclassified = failed.cause() == Verdict.Cause.UNCLASSIFIED;
         if (!Verdict.isDoubtful(failed)) {
-            return end(message, failed, failed.decision());
+            return end(message, failed);
         } else if (purpose == Batch.Purpose.OPERATOR_RELEASE
                 || (purpose == Batch.Purpose.TIMED_RELEASE && unclassified)) {
             released |= purpose == Batch.Purpose.TIMED_RELEASE;
-            return end(message, failed, Decision.DEAD_LETTER);
+            return end(message, failed);
         } else if (purpose == Batch.Purpose.KEY_TRIAL
                 && unclassified
                 && trial.mayCondemn()
                 && evidence.allowance(true) > 0) {
             evidence.spend(1, true);
             trial = new KeyTrial(message.key(), trial.cost() + 1, 0);
-            return end(message, failed, Decision.DEAD_LETTER);
+            return end(message, failed);
         } else if (isEarly(message)) {
             return Verdict.WAIT;
         } else if (guard.suspendsAt(state.streak())) {
@@ -195,7 +195,7 @@ public final class Review {
         } else if (failed.decision() instanceof Decision.ScheduleRetry retry) {
             return retry(message, failed, retry.delay().toMillis());
         } else if (!guard.doubts(message, failed) || failed.cause().isTransientRule() || pay(message)) {
-            return end(message, failed, failed.decision());
+            return end(message, failed);
         }
         return excuse(message, failed, Standing.HELD);
     }
@@ -236,8 +236,9 @@ public final class Review {
         return new Verdict.Excused(message.row.dueAt(), attempts, failed.failure());
     }
 
-    private Verdict end(Message message, Verdict.Failed failed, Decision decision) {
-        return decision instanceof Decision.Discard
+    /** A message that still had retries is kept as a dead letter, even if its rule would discard it after those. */
+    private Verdict end(Message message, Verdict.Failed failed) {
+        return failed.decision() instanceof Decision.Discard
                 ? Verdict.DISCARDED
                 : new Verdict.Condemned(
                         attempts(message, failed, Standing.NONE),

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** What a lane runs next: a way out of a hold comes first, then the guard's probes, then ordinary work. */
 public final class Chooser {
 
-    private final RunnableRows runnable;
+    private final InboxIndex inbox;
     private final OutageGuard guard;
     private final Scheduler scheduler;
     private final WaysOut waysOut;
@@ -15,7 +15,7 @@ public final class Chooser {
     private final Rechecks rechecks;
 
     public Chooser(Intake intake, OutageGuard guard, Scheduler scheduler) {
-        this.runnable = intake.inbox().runnable;
+        this.inbox = intake.inbox();
         this.guard = guard;
         this.scheduler = scheduler;
         this.waysOut = new WaysOut(intake, guard);
@@ -24,10 +24,12 @@ public final class Chooser {
     }
 
     public @Nullable Batch next(long now) {
-        runnable.advanceTo(now);
+        inbox.runnable.advanceTo(now);
         Batch batch = waysOut.next(now);
         if (batch == null && guard.isSuspended()) {
-            return probing.next(now);
+            batch = probing.next(now);
+            // An operator's replay may be the very message that can succeed. After a batch that fails, the rest wait.
+            return batch != null || inbox.replays() > 0 ? batch : scheduler.replays(now);
         }
         // After a way out, too, the probes start again from their shortest delay: it has uncovered new heads.
         probing.reset();

@@ -3,12 +3,14 @@ package io.messagingfailure.internal.intake;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.internal.batch.Batch;
+import io.messagingfailure.internal.intake.InboxIndex.Entry;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.rules.Backoff;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses what a suspended lane tries, and when. Only a key's oldest row may run. */
@@ -16,6 +18,7 @@ final class Probing {
 
     private static final Backoff DELAYS = new Backoff(ofSeconds(1), 2, ofSeconds(30));
     private static final double JITTER = 0.2;
+    private static final int TRIES_ON_RESUME = 100;
     private static final long QUICK_MILLIS = 1_000;
 
     /** At the end of the log, untried rows get a probe each second, until so many have passed with no new record. */
@@ -34,6 +37,7 @@ final class Probing {
     private final InboxIndex inbox;
     private final Intake intake;
     private final Deque<Step> round = new ArrayDeque<>();
+    private final Deque<Entry> askedFor = new ArrayDeque<>();
     private int rounds;
     private long nextRoundAt = Long.MAX_VALUE;
     private boolean atEndOfLog;
@@ -52,10 +56,18 @@ final class Probing {
         nextRoundAt = Long.MAX_VALUE;
         atEndOfLog = false;
         round.clear();
+        askedFor.clear();
     }
 
+    /** Tries the likeliest victims of an outage one after the other, until one succeeds. */
     void tryNow() {
         nextRoundAt = 0;
+        askedFor.clear();
+        inbox.runnable
+                .all()
+                .sorted(RunnableRows.LIKELIEST_VICTIM)
+                .limit(TRIES_ON_RESUME)
+                .forEach(askedFor::add);
     }
 
     long nextAt(long now) {
@@ -74,9 +86,17 @@ final class Probing {
                     intake.probe(inbox.runnable.all().min(RunnableRows.LEAST_RECENTLY_TRIED), Batch.Purpose.PROBE);
                 case PARK -> park(roomForProbes());
                 case PARK_IF_ROOM -> park(intake.room());
-                case TRY_NEWEST -> intake.probe(inbox.runnable.newestUntried(), Batch.Purpose.PROBE);
+                case TRY_NEWEST ->
+                    intake.probe(
+                            inbox.runnable
+                                    .newestUntried()
+                                    .or(() -> inbox.runnable.all().min(RunnableRows.LIKELIEST_VICTIM)),
+                            Batch.Purpose.PROBE);
                 case TRY_FRESH -> intake.probe(inbox.runnable.newestUntried(), Batch.Purpose.FRESH_PROBE);
             };
+        }
+        while (batch == null && !askedFor.isEmpty()) {
+            batch = intake.probe(Optional.of(askedFor.remove()).filter(inbox::isHead), Batch.Purpose.PROBE);
         }
         return batch;
     }

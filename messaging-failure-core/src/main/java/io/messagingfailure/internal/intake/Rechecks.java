@@ -28,7 +28,7 @@ final class Rechecks {
     private final OutageGuard guard;
     private long probeAt = NEVER;
     private long condemnAt;
-    private boolean newestHasTurn;
+    private boolean likeliestHasTurn;
     private int recoveries;
 
     Rechecks(Intake intake, OutageGuard guard) {
@@ -64,10 +64,11 @@ final class Rechecks {
         if (!due) {
             return null;
         }
-        // The newest row is the likeliest to be the victim of an outage, and the others must get their turn too.
-        newestHasTurn = !newestHasTurn;
+        // The likeliest victim may be poison after all, so the others get their turn too.
+        likeliestHasTurn = !likeliestHasTurn;
         return intake.probe(
-                candidates(now).min(newestHasTurn ? RunnableRows.BY_SEQ.reversed() : RunnableRows.LEAST_RECENTLY_TRIED),
+                candidates(now)
+                        .min(likeliestHasTurn ? RunnableRows.LIKELIEST_VICTIM : RunnableRows.LEAST_RECENTLY_TRIED),
                 Batch.Purpose.PROBE);
     }
 

@@ -25,6 +25,11 @@ final class RunnableRows {
     static final Comparator<Entry> BY_SEQ =
             Comparator.<Entry>comparingLong(entry -> entry.seq).thenComparing(entry -> entry.partition);
 
+    /** A row that failed transiently, and then the newest, is likelier to have met an outage than to be poison. */
+    static final Comparator<Entry> LIKELIEST_VICTIM = Comparator.<Entry, Boolean>comparing(
+                    entry -> entry.attempts.standing().isDoubted())
+            .thenComparing(BY_SEQ.reversed());
+
     static final Comparator<Entry> LEAST_RECENTLY_TRIED = Comparator.<Entry>comparingInt(
                     entry -> entry.attempts.strikes())
             .thenComparingLong(entry -> entry.probedAt)

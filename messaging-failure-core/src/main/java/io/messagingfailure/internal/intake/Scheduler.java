@@ -147,7 +147,8 @@ public final class Scheduler {
         return intake.fromKafka(intake.room(), Batch.Purpose.WORK);
     }
 
-    private @Nullable Batch replays(long now) {
+    @Nullable
+    Batch replays(long now) {
         turnsSinceReplay = 0;
         if (now < replaysNotBefore || (inbox.replays() >= REPLAY_WINDOW && inbox.hasHeads())) {
             return null;

@@ -44,6 +44,7 @@ final class Calling {
     private final Caller caller;
     private final Judge judge;
     private final Settler settler;
+    private final Vigil vigil;
     private final BooleanSupplier stopping;
     private final BiConsumer<Batch, Judgement> ifAbandoned;
     private final Set<String> explained = new HashSet<>();
@@ -52,12 +53,14 @@ final class Calling {
             Caller caller,
             Judge judge,
             Settler settler,
+            Vigil vigil,
             BooleanSupplier stopping,
             BiConsumer<Batch, Judgement> ifAbandoned) {
         this.ifAbandoned = ifAbandoned;
         this.context = caller.context();
         this.caller = caller;
         this.judge = judge;
+        this.vigil = vigil;
         this.settler = settler;
         this.stopping = stopping;
     }
@@ -74,9 +77,10 @@ final class Calling {
             }
         }
         Outcome<Proposal> outcome = caller.call(
-                new Call(items, repeated, onHandlerStart),
-                thrown -> propose(batch, plan, thrown),
-                timeout -> ifAbandoned.accept(batch, judge.abandoned(batch, messages, timeout)));
+                new Call(items, repeated, onHandlerStart), thrown -> propose(batch, plan, thrown), timeout -> {
+                    vigil.failed(timeout);
+                    ifAbandoned.accept(batch, judge.abandoned(batch, messages, timeout));
+                });
         if (outcome instanceof Outcome.Submitted<Proposal> submitted) {
             apply(batch, submitted.proposal().judgement());
             settler.submitted(batch, requireNonNull(submitted.proposal().draft()), submitted.commit());
@@ -88,11 +92,14 @@ final class Calling {
 
     private Judgement judgeFailure(Batch batch, List<Message> messages, Outcome<Proposal> outcome) {
         if (outcome instanceof Outcome.Failed<Proposal> failed) {
+            vigil.failed(failed.cause());
             return judge.failed(batch, messages, new Call.Thrown(failed.cause()));
         } else if (outcome instanceof Outcome.ConnectionLost<Proposal> lost) {
+            vigil.failed(lost.cause());
             return judge.connectionLost(batch, messages, lost.cause());
         }
         Outcome.RolledBack<Proposal> rolledBack = (Outcome.RolledBack<Proposal>) outcome;
+        vigil.failed(rolledBack.cause());
         if (rolledBack.refusal() != null) {
             explainOnce("the transaction could not commit (" + Failures.summary(rolledBack.refusal())
                     + "). With @Transactional, set noRollbackFor = ApplyItemException.class to avoid this");

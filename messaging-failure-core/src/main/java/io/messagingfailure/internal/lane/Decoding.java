@@ -27,6 +27,7 @@ record Decoding(
         Judge judge,
         OutageGuard guard,
         Watchdog watchdog,
+        Vigil vigil,
         BooleanSupplier stopping,
         BiConsumer<Batch, Judgement> ifAbandoned) {
 
@@ -65,6 +66,9 @@ record Decoding(
             } else if (stopping.getAsBoolean()) {
                 break;
             } else {
+                if (decoded instanceof Decoded.Undecodable failure) {
+                    vigil.failed(failure.cause());
+                }
                 Judgement judgement = judge.undecoded(message, decoded);
                 batch.apply(judgement);
                 bypass = judgement instanceof Judgement.Bypass bypassed ? bypassed : null;

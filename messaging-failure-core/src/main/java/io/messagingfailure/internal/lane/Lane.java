@@ -89,7 +89,7 @@ public final class Lane {
         chooser = new Chooser(intake, guard, scheduler);
         vigil = new Vigil(context, watchdog, lookahead);
         ownership = new Ownership(settler, scheduler, new Leftovers(context, writer));
-        pipeline = new Pipeline(settler, gate, watchdog, lookahead, () -> stopping);
+        pipeline = new Pipeline(settler, gate, watchdog, lookahead, vigil, () -> stopping);
     }
 
     /**
@@ -141,6 +141,9 @@ public final class Lane {
             writer.fenced(now);
         }
         boolean moved = writer.step(now, false);
+        if (paused || waits) {
+            vigil.progressed();
+        }
         if (paused || stopping) {
             return rest(now, moved, Long.MAX_VALUE);
         }
@@ -158,6 +161,7 @@ public final class Lane {
             return rest(now, moved, Math.max(backoff.handlerUntil(), current == null ? 0 : current.notBefore()));
         }
         backoff.idle(now);
+        vigil.progressed();
         if (!guard.isSuspended()
                 && context.source().buffered() == 0
                 && settler.quarantine().caughtUp(now)) {
@@ -173,7 +177,11 @@ public final class Lane {
 
     private long advance(Batch current) {
         batch = current;
+        int endings = guard.endings();
         Judgement.Bypass bypass = pipeline.advance(current);
+        if (guard.endings() != endings) {
+            vigil.progressed();
+        }
         if (bypass == null) {
             backoff.advanced(current.open().isEmpty());
         } else if (!stopping) {
@@ -255,8 +263,9 @@ public final class Lane {
     }
 
     public Status status() {
-        Status slow = vigil.slowCall();
-        return slow != null && status.equals(Status.RUNNING) ? slow : status;
+        Status last = status;
+        String stall = last.equals(Status.RUNNING) ? vigil.stall() : null;
+        return stall == null ? last : new Status(HandlerState.PAUSED, stall);
     }
 
     public Vigil vigil() {

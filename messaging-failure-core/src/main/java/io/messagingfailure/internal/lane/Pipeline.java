@@ -42,7 +42,13 @@ final class Pipeline {
     private boolean crashSuspect;
     private @Nullable Unfinished unfinished;
 
-    Pipeline(Settler settler, QuarantineGate gate, Watchdog watchdog, Lookahead lookahead, BooleanSupplier stopping) {
+    Pipeline(
+            Settler settler,
+            QuarantineGate gate,
+            Watchdog watchdog,
+            Lookahead lookahead,
+            Vigil vigil,
+            BooleanSupplier stopping) {
         this.context = settler.context();
         this.settler = settler;
         this.quarantine = settler.quarantine();
@@ -51,8 +57,8 @@ final class Pipeline {
         this.stopping = stopping;
         this.judge = new Judge(context, settler.guard());
         BiConsumer<Batch, Judgement> ifAbandoned = (batch, judgement) -> unfinished = new Unfinished(batch, judgement);
-        this.decoding = new Decoding(context, judge, settler.guard(), watchdog, stopping, ifAbandoned);
-        this.calling = new Calling(new Caller(context, watchdog), judge, settler, stopping, ifAbandoned);
+        this.decoding = new Decoding(context, judge, settler.guard(), watchdog, vigil, stopping, ifAbandoned);
+        this.calling = new Calling(new Caller(context, watchdog), judge, settler, vigil, stopping, ifAbandoned);
     }
 
     /** Returns the failure that it bypassed, if there was one. */

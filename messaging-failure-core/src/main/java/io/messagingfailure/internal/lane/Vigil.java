@@ -1,9 +1,8 @@
 package io.messagingfailure.internal.lane;
 
-import io.messagingfailure.engine.control.HandlerState;
-import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.call.Lookahead;
 import io.messagingfailure.internal.call.Watchdog;
+import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,7 @@ public final class Vigil {
     /** The store's statements have their own timeouts. A lane that is busy for this long without a call is stuck. */
     private static final long OWN_WORK_MILLIS = 300_000;
 
-    /** A call that takes this share of its timeout, and at least this long, is reported. */
+    /** A lane that gets nowhere for this share of the timeout, and at least this long, says so. */
     private static final int SLOW_SHARE = 6;
 
     private static final long SLOW_MILLIS = 50_000;
@@ -22,8 +21,11 @@ public final class Vigil {
     private final Watchdog watchdog;
     private final Lookahead lookahead;
     private final long timeoutMillis;
+    private final long slowMillis;
     private volatile long aliveAt;
     private volatile boolean slow;
+    private volatile long progressedAt;
+    private volatile @Nullable String failure;
 
     Vigil(LaneContext context, Watchdog watchdog, Lookahead lookahead) {
         this.context = context;
@@ -31,10 +33,23 @@ public final class Vigil {
         this.lookahead = lookahead;
         this.timeoutMillis = context.settings().timeout().toMillis();
         this.aliveAt = context.now();
+        this.progressedAt = aliveAt;
+        this.slowMillis = Math.max(SLOW_MILLIS, timeoutMillis / SLOW_SHARE);
     }
 
     void stepBegins() {
         aliveAt = context.now();
+    }
+
+    /** A message has reached its end, or the lane has had nothing to do. */
+    void progressed() {
+        progressedAt = context.now();
+        failure = null;
+    }
+
+    /** A call has failed, or the decoding of a record. */
+    void failed(Throwable cause) {
+        failure = Failures.summary(cause);
     }
 
     /** Interrupts code whose time is up. Returns whether the lane is stuck, in such code or in the store. */
@@ -43,7 +58,7 @@ public final class Vigil {
         long running = watchdog.runningMillis(now);
         aliveAt = running >= 0 ? now : aliveAt;
         boolean wasSlow = slow;
-        slow = running >= Math.max(SLOW_MILLIS, timeoutMillis / SLOW_SHARE);
+        slow = running >= slowMillis;
         if (slow && !wasSlow) {
             context.warn("has waited " + running / 1_000 + " s for a call" + watchdog.frames());
         }
@@ -51,15 +66,16 @@ public final class Vigil {
         return watchdog.check(now) || now - aliveAt >= Math.max(OWN_WORK_MILLIS, timeoutMillis);
     }
 
-    /** What to say instead of RUNNING while a call takes long, or null. */
+    /** What to say instead of RUNNING while calls take long and get nowhere, or null. */
     @Nullable
-    Status slowCall() {
-        return slow
-                ? new Status(
-                        HandlerState.PAUSED,
-                        "A call has not returned, and the log says where it is. It is interrupted after "
-                                + LaneContext.text(context.settings().timeout()) + " (messaging.batch.timeout)")
-                : null;
+    String stall() {
+        String cause = failure;
+        if (slow) {
+            return "A call has not returned, and the log says where it is. It is interrupted after "
+                    + LaneContext.text(context.settings().timeout()) + " (messaging.batch.timeout)";
+        }
+        boolean stalled = cause != null && context.now() - progressedAt >= slowMillis;
+        return stalled ? "Its calls take long, and all of them fail: " + cause : null;
     }
 
     /** Gives up the thread if it ignores its interrupt. Returns whether it did; another must then step the lane. */

@@ -8,6 +8,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Promise;
 import io.messagingfailure.simulation.Sent;
@@ -366,5 +367,70 @@ class EvidenceTest extends EngineTest {
         world().runFor(ofSeconds(30));
 
         assertThat(world().deadLetters()).hasSize(200 / oneIn);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"12,0,false", "100,0,false", "100,0,true", "30,30,true"})
+    void victimsOfAnOutageAreFoundAmongPoisonThatWaits(int poisonBefore, int poisonAfter, boolean resumes) {
+        send(poisonBefore, Kind.OPAQUE);
+        world().runFor(ofMinutes(2));
+        world().outage = SimHandler.Outage.UNCLASSIFIED;
+        List<Sent> victims = send(5, Kind.HEALTHY);
+        send(poisonAfter, Kind.OPAQUE);
+        world().runFor(ofMinutes(5));
+
+        world().outage = SimHandler.Outage.NONE;
+        if (resumes) {
+            world().resume();
+        }
+        world().runFor(ofSeconds(resumes ? 3 : 31));
+
+        assertThat(world().applied()).containsExactlyInAnyOrderElementsOf(victims);
+    }
+
+    @Test
+    void aReplayRunsWhileTheLaneIsSuspended() {
+        Sent dead = sendOne(Kind.NAMED);
+        send(15, Kind.OPAQUE);
+        world().runFor(ofMinutes(2));
+
+        dead.mended = true;
+        world().replay(dead);
+        world().runFor(ofSeconds(2));
+
+        assertThat(world().applied()).containsExactly(dead);
+    }
+
+    @Test
+    void aReleaseFollowsARuleThatDiscardsAfterItsRetries() {
+        setup.rules = rules -> rules.on(IllegalStateException.class)
+                .scheduleRetry(ofSeconds(1))
+                .discard();
+        failWhere(sent -> sent.id % 2 == 0, IllegalStateException::new);
+        traffic(10, 1_000_000);
+        world().runFor(ofMinutes(1));
+        assertThat(world().inbox()).hasSizeGreaterThan(50);
+
+        world().release();
+        world().runFor(ofSeconds(5));
+
+        assertThat(world().count(LaneListener.Count.DISCARDED)).isEqualTo(100);
+        assertThat(world().deadLetters()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 10, 25})
+    void anOutageOfSlowFailuresIsReportedWithinAMinute(int secondsForACall) {
+        setup.callMillis = secondsForACall * 1_000L;
+        world().outage = SimHandler.Outage.REFUSED;
+        send(200, Kind.HEALTHY);
+
+        world().runFor(ofSeconds(50));
+        assertThat(status().state()).isNotEqualTo(RUNNING);
+        assertThat(status().reason()).contains("ConnectException");
+
+        world().outage = SimHandler.Outage.NONE;
+        world().runUntil(() -> !world().applied().isEmpty(), ofMinutes(1));
+        assertThat(status().state()).isEqualTo(RUNNING);
     }
 }
