@@ -59,7 +59,7 @@ public final class Setup {
         AWAITED_WRITE
     }
 
-    LaneSettings lane() {
+    public LaneSettings lane() {
         return new LaneSettings(
                 World.HANDLER,
                 batchSize,

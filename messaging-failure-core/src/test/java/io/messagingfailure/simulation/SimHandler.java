@@ -9,11 +9,9 @@ import io.messagingfailure.internal.port.Handler;
 import io.messagingfailure.internal.port.MessageId;
 import java.net.ConnectException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -164,15 +162,10 @@ public final class SimHandler implements Handler {
         List<Work> poison = new ArrayList<>();
         List<ItemFailure> failures = new ArrayList<>();
         List<Work> good = new ArrayList<>();
-        Set<String> failedKeys = new HashSet<>();
+
         for (Work work : batch) {
-            Kind kind = work.sent.behaviour(world.clock.millis());
-            if (kind != Kind.HEALTHY && kind != Kind.IGNORED) {
-                failedKeys.add(work.sent.key);
-            } else if (!failedKeys.contains(work.sent.key)) {
-                world.outsideEffects.add(work.sent);
-            }
-            switch (kind) {
+            world.outsideEffects.add(work.sent);
+            switch (work.sent.behaviour(world.clock.millis())) {
                 case FLAKY, OPAQUE -> throw new Unclassified();
                 case LOCKED -> throw new Locked();
                 case INVALID -> throw new Unclassified(new Invalid());

@@ -59,7 +59,7 @@ public final class World {
     /** The messages that the outage concerns. */
     public Predicate<Sent> outageHits = message -> true;
 
-    /** What the handler did outside its transaction, in order. It skips the rest of a key after a failure. */
+    /** What the handler did outside its transaction, in order. */
     final List<Sent> outsideEffects = new ArrayList<>();
 
     public SimHandler.Script script;

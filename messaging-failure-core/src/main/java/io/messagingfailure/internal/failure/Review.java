@@ -123,24 +123,25 @@ public final class Review {
                 recovered = true;
             }
         }
-        state = state.withStreak(
-                newest == null ? state.mark() : markAfter(newest),
-                succeeded || recovered ? 0 : state.streak() + joining);
+        if (newest != null) {
+            moveMark(newest);
+        }
+        state = state.withStreak(state.mark(), succeeded || recovered ? 0 : state.streak() + joining);
     }
 
     /**
      * Only the end of a suspension raises the mark. If the newest message had failed before, that was an outage, so what
-     * came after it is presumed healthy again, and the mark moves down to it.
+     * came after it is presumed healthy again, the mark moves down to it, and release-after starts again.
      */
-    private long markAfter(InboxRow newest) {
+    private void moveMark(InboxRow newest) {
         boolean raises = guard.isSuspended() && newest.seq() > state.mark();
         if (newest.attempts().failed() && (raises || newest.seq() <= state.mark())) {
             state = state.withHeldMillis(0);
         } else if (!raises || (purpose == Batch.Purpose.FRESH_PROBE && ++freshSuccesses < FRESH_SUCCESSES)) {
-            return state.mark();
+            return;
         }
         freshSuccesses = 0;
-        return newest.seq();
+        state = state.withStreak(newest.seq(), 0);
     }
 
     private void takeInSuccess(Message message) {
