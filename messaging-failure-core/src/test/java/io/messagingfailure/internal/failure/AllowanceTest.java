@@ -168,7 +168,7 @@ class AllowanceTest extends GuardFixture {
     @CsvSource({"FF...,7,false", "FF....,9,true", "FF.F,7,false", "FFE,9,true", "FFFFFFFFFF,0,false"})
     void aTrialIsRefundedByFourSuccessesOrOneThatEmptiesTheKey(String fates, int allowance, boolean nextKeyFollows) {
         waiting.clear();
-        for (char fate : fates.toCharArray()) {
+        for (int fate : fates.chars().toArray()) {
             followers = fate != 'E';
             settle(KEY_TRIAL, fate == 'F' ? failsAgain(fresh("one")) : succeeds(fresh("one")));
         }

@@ -109,7 +109,8 @@ class DroppedNetworkTest extends StoreFixture {
     static Stream<Arguments> steps() {
         return TestDatabase.available().stream()
                 .flatMap(kind -> (switch (kind) {
-                            case POSTGRESQL -> Stream.of("createStatement", "prepareStatement", "commit", "rollback");
+                            case POSTGRESQL ->
+                                Stream.of("prepareStatement[show", "prepareStatement[update", "commit", "rollback");
                             case MARIADB -> Stream.of("setAutoCommit[false]", "setAutoCommit[true]", "commit");
                             case MYSQL_DRIVER ->
                                 kind.isMariaDbServer() ? Stream.of("prepareStatement") : Stream.<String>empty();
