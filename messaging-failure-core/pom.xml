@@ -156,6 +156,13 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The simulations run long enough for the optimizing compiler to pay. -->
+          <argLine>-Xms1g -Xmx2g -XX:+UseSerialGC</argLine>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <!-- What the tests of the auto-configuration share with these. -->

@@ -138,6 +138,10 @@ final class TestLane {
                         > held();
     }
 
+    boolean awaitsProbe() {
+        return status.state() == HandlerState.SUSPENDED && hasWaiting();
+    }
+
     /** How many messages wait behind a dead letter that holds their key. */
     private long held() {
         if (!running.context().settings().holdKey()) {

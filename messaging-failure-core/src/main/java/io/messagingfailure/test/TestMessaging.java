@@ -32,6 +32,7 @@ public final class TestMessaging implements DisposableBean {
 
     private static final long MAX_STEP_MILLIS = 1_000;
     private static final Duration LONGEST_RETRIES = Duration.ofDays(31);
+    private static final Duration PROBING = Duration.ofSeconds(31);
 
     private final TestLanes handlers;
     private final ObjectProvider<Supplier<JdbcStorage>> storage;
@@ -112,16 +113,24 @@ public final class TestMessaging implements DisposableBean {
 
     /**
      * Moves the clock until no retry is left. What time alone cannot finish stays {@link Fate#WAITING}: messages behind
-     * a held key, and those of a handler that is paused, suspended or stopped, or cannot write a dead letter.
+     * a held key, and those of a handler that is paused, suspended or stopped, or cannot write a dead letter. A
+     * suspended handler first gets half a minute to find out whether its outage is over.
      */
     public void finishRetries() {
         run();
         Map<TestLane, Integer> requeued = lanes.stream().collect(Collectors.toMap(lane -> lane, TestLane::requeued));
         Instant limit = now().plus(LONGEST_RETRIES);
         long wait = work();
-        while (requeued.entrySet().stream()
-                .anyMatch(before -> before.getKey().requeued() == before.getValue()
-                        && before.getKey().awaitsRetry())) {
+        Instant probesEnd = now().plus(PROBING);
+        while (true) {
+            List<TestLane> able = lanes.stream()
+                    .filter(lane -> Objects.equals(requeued.get(lane), lane.requeued()))
+                    .toList();
+            if (able.stream().anyMatch(TestLane::awaitsRetry)) {
+                probesEnd = now().plus(PROBING);
+            } else if (!now().isBefore(probesEnd) || able.stream().noneMatch(TestLane::awaitsProbe)) {
+                return;
+            }
             Assert.state(now().isBefore(limit), "Messages still wait after 31 days. To go further, use advance(time)");
             handlers.time.set(now().plusMillis(wait));
             wait = work();
