@@ -7,6 +7,7 @@ import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.internal.port.Control;
+import io.messagingfailure.internal.port.GuardState;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.internal.port.Partition;
@@ -190,6 +191,18 @@ public final class World {
             clock.advanceTo(
                     timers.isEmpty() ? next : Math.min(next, timers.peek().at()));
         }
+    }
+
+    /** Takes a backup of the database, and returns what restores it. */
+    public Runnable backUp() {
+        Tables backup = tables.copy();
+        return () -> tables = backup;
+    }
+
+    public List<GuardState> guardStates() {
+        return tables.positions.values().stream()
+                .map(row -> row.position().guard())
+                .toList();
     }
 
     boolean isHit(Sent message) {

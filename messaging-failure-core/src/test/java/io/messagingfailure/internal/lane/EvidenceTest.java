@@ -9,6 +9,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.rules.RetryDefaults;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Promise;
 import io.messagingfailure.simulation.Sent;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -432,5 +434,78 @@ class EvidenceTest extends EngineTest {
         world().outage = SimHandler.Outage.NONE;
         world().runUntil(() -> !world().applied().isEmpty(), ofMinutes(1));
         assertThat(status().state()).isEqualTo(RUNNING);
+    }
+
+    @Test
+    void aReleaseOfOneKeyFreesNoMoreThanTheThreshold() {
+        world().outage = SimHandler.Outage.UNCLASSIFIED;
+        traffic(5, 1);
+        world().runFor(ofMinutes(10));
+        int dead = world().deadLetters().size();
+
+        world().release();
+        world().runFor(ofSeconds(5));
+
+        // Its held head comes on top.
+        assertThat(world().deadLetters()).hasSizeBetween(dead + 10, dead + 11);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5000,2", "20,1"})
+    void noKeyIsGivenUpWhileAnotherIsUntriedOrMostHaveNothingBehindThem(int keys, int messagesOfEach) {
+        world().outage = SimHandler.Outage.UNCLASSIFIED;
+        send("key0", Kind.HEALTHY);
+        IntStream.range(0, keys * messagesOfEach).forEach(i -> send("key" + i / messagesOfEach, Kind.HEALTHY));
+
+        world().runFor(ofMinutes(3));
+
+        assertThat(world().deadLetters()).isEmpty();
+    }
+
+    @Test
+    void aKeyIsNotGivenUpBeforeTheRetriesThatItsRuleAsksFor() {
+        setup.rules = rules -> rules.on(IllegalStateException.class).scheduleRetry(ofMinutes(30));
+        failWhere(sent -> sent.kind == Kind.OPAQUE, IllegalStateException::new);
+        for (int i = 0; i < 30; i++) {
+            send("key" + i, Kind.OPAQUE, Kind.HEALTHY);
+            sendOne(Kind.HEALTHY);
+        }
+
+        world().runFor(ofMinutes(5));
+
+        assertThat(status().state()).isEqualTo(SUSPENDED);
+        assertThat(world().deadLetters()).isEmpty();
+    }
+
+    @Test
+    void theAllowanceThatOnePartitionSpentIsGoneForTheOthersAtOnce() {
+        setup.partitions = 2;
+        setup.retries = new RetryDefaults(0, RetryDefaults.STANDARD.backoff(), ofHours(1));
+        world().runFor(ofSeconds(1));
+        IntStream.range(0, 9).forEach(i -> send("key" + i + i, Kind.OPAQUE));
+        world().runFor(ofSeconds(1));
+
+        assertThat(world().guardStates())
+                .hasSize(2)
+                .allMatch(state -> state.allowance().balance() == -9_000);
+    }
+
+    @Test
+    void probesAndResumeLeaveAloneTheWaitThatARuleAsksFor() {
+        setup.rules = rules -> rules.on(IllegalStateException.class).scheduleRetry(ofMinutes(30));
+        Sent refused = sendOne(Kind.HEALTHY);
+        Sent patient = sendOne(Kind.HEALTHY);
+        world().script = (batch, write) -> {
+            throw batch.get(0).sent.equals(refused) ? new UnknownHostException() : new IllegalStateException();
+        };
+        world().runFor(ofSeconds(1));
+        int runs = patient.runs;
+
+        world().runFor(ofMinutes(5));
+        world().resume();
+        world().runFor(ofSeconds(5));
+
+        assertThat(refused.runs).isGreaterThan(25);
+        assertThat(patient.runs).isEqualTo(runs);
     }
 }

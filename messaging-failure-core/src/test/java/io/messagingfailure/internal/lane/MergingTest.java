@@ -135,4 +135,43 @@ class MergingTest extends EngineTest {
                 .containsExactly(
                         List.of(sent.get(0), sent.get(2)), List.of(sent.get(1), sent.get(3)), List.of(sent.get(4)));
     }
+
+    @Test
+    void aMessageThatAnotherGroupsCallPassesOverSurvivesACrash() {
+        List<Sent> sent = send(3, Kind.HEALTHY);
+        sent.get(1).group = "other";
+        world().script = (batch, write) -> {
+            if (batch.get(0).sent.group != null && world().starts == 1) {
+                throw world().nodes.get(0).kill();
+            }
+            batch.forEach(write);
+        };
+
+        settle();
+
+        assertThat(world().applied()).containsExactlyInAnyOrderElementsOf(sent);
+    }
+
+    @Test
+    void aSupersededRowStaysSupersededThroughACrashAfterALaterMessageOfItsKey() {
+        setup.inboxAlways = true;
+        setup.takesOne = true;
+        Sent loser = world().send("a", Kind.HEALTHY);
+        Sent later = world().send("a", Kind.HEALTHY);
+        Sent winner = world().send("b", Kind.NAMED);
+        loser.coalesceKey = "customer";
+        winner.coalesceKey = "customer";
+        world().script = (batch, write) -> {
+            if (batch.get(0).sent.equals(winner)) {
+                throw world().nodes.get(0).kill();
+            }
+            batch.forEach(write);
+        };
+
+        world().runUntil(() -> winner.runs == 1, ofSeconds(5));
+
+        assertThat(world().applied()).containsExactly(later);
+        assertThat(world().inboxRowOf(loser).winnerSeq())
+                .isEqualTo(world().inboxRowOf(winner).seq());
+    }
 }

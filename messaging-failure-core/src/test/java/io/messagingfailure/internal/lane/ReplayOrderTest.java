@@ -120,4 +120,38 @@ class ReplayOrderTest extends EngineTest {
         settle();
         assertThat(world().deadLetters()).isEqualTo(dead);
     }
+
+    @Test
+    void aReplayThatIsBypassedOnItsRetryWaitsInTheInboxAndPausesNothing() {
+        Sent dead = sendOne(Kind.NAMED);
+        settle();
+        failWhile(dead::equals, SimHandler.Unclassified::new);
+        world().replay(dead);
+        world().runFor(ofMillis(500));
+        failWhile(dead::equals, SimHandler.GatewayDown::new);
+        world().runFor(ofSeconds(30));
+
+        Sent live = sendOne(Kind.HEALTHY);
+        world().runFor(ofSeconds(1));
+        assertThat(world().applied()).containsExactly(live);
+        assertThat(world().states).containsOnly(HandlerState.RUNNING);
+
+        failWhile(sent -> false, null);
+        settle();
+        assertThat(world().applied()).containsExactly(live, dead);
+    }
+
+    @Test
+    void aReplayGetsItsTurnThoughLiveTrafficNeverLetsUp() {
+        setup.batchSize = 10;
+        Sent dead = sendOne(Kind.NAMED);
+        settle();
+        dead.mended = true;
+        send(1_000, Kind.HEALTHY);
+        world().replay(dead);
+
+        settle();
+
+        assertThat(world().applied().indexOf(dead)).isLessThanOrEqualTo(16 * 10);
+    }
 }
