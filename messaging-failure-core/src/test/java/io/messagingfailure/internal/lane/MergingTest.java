@@ -174,4 +174,28 @@ class MergingTest extends EngineTest {
         assertThat(world().inboxRowOf(loser).winnerSeq())
                 .isEqualTo(world().inboxRowOf(winner).seq());
     }
+
+    @Test
+    void aCopyInALaterCallOfTheSameBatchIsDropped() {
+        setup.takesOne = true;
+        Sent first = withId("1", Kind.HEALTHY);
+        withId("1", Kind.HEALTHY);
+
+        settle();
+
+        assertThat(world().calls).containsExactly(List.of(first));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"HEALTHY", "FLAKY"})
+    void aLateCopyOfASupersededVersionIsDropped(Kind winner) {
+        List<Sent> versions = versions(winner);
+        versions.forEach(sent -> sent.messageId = "v" + sent.id);
+        settle();
+
+        withId("v0", Kind.HEALTHY);
+        settle();
+
+        assertThat(world().applied()).containsExactly(versions.get(2));
+    }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Promise;
 import io.messagingfailure.simulation.Sent;
+import io.messagingfailure.simulation.SimHandler;
 import io.messagingfailure.simulation.World;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -122,5 +123,18 @@ class QuarantineTest extends EngineTest {
                 .filteredOn(call -> call.contains(killer))
                 .extracting(List::size)
                 .containsExactly(500, 500, 63, 8, 1, 1);
+    }
+
+    @Test
+    void aCallThatReturnsLeavesNoStrike() {
+        world().runFor(ofSeconds(5));
+        world().nodes.get(0).kill();
+        world().outage = SimHandler.Outage.BYPASSED;
+        Sent sent = sendOne(Kind.HEALTHY);
+
+        world().runUntil(() -> sent.runs == 3, ofMinutes(1));
+
+        assertThat(sent.runs).isEqualTo(3);
+        assertThat(world().inboxRowOf(sent).attempts().strikes()).isZero();
     }
 }
