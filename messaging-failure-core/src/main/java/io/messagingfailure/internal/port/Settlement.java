@@ -15,8 +15,7 @@ import java.util.List;
  * @param replaysDone dead letters to delete, because their replay ended well
  * @param replaysSkipped replays that end untried because they are overtaken; their dead letters stay
  * @param messageIds ids to remember for deduplication; one that is there already fences the settlement
- * @param positions the new rows, in partition order and never none; each must find its owner and the version before
- *     its own, or the settlement is fenced
+ * @param positions in partition order and never none; {@code fence} says what they must find, and if they are written
  */
 public record Settlement(
         List<RowId> deleted,
@@ -27,7 +26,8 @@ public record Settlement(
         List<ReplayDone> replaysSkipped,
         FailedKey.Changes failedKeys,
         List<MessageId> messageIds,
-        List<Position> positions) {
+        List<Position> positions,
+        Fence fence) {
 
     /** Whether there is nothing to it but positions, and rows to delete and insert, as for most batches. */
     public boolean isPlain() {

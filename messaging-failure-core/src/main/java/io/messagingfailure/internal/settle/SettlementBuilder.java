@@ -5,6 +5,7 @@ import io.messagingfailure.internal.batch.Message;
 import io.messagingfailure.internal.batch.Verdict;
 import io.messagingfailure.internal.intake.InboxIndex;
 import io.messagingfailure.internal.port.Attempts;
+import io.messagingfailure.internal.port.Fence;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.MessageId;
@@ -165,6 +166,7 @@ public final class SettlementBuilder {
                 replaysSkipped,
                 failedKeys.changes(),
                 List.copyOf(messageIds),
-                positions);
+                positions,
+                Fence.ADVANCE);
     }
 }

@@ -10,6 +10,7 @@ import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.FailedKey;
+import io.messagingfailure.internal.port.Fence;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LogHistory;
@@ -152,7 +153,8 @@ abstract class StoreFixture {
                     new ArrayList<>(),
                     new FailedKey.Changes(new ArrayList<>(), new ArrayList<>(), new ArrayList<>()),
                     new ArrayList<>(),
-                    List.of(positions));
+                    List.of(positions),
+                    Fence.ADVANCE);
         }
 
         Changes delete(InboxRow... rows) {
