@@ -8,6 +8,7 @@ import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.FateListener;
 import io.messagingfailure.internal.port.Handler;
 import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.port.Origins;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
@@ -102,7 +103,7 @@ final class Ledger implements Handler, FateListener {
     }
 
     @Override
-    public CallScope calling(int size, List<Envelope> repeated) {
-        return listener.calling(size, repeated);
+    public CallScope calling(int size, Origins origins) {
+        return listener.calling(size, origins);
     }
 }

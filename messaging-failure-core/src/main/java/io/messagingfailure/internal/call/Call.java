@@ -1,7 +1,7 @@
 package io.messagingfailure.internal.call;
 
-import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.internal.port.Decoded;
+import io.messagingfailure.internal.port.Origins;
 import io.messagingfailure.internal.port.Settlement;
 import java.util.BitSet;
 import java.util.List;
@@ -11,10 +11,9 @@ import org.jspecify.annotations.Nullable;
  * One call of the handler.
  *
  * @param items at least one, all of the same group
- * @param repeated those of its records that are retries or replays
  * @param onHandlerStart runs when the transaction has begun, just before the handler
  */
-public record Call(List<Decoded.Item> items, List<Envelope> repeated, Runnable onHandlerStart) {
+public record Call(List<Decoded.Item> items, Origins origins, Runnable onHandlerStart) {
 
     /**
      * What the call ended with.

@@ -28,7 +28,7 @@ public record Caller(LaneContext context, Watchdog watchdog) {
      */
     public <P extends Call.Proposal> Outcome<P> call(
             Call call, Function<Call.@Nullable Thrown, P> propose, Consumer<Throwable> ifAbandoned) {
-        LaneListener.CallScope scope = context.listener().calling(call.items().size(), call.repeated());
+        LaneListener.CallScope scope = context.listener().calling(call.items().size(), call.origins());
         Run<P> run = new Run<>(call, propose, watchdog.watch(null, ifAbandoned));
         try {
             return run.inHook();

@@ -16,6 +16,7 @@ import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.port.Origins;
 import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.settle.Settler;
@@ -68,16 +69,12 @@ final class Calling {
     Judgement.@Nullable Bypass call(Batch batch, Plan plan, Runnable onHandlerStart) {
         List<Message> messages = plan.messages();
         List<Decoded.Item> items = batch.lendItems(messages);
-        List<Envelope> repeated = new ArrayList<>();
         for (int i = 0; i < messages.size(); i++) {
             Message message = messages.get(i);
             context.handler().delivering(items.get(i), message.attempt(), message.row.deadLetterId());
-            if (message.isReplay() || message.row.attempts().failed()) {
-                repeated.add(message.row.envelope());
-            }
         }
         Outcome<Proposal> outcome = caller.call(
-                new Call(items, repeated, onHandlerStart), thrown -> propose(batch, plan, thrown), timeout -> {
+                new Call(items, origins(messages), onHandlerStart), thrown -> propose(batch, plan, thrown), timeout -> {
                     vigil.failed(timeout);
                     ifAbandoned.accept(batch, judge.abandoned(batch, messages, timeout));
                 });
@@ -88,6 +85,20 @@ final class Calling {
         }
         // Shutdown breaks what handlers depend on, so a failure during it says nothing about the message.
         return stopping.getAsBoolean() ? null : apply(batch, judgeFailure(batch, messages, outcome));
+    }
+
+    /** A handler of single messages continues the producer's trace. A replay may come weeks later, so it only links. */
+    private Origins origins(List<Message> messages) {
+        if (context.settings().callSize() == 1 && !messages.get(0).isReplay()) {
+            return new Origins(messages.get(0).row.envelope(), List.of());
+        }
+        List<Envelope> repeated = new ArrayList<>();
+        for (Message message : messages) {
+            if (message.isReplay() || message.row.attempts().failed()) {
+                repeated.add(message.row.envelope());
+            }
+        }
+        return new Origins(null, repeated);
     }
 
     private Judgement judgeFailure(Batch batch, List<Message> messages, Outcome<Proposal> outcome) {

@@ -1,20 +1,18 @@
 package io.messagingfailure.internal.metrics;
 
-import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.internal.port.Origins;
 import io.micrometer.observation.Observation;
-import java.util.List;
 
 /** The context of the observation of one handler call. */
 final class CallContext extends Observation.Context {
 
-    private final List<Envelope> repeated;
+    private final Origins origins;
 
-    CallContext(List<Envelope> repeated) {
-        this.repeated = repeated;
+    CallContext(Origins origins) {
+        this.origins = origins;
     }
 
-    /** Those of the call's records that are retries or replays. */
-    List<Envelope> repeated() {
-        return repeated;
+    Origins origins() {
+        return origins;
     }
 }

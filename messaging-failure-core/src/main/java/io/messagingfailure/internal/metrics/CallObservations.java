@@ -1,13 +1,12 @@
 package io.messagingfailure.internal.metrics;
 
-import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.port.Origins;
 import io.messagingfailure.internal.runtime.HandlerObserver;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.io.Serial;
-import java.util.List;
 
 /** Observes each handler call with its transaction. The observation is current while the handler runs. */
 public final class CallObservations implements HandlerObserver {
@@ -33,15 +32,15 @@ public final class CallObservations implements HandlerObserver {
     public LaneListener listenerFor(HandlerInfo handler) {
         return new LaneListener() {
             @Override
-            public CallScope calling(int size, List<Envelope> repeated) {
-                return observe(handler, size, repeated);
+            public CallScope calling(int size, Origins origins) {
+                return observe(handler, size, origins);
             }
         };
     }
 
-    private LaneListener.CallScope observe(HandlerInfo handler, int size, List<Envelope> repeated) {
+    private LaneListener.CallScope observe(HandlerInfo handler, int size, Origins origins) {
         Observation observation = Observation.createNotStarted(
-                        "messaging.call", () -> new CallContext(repeated), registry)
+                        "messaging.call", () -> new CallContext(origins), registry)
                 .contextualName(handler.name() + " process")
                 .lowCardinalityKeyValue("handler", handler.name())
                 .highCardinalityKeyValue("messaging.consumer.group.name", handler.group())

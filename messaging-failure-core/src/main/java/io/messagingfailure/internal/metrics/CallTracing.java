@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.internal.port.Origins;
 import io.micrometer.observation.Observation;
 import io.micrometer.tracing.Link;
 import io.micrometer.tracing.Span;
@@ -15,7 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 
-/** Makes the span of a handler call, with a link to the producer's span of each retry and replay in it. */
+/** Makes the span of a handler call, as a child of a producer's span or with links to producers' spans. */
 public final class CallTracing extends DefaultTracingObservationHandler implements Ordered {
 
     /** As many as OpenTelemetry keeps by default. */
@@ -41,15 +42,17 @@ public final class CallTracing extends DefaultTracingObservationHandler implemen
 
     @Override
     public void onStart(Observation.Context context) {
-        Span.Builder span = getTracer().spanBuilder().kind(Span.Kind.CONSUMER);
-        ((CallContext) context)
-                .repeated().stream()
-                        .limit(MAX_LINKS)
-                        .map(this::producerOf)
-                        .flatMap(Optional::stream)
-                        .distinct()
-                        .forEach(producer -> span.addLink(new Link(producer)));
-        getTracingContext(context).setSpan(span.start());
+        Origins origins = ((CallContext) context).origins();
+        Envelope continued = origins.continued();
+        Span.Builder span =
+                continued == null ? getTracer().spanBuilder() : propagator.extract(continued, CallTracing::header);
+        origins.linked().stream()
+                .limit(MAX_LINKS)
+                .map(this::producerOf)
+                .flatMap(Optional::stream)
+                .distinct()
+                .forEach(producer -> span.addLink(new Link(producer)));
+        getTracingContext(context).setSpan(span.kind(Span.Kind.CONSUMER).start());
     }
 
     /** A propagator shows what it has read only as the parent of a span, so one is started and never reported. */

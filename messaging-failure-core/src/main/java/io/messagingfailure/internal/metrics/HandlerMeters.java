@@ -3,11 +3,11 @@ package io.messagingfailure.internal.metrics;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.deadletter.DeadLetter;
-import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.port.Origins;
 import io.messagingfailure.internal.runtime.HandlerObserver;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
@@ -16,10 +16,10 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The meters of what handlers do in this instance. All of them exist before a handler starts. */
 public final class HandlerMeters implements HandlerObserver {
@@ -57,6 +57,7 @@ public final class HandlerMeters implements HandlerObserver {
         private final DistributionSummary sizes;
         private final Timer successes;
         private final Timer failures;
+        private final AtomicInteger inFlight = new AtomicInteger();
 
         Meters(Tags tags) {
             this.tags = tags;
@@ -70,6 +71,10 @@ public final class HandlerMeters implements HandlerObserver {
                     .register(registry);
             successes = timer("success");
             failures = timer("failure");
+            Gauge.builder("messaging.calls.in.flight", inFlight::get)
+                    .description("Calls of the handler that have begun and not ended")
+                    .tags(tags)
+                    .register(registry);
         }
 
         private Counter counter(Count count) {
@@ -108,10 +113,14 @@ public final class HandlerMeters implements HandlerObserver {
         }
 
         @Override
-        public CallScope calling(int size, List<Envelope> repeated) {
+        public CallScope calling(int size, Origins origins) {
             sizes.record(size);
             Timer.Sample sample = Timer.start(registry);
-            return failure -> sample.stop(failure == null ? successes : failures);
+            inFlight.incrementAndGet();
+            return failure -> {
+                inFlight.decrementAndGet();
+                sample.stop(failure == null ? successes : failures);
+            };
         }
     }
 }

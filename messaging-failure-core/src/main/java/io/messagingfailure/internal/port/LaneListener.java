@@ -1,8 +1,6 @@
 package io.messagingfailure.internal.port;
 
 import io.messagingfailure.deadletter.DeadLetter;
-import io.messagingfailure.deadletter.Envelope;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hears what the lanes of one handler have done, on their threads. Fates are reported after they have committed. */
@@ -34,12 +32,8 @@ public interface LaneListener {
 
     default void deadLettered(DeadLetter deadLetter) {}
 
-    /**
-     * A call begins.
-     *
-     * @param repeated those of its records that are retries or replays
-     */
-    default CallScope calling(int size, List<Envelope> repeated) {
+    /** A call begins on this thread, which also ends it. Several calls may run at once. */
+    default CallScope calling(int size, Origins origins) {
         return failure -> {};
     }
 }

@@ -1,11 +1,11 @@
 package io.messagingfailure.internal.runtime;
 
 import io.messagingfailure.deadletter.DeadLetter;
-import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.port.Origins;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -46,9 +46,9 @@ public final class Observers implements LaneListener {
     }
 
     @Override
-    public CallScope calling(int size, List<Envelope> repeated) {
+    public CallScope calling(int size, Origins origins) {
         Deque<CallScope> scopes = new ArrayDeque<>();
-        tell(listeners, listener -> scopes.push(listener.calling(size, repeated)));
+        tell(listeners, listener -> scopes.push(listener.calling(size, origins)));
         return failure -> tell(scopes, scope -> scope.end(failure));
     }
 
