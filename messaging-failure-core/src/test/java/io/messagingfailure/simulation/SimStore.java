@@ -8,6 +8,7 @@ import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.FailedKey;
+import io.messagingfailure.internal.port.Fence;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LogHistory;
@@ -171,15 +172,27 @@ final class SimStore implements Store, Positions {
         return unknown ? new Commit.Unknown(new ConnectException()) : Commit.DONE;
     }
 
+    private static RowState stateOf(Tables tables, RowId id) {
+        InboxRow row = tables.inbox(id.partition()).get(id.seq());
+        return row == null ? null : row.state();
+    }
+
     private static boolean isFenced(Tables tables, Settlement settlement) {
+        boolean shared = settlement.fence().mode() == Fence.Mode.SHARE;
         for (Position position : settlement.positions()) {
             Row stored = tables.positions.get(position.partition());
             if (stored == null
                     || position.owner() == null
                     || !position.owner().equals(stored.position().owner())
-                    || position.version() != stored.position().version() + 1) {
+                    || (shared
+                            ? position.version() > stored.position().version()
+                            : position.version() != stored.position().version() + 1)) {
                 return true;
             }
+        }
+        if (settlement.fence().gone().stream().anyMatch(id -> stateOf(tables, id) != null)
+                || (shared && settlement.deleted().stream().anyMatch(id -> stateOf(tables, id) != RowState.WAITING))) {
+            return true;
         }
         List<Long> mustBeQueued = Stream.concat(
                         settlement.replaysTaken().stream(),
@@ -256,6 +269,15 @@ final class SimStore implements Store, Positions {
                     "a failed key is inserted twice");
         }
         tables.messageIds.addAll(settlement.messageIds());
+        if (settlement.fence().mode() == Fence.Mode.SHARE) {
+            world.check(
+                    fenced.size() == 1
+                            && !settlement.deleted().isEmpty()
+                            && settlement.inserted().isEmpty()
+                            && settlement.updated().isEmpty(),
+                    "a settlement under a shared fence does more than end rows of one partition");
+            return;
+        }
         for (Position position : settlement.positions()) {
             tables.positions.compute(
                     position.partition(), (partition, row) -> new Row(position, row.token(), row.logs()));
