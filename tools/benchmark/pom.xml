@@ -33,6 +33,11 @@
       <artifactId>postgresql</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.confluent.parallelconsumer</groupId>
+      <artifactId>parallel-consumer-core</artifactId>
+      <version>0.5.3.3</version>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -40,6 +45,29 @@
       <id>benchmark</id>
       <build>
         <plugins>
+          <!-- The parallel consumer's JVM has this client in place of the usual one. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>process-resources</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>kafka-clients</artifactId>
+                      <version>3.9.2</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/old-client</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>

@@ -9,8 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.transaction.support.TransactionSynchronization;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The starter's handler. It fails for one order in {@code oneIn}, in the way that {@code trouble} says. */
 final class OrderHandler {
@@ -111,11 +109,6 @@ final class OrderHandler {
 
     private void write(List<Order> orders) {
         sink.insert(orders);
-        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-            @Override
-            public void afterCommit() {
-                progress.committed(orders);
-            }
-        });
+        Sink.afterCommit(() -> progress.committed(orders));
     }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -27,11 +28,14 @@ import org.springframework.kafka.listener.ConsumerRecordRecoverer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
 import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.kafka.listener.GenericMessageListener;
+import org.springframework.kafka.listener.MessageListener;
 import org.springframework.kafka.support.serializer.JacksonJsonDeserializer;
 import org.springframework.kafka.support.serializer.JacksonJsonSerializer;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.backoff.FixedBackOff;
 
-/** spring-kafka's batch listener. Its insert commits by itself, with no transaction around it. */
+/** spring-kafka's listeners. Unless one is called transactional, its insert commits by itself. */
 final class Peer {
 
     private final Servers servers;
@@ -52,12 +56,14 @@ final class Peer {
     }
 
     Progress.Result plainInBatchesOf(Topic topic, int size) {
-        return plain(
-                topic,
-                container -> container
-                        .getContainerProperties()
-                        .getKafkaConsumerProperties()
-                        .setProperty("max.poll.records", Integer.toString(size)));
+        return plain(topic, container -> pollAtMost(container, size));
+    }
+
+    private static void pollAtMost(ConcurrentMessageListenerContainer<String, Order> container, int records) {
+        container
+                .getContainerProperties()
+                .getKafkaConsumerProperties()
+                .setProperty("max.poll.records", Integer.toString(records));
     }
 
     Progress.Result plainWithConsumers(Topic topic, int consumers) {
@@ -78,6 +84,35 @@ final class Peer {
         Progress.Result result = run(container, meanwhile, () -> progress.await(topic, 0, () -> true));
         sink.audit(topic, 0, List.of());
         return result;
+    }
+
+    /** A batch listener with the transaction that {@code @Transactional} would give it. */
+    Progress.Result transactional(Topic topic, int batchSize) {
+        Progress progress = new Progress();
+        TransactionTemplate transactions = sink.transactions();
+        var container = container(topic, (BatchMessageListener<String, Order>) records -> {
+            progress.calling();
+            List<Order> orders = records.stream().map(ConsumerRecord::value).toList();
+            transactions.executeWithoutResult(unused -> sink.insert(orders));
+            progress.committed(orders);
+        });
+        pollAtMost(container, batchSize);
+        Progress.Result result = run(container, () -> {}, () -> progress.await(topic, 0, () -> true));
+        sink.audit(topic, 0, List.of());
+        return result;
+    }
+
+    /** A record listener with such a transaction. It commits its offsets once for each poll. */
+    Progress.Result transactional(Job job) {
+        try (Sink database = sink.withPoolOf(job.connections())) {
+            JobHandler handler = new JobHandler(job, database);
+            TransactionTemplate transactions = database.transactions();
+            var container = container(job.topic(), (MessageListener<String, Order>)
+                    record -> transactions.executeWithoutResult(unused -> handler.handle(record.value())));
+            Progress.Result result = run(container, () -> {}, () -> handler.await(() -> true));
+            handler.audit(List.of());
+            return result;
+        }
     }
 
     Progress.Result withDeadLetterTopic(Topic topic, int poisonOneIn) {
@@ -146,10 +181,7 @@ final class Peer {
 
     private ConcurrentMessageListenerContainer<String, Order> container(
             Topic topic, int poisonOneIn, Progress progress) {
-        ContainerProperties properties = new ContainerProperties(topic.name());
-        properties.setGroupId(servers.uniqueName("peer"));
-        properties.setSyncCommits(false);
-        properties.setMessageListener((BatchMessageListener<String, Order>) records -> {
+        return container(topic, (BatchMessageListener<String, Order>) records -> {
             progress.calling();
             List<Order> good = new ArrayList<>(records.size());
             while (good.size() < records.size()
@@ -162,13 +194,21 @@ final class Peer {
                 throw new BatchListenerFailedException("poison", good.size());
             }
         });
+    }
+
+    private ConcurrentMessageListenerContainer<String, Order> container(
+            Topic topic, GenericMessageListener<?> listener) {
+        ContainerProperties properties = new ContainerProperties(topic.name());
+        properties.setGroupId(servers.uniqueName("peer"));
+        properties.setSyncCommits(false);
+        properties.setMessageListener(listener);
         return new ConcurrentMessageListenerContainer<>(
-                new DefaultKafkaConsumerFactory<>(consumerConfig(), new StringDeserializer(), orders()), properties);
+                new DefaultKafkaConsumerFactory<>(servers.consumer(), new StringDeserializer(), orders()), properties);
     }
 
     private List<Integer> read(String topic) {
         List<Integer> ids = new ArrayList<>();
-        try (var consumer = new KafkaConsumer<>(consumerConfig(), new StringDeserializer(), orders())) {
+        try (var consumer = new KafkaConsumer<>(servers.consumer(), new StringDeserializer(), orders())) {
             consumer.assign(IntStream.range(0, Topic.PARTITIONS)
                     .mapToObj(p -> new TopicPartition(topic, p))
                     .toList());
@@ -181,13 +221,6 @@ final class Peer {
             }
         }
         return ids;
-    }
-
-    private Map<String, Object> consumerConfig() {
-        Map<String, Object> config = servers.client();
-        config.put("auto.offset.reset", "earliest");
-        config.put("enable.auto.commit", false);
-        return config;
     }
 
     private static JacksonJsonDeserializer<Order> orders() {

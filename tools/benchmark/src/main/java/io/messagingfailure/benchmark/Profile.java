@@ -27,9 +27,10 @@ final class Profile {
         statements.reset();
     }
 
-    /** Counts a process and its children under {@code name}. */
-    static void watch(String name, long pid) {
-        servers.put(pid, name);
+    /** Counts the servers' processes too, with their children. */
+    static void watchServers(long brokerPid, long postgresPid) {
+        servers.put(brokerPid, "broker");
+        servers.put(postgresPid, "PostgreSQL");
     }
 
     /** The milliseconds since this was made, for each of {@code batches}. */
@@ -53,13 +54,13 @@ final class Profile {
         return nanos / 1e6 < LEAST_MILLIS ? "" : String.format(Locale.ROOT, "%8.2f ms  %s%n", nanos / 1e6, what);
     }
 
-    /** By a name, a {@code #} and the id of the thread or process. */
+    /** By a name, a {@code #} and the id of the thread or process. Numbers are left out of names, so a pool has one. */
     private static Map<String, Long> cpuNanos() {
         Map<String, Long> nanos = new HashMap<>();
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         for (ThreadInfo thread : threads.dumpAllThreads(false, false, 0)) {
             nanos.put(
-                    thread.getThreadName().replace('#', ' ') + "#" + thread.getThreadId(),
+                    thread.getThreadName().replaceAll("[#\\d]+", "*") + "#" + thread.getThreadId(),
                     threads.getThreadCpuTime(thread.getThreadId()));
         }
         nanos.put("this JVM in all#", cpuNanos(ProcessHandle.current()));

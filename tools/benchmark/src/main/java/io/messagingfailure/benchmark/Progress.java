@@ -48,6 +48,12 @@ final class Progress {
 
     void calling() {
         if (startedAt == 0) {
+            startOnce();
+        }
+    }
+
+    private synchronized void startOnce() {
+        if (startedAt == 0) {
             restart();
         }
     }
@@ -71,9 +77,18 @@ final class Progress {
     /** Waits until all that is not poison is committed and {@code restIsStored} holds, and gives records a second. */
     Result await(Topic topic, long poison, BooleanSupplier restIsStored) {
         await(() -> committed.get() >= topic.records() - poison && restIsStored.getAsBoolean());
-        double batches = topic.records() / 500.0;
+        return rateOf(topic.records());
+    }
+
+    /** From the first call until now. */
+    double perSecond(int records) {
+        return records * 1e9 / (System.nanoTime() - startedAt);
+    }
+
+    Result rateOf(int records) {
+        double batches = records / 500.0;
         return new Result(
-                topic.records() * 1e9 / (System.nanoTime() - startedAt),
+                perSecond(records),
                 (Wire.statements.get() - statementsBefore) / batches,
                 (Wire.roundTrips.get() - roundTripsBefore) / batches,
                 profile == null ? "" : profile.table(batches));

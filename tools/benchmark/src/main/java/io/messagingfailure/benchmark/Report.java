@@ -32,7 +32,7 @@ final class Report {
     private final Map<String, String> units = new HashMap<>();
     private final Map<String, Double> mostStolen = new HashMap<>();
 
-    void add(Workloads.Workload workload, Progress.Result result, double stolenPercent) {
+    void add(Workload workload, Progress.Result result, double stolenPercent) {
         mostStolen.merge(workload.name(), stolenPercent, Math::max);
         results.computeIfAbsent(workload.name(), name -> new ArrayList<>()).add(result);
         units.put(workload.name(), workload.unit());
@@ -59,7 +59,7 @@ final class Report {
                     mostStolen.get(name)));
         });
         text.append("\n| Work | Ratio of | Median | Range | Target | |\n|---|---|--:|--:|--:|---|\n");
-        for (Workloads.Comparison row : Workloads.COMPARISONS) {
+        for (Comparison row : Comparison.ALL) {
             if (results.containsKey(row.workload()) && results.containsKey(row.baseline())) {
                 text.append(line(row));
             }
@@ -68,7 +68,7 @@ final class Report {
     }
 
     /** Each round gives one ratio, so that a slow minute of the machine touches both sides. */
-    private String line(Workloads.Comparison row) {
+    private String line(Comparison row) {
         double[] own = values(row.workload());
         double[] baseline = values(row.baseline());
         double[] ratios = IntStream.range(0, Math.min(own.length, baseline.length))

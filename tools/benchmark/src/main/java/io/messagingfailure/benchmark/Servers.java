@@ -2,16 +2,11 @@ package io.messagingfailure.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.messagingfailure.local.InstalledPostgres;
-import io.messagingfailure.local.LocalKafka;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.messagingfailure.local.LocalDatabase;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -19,49 +14,34 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.springframework.util.FileSystemUtils;
 
-/** A broker in a process of its own and PostgreSQL with fsync on, both on loopback. */
+/** One JVM's use of the broker and the database. */
 final class Servers implements AutoCloseable {
 
-    private final Path directory = Files.createTempDirectory("benchmark-kafka");
-    private final Process broker;
-    private final InstalledPostgres postgres = InstalledPostgres.start();
-    private final Admin admin;
     private final String bootstrap;
+    private final Supplier<LocalDatabase> databases;
+    private final Admin admin;
+    private final Map<String, Topic> filled = new HashMap<>();
     private int names;
 
-    Servers() throws IOException {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        broker = new ProcessBuilder(
-                        java,
-                        "-Xms512m",
-                        "-Xmx512m",
-                        "-Dlog=broker",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        LocalKafka.class.getName(),
-                        directory.toString(),
-                        "0",
-                        "group.initial.rebalance.delay.ms=200")
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
-        Runtime.getRuntime().addShutdownHook(new Thread(broker::destroyForcibly));
-        Profile.watch("broker", broker.pid());
-        Profile.watch("PostgreSQL", postgres.pid());
-        BufferedReader output = broker.inputReader(UTF_8);
-        String ready = output.lines()
-                .filter(line -> line.startsWith("Kafka is ready"))
-                .findFirst()
-                .orElseThrow();
-        bootstrap = ready.substring(ready.lastIndexOf(' ') + 1);
-        admin = Admin.create(client());
+    Servers(String bootstrap, Supplier<LocalDatabase> databases) {
+        this.bootstrap = bootstrap;
+        this.databases = databases;
+        this.admin = Admin.create(client());
     }
 
     Map<String, Object> client() {
         return new HashMap<>(Map.of("bootstrap.servers", bootstrap));
+    }
+
+    Map<String, Object> consumer() {
+        Map<String, Object> config = client();
+        config.put("auto.offset.reset", "earliest");
+        config.put("enable.auto.commit", false);
+        return config;
     }
 
     String bootstrap() {
@@ -69,29 +49,32 @@ final class Servers implements AutoCloseable {
     }
 
     String uniqueName(String prefix) {
-        return prefix + ++names;
+        return prefix + ProcessHandle.current().pid() + "-" + ++names;
     }
 
     Sink newSink() {
-        return new Sink(postgres.createDatabase());
+        return Sink.create(databases.get());
     }
 
     /** Creates a topic whose keys are drawn from {@code keys}, and leaves it empty. */
     Topic emptyTopic(String name, int records, int keys) {
-        admin.createTopics(List.of(new NewTopic(name, Topic.PARTITIONS, (short) 1)))
-                .all()
-                .toCompletionStage()
-                .toCompletableFuture()
-                .join();
-        return new Topic(name, new Random(1).ints(records, 0, keys).toArray());
+        join(admin.createTopics(List.of(new NewTopic(name, Topic.PARTITIONS, (short) 1)))
+                .all());
+        return Topic.drawn(name, records, keys);
     }
 
+    /** The first JVM that asks for a topic fills it. */
     Topic filledTopic(String name, int records, int keys) {
-        Topic topic = emptyTopic(name, records, keys);
-        try (Producer<byte[], byte[]> producer = producer(20)) {
-            IntStream.range(0, records).forEach(id -> send(producer, topic, id));
-        }
-        return topic;
+        return filled.computeIfAbsent(name, unused -> {
+            if (join(admin.listTopics().names()).contains(name)) {
+                return Topic.drawn(name, records, keys);
+            }
+            Topic topic = emptyTopic(name, records, keys);
+            try (Producer<byte[], byte[]> producer = producer(20)) {
+                IntStream.range(0, records).forEach(id -> send(producer, topic, id));
+            }
+            return topic;
+        });
     }
 
     Producer<byte[], byte[]> producer(int lingerMillis) {
@@ -112,18 +95,15 @@ final class Servers implements AutoCloseable {
         Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
         IntStream.range(0, Topic.PARTITIONS)
                 .forEach(p -> starts.put(new TopicPartition(topic.name(), p), new OffsetAndMetadata(0)));
-        admin.alterConsumerGroupOffsets(group, starts)
-                .all()
-                .toCompletionStage()
-                .toCompletableFuture()
-                .join();
+        join(admin.alterConsumerGroupOffsets(group, starts).all());
+    }
+
+    private static <T> T join(KafkaFuture<T> future) {
+        return future.toCompletionStage().toCompletableFuture().join();
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         admin.close();
-        broker.destroyForcibly().onExit().join();
-        postgres.close();
-        FileSystemUtils.deleteRecursively(directory);
     }
 }

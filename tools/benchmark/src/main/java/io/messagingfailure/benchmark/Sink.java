@@ -12,24 +12,69 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A database with the table that both sides write. The table has no index, so it hides no duplicate and no overhead. */
-final class Sink {
+final class Sink implements AutoCloseable {
 
     final HikariDataSource pool = new HikariDataSource();
     final JdbcTemplate jdbc = new JdbcTemplate(pool);
 
-    Sink(LocalDatabase database) {
+    private final LocalDatabase database;
+
+    private Sink(LocalDatabase database, int connections) {
+        this.database = database;
         DataSource driver = new DriverManagerDataSource(database.url() + Wire.URL_OPTIONS, database.user(), "");
         pool.setDataSource(Profile.enabled ? Profile.statements.timed(driver) : driver);
-        pool.setMaximumPoolSize(6);
-        jdbc.execute("create table orders (arrival bigserial, id int, customer text, amount bigint, note text)");
-        jdbc.execute(
-                "create table recovered (id int, topic text, part int, position bigint, payload text, failure text)");
+        pool.setMaximumPoolSize(connections);
     }
 
-    /** The handler's work: one bulk insert. */
+    static Sink create(LocalDatabase database) {
+        Sink sink = new Sink(database, 6);
+        sink.jdbc.execute("create table orders (arrival bigserial, id int, customer text, amount bigint, note text)");
+        sink.jdbc.execute(
+                "create table recovered (id int, topic text, part int, position bigint, payload text, failure text)");
+        return sink;
+    }
+
+    /** The same tables through another pool, all of whose connections are open. */
+    Sink withPoolOf(int connections) {
+        Sink other = new Sink(database, connections);
+        other.jdbc.execute("select 1");
+        Progress.await(() -> other.pool.getHikariPoolMXBean().getTotalConnections() == connections);
+        return other;
+    }
+
+    TransactionTemplate transactions() {
+        return new TransactionTemplate(new JdbcTransactionManager(pool));
+    }
+
+    /** Runs the action once this thread's transaction has committed, or at once if it has none. */
+    static void afterCommit(Runnable action) {
+        if (!TransactionSynchronizationManager.isSynchronizationActive()) {
+            action.run();
+            return;
+        }
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                action.run();
+            }
+        });
+    }
+
+    void insert(Order order) {
+        jdbc.update(
+                "insert into orders (id, customer, amount, note) values (?, ?, ?, ?)",
+                order.id(),
+                order.customer(),
+                order.amount(),
+                order.note());
+    }
+
+    /** A batch handler's work: one bulk insert. */
     void insert(List<Order> orders) {
         int size = orders.size();
         int[] ids = new int[size];
@@ -88,7 +133,7 @@ final class Sink {
         // The driver streams only in a transaction.
         JdbcTemplate streaming = new JdbcTemplate(pool);
         streaming.setFetchSize(50_000);
-        new TransactionTemplate(new JdbcTransactionManager(pool))
+        transactions()
                 .executeWithoutResult(unused -> streaming.query("select id from orders order by arrival", applied));
         for (int id : deadLetters) {
             check(!seen.get(id), "has two fates", id);
@@ -113,7 +158,12 @@ final class Sink {
         }
     }
 
-    private static void check(boolean holds, String otherwise, int id) {
+    @Override
+    public void close() {
+        pool.close();
+    }
+
+    static void check(boolean holds, String otherwise, int id) {
         if (!holds) {
             throw new IllegalStateException("The audit failed: record " + id + " " + otherwise);
         }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -33,7 +32,6 @@ final class Starter {
     private final Servers servers;
     private final Sink sink;
     private final Map<String, Sink> full = new HashMap<>();
-    private @Nullable Topic waitingTopic;
 
     Starter(Servers servers, Sink sink) {
         this.servers = servers;
@@ -59,6 +57,31 @@ final class Starter {
         sink.audit(topic, handler.poisonOneIn(), sink.ids(DEAD_LETTER_IDS));
         sink.auditStore(topic, poison, 0);
         return result;
+    }
+
+    /** A message that fails has the usual three retries, half a second apart so that the run ends soon. */
+    Progress.Result run(Job job) {
+        sink.dropStore();
+        sink.clear();
+        long poison = Progress.picked(job.topic(), job.failOneIn());
+        try (Sink database = sink.withPoolOf(job.connections())) {
+            JobHandler handler = new JobHandler(job, database);
+            Progress.Result result;
+            try (var unused = start(
+                    database.pool,
+                    servers.uniqueName("starter"),
+                    job.topic().name(),
+                    handler,
+                    "messaging.handlers.orders.parallelism=" + job.atOnce(),
+                    "messaging.dead-letter.max-retries=3",
+                    "messaging.dead-letter.backoff.initial=500ms",
+                    "messaging.dead-letter.backoff.multiplier=1")) {
+                result = handler.await(() -> sink.count("messaging_dead_letter") >= poison);
+            }
+            handler.audit(sink.ids(DEAD_LETTER_IDS));
+            sink.auditStore(job.topic(), poison, 0);
+            return result;
+        }
     }
 
     /** From the request to the last commit, on a table that autovacuum has caught up with. */
@@ -121,10 +144,7 @@ final class Starter {
     }
 
     private Topic waitingTopic() {
-        if (waitingTopic == null) {
-            waitingTopic = servers.filledTopic("waiting", WAITING_ROWS, WAITING_ROWS);
-        }
-        return waitingTopic;
+        return servers.filledTopic("waiting", WAITING_ROWS, WAITING_ROWS);
     }
 
     private Sink fill(Topic dead) {
@@ -189,7 +209,7 @@ final class Starter {
     }
 
     private ConfigurableApplicationContext start(
-            DataSource pool, String group, String topics, OrderHandler handler, String... properties) {
+            DataSource pool, String group, String topics, Object handler, String... properties) {
         return new SpringApplicationBuilder(Application.class)
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)

@@ -1,5 +1,7 @@
 package io.messagingfailure.benchmark;
 
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.Comparator;
@@ -7,10 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.util.ClassUtils;
 
 /** Times the calls of the driver that send something, by the start of their SQL. */
 final class StatementTimes {
@@ -19,6 +20,7 @@ final class StatementTimes {
 
     private static final int SHOWN = 70;
     private final Map<String, Total> totals = new ConcurrentHashMap<>();
+    private final Map<Class<?>, Class<?>[]> interfaces = new ConcurrentHashMap<>();
 
     DataSource timed(DataSource target) {
         return (DataSource) timed(target, "");
@@ -36,17 +38,19 @@ final class StatementTimes {
     }
 
     private Object timed(Object target, String prepared) {
-        ProxyFactory proxy = new ProxyFactory(target);
-        proxy.addAdvice((MethodInterceptor) call -> time(call, prepared));
-        return proxy.getProxy();
+        return Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                interfaces.computeIfAbsent(target.getClass(), ClassUtils::getAllInterfacesForClass),
+                (proxy, method, arguments) ->
+                        time(target, method, arguments == null ? new Object[0] : arguments, prepared));
     }
 
-    private @Nullable Object time(MethodInvocation call, String prepared) throws Throwable {
-        String method = call.getMethod().getName();
-        String sql = call.getArguments().length > 0 && call.getArguments()[0] instanceof String text ? text : prepared;
+    private @Nullable Object time(Object target, Method called, Object[] arguments, String prepared) throws Throwable {
+        String method = called.getName();
+        String sql = arguments.length > 0 && arguments[0] instanceof String text ? text : prepared;
         boolean ends = method.equals("commit") || method.equals("rollback");
         long start = System.nanoTime();
-        Object result = call.proceed();
+        Object result = AopUtils.invokeJoinpointUsingReflection(target, called, arguments);
         if (ends || method.startsWith("execute")) {
             long nanos = System.nanoTime() - start;
             String name = ends

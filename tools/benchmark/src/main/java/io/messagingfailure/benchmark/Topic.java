@@ -1,5 +1,7 @@
 package io.messagingfailure.benchmark;
 
+import java.util.Random;
+
 /**
  * A topic of four partitions that is filled once and read by many runs.
  *
@@ -8,6 +10,11 @@ package io.messagingfailure.benchmark;
 record Topic(String name, int[] keys) {
 
     static final int PARTITIONS = 4;
+
+    /** The same numbers give the same keys. */
+    static Topic drawn(String name, int records, int keys) {
+        return new Topic(name, new Random(1).ints(records, 0, keys).toArray());
+    }
 
     int records() {
         return keys.length;

@@ -8,7 +8,9 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import javax.net.SocketFactory;
 
 /** The driver's sockets: they count statements and round trips, and can delay each trip as a network would. */
@@ -20,7 +22,34 @@ public final class Wire extends SocketFactory {
     static final AtomicLong statements = new AtomicLong();
 
     static final AtomicLong roundTrips = new AtomicLong();
-    static volatile Duration delay = Duration.ZERO;
+
+    /** How much longer than asked a thread sleeps on a machine that is not busy. */
+    private static final Duration OVERSLEEP = measureOversleep();
+
+    private static volatile Duration delay = Duration.ZERO;
+
+    /** The thread that gets an answer sleeps before it reads on, so the delay needs no thread and no spinning. */
+    static <T> T delayedBy(Duration roundTrip, Supplier<T> work) {
+        delay = roundTrip.minus(OVERSLEEP);
+        try {
+            return work.get();
+        } finally {
+            delay = Duration.ZERO;
+        }
+    }
+
+    /** The lower quartile, since a sample is longer if the thread had to wait for a processor. */
+    private static Duration measureOversleep() {
+        Duration asked = Duration.ofMillis(1);
+        long[] nanos = new long[100];
+        for (int i = 0; i < nanos.length; i++) {
+            long start = System.nanoTime();
+            Progress.sleep(asked);
+            nanos[i] = System.nanoTime() - start;
+        }
+        Arrays.sort(nanos);
+        return Duration.ofNanos(nanos[nanos.length / 4]).minus(asked);
+    }
 
     @Override
     public Socket createSocket() {

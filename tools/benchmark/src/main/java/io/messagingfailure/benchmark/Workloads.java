@@ -1,76 +1,36 @@
 package io.messagingfailure.benchmark;
 
+import static io.messagingfailure.benchmark.Workload.Jvm.MAIN;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
 import io.messagingfailure.benchmark.OrderHandler.Trouble;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
-/** Everything that is measured, in the order of a round, and what each figure is compared with. */
+/** Everything that is measured, in the order of a round. */
 final class Workloads {
 
-    /** @param once whether one round says all, as the figure is no time */
-    record Workload(String name, String unit, boolean once, Supplier<Progress.Result> run) {}
-
-    /**
-     * The ratio of two workloads.
-     *
-     * @param target the least ratio, or the most if {@code atMost}; NaN if there is none
-     */
-    record Comparison(String title, String workload, String baseline, double target, boolean atMost) {}
-
-    private static final double NONE = Double.NaN;
     private static final int HEAP_STEPS = 50;
-    private static final String RATE = "records/s";
     private static final String RETRIES = "messaging.dead-letter.max-retries=3";
     private static final String ALWAYS = "messaging.inbox.mode=always";
     private static final String DEDUPLICATION = "id=value.id";
 
-    static final List<Comparison> COMPARISONS = List.of(
-            new Comparison("No failures", "starter", "plain", 1.0, false),
-            new Comparison("1% named poison, against a dead-letter topic", "named", "peer-topic", 2, false),
-            new Comparison("1% named poison, against a JDBC recoverer", "named", "peer-jdbc", 1.2, false),
-            new Comparison("0.1% opaque poison", "opaque", "plain", 0.5, false),
-            new Comparison("0.1% opaque poison, thrown after the insert", "opaque-late", "plain", 0.5, false),
-            new Comparison("1% retried after 1 s, named", "retry", "starter", 0.5, false),
-            new Comparison("1% retried after 1 s, opaque", "retry-opaque", "starter", 0.5, false),
-            new Comparison("inbox.mode: always", "always", "plain", 0.33, false),
-            new Comparison("Deduplication by id", "dedup", "plain", 0.4, false),
-            new Comparison("Replay", "replay", "starter", 0.25, false),
-            new Comparison("Send to commit, 99th percentile", "latency", "peer-latency", 1.2, true),
-            new Comparison("Full tables", "full-tables", "starter", 0.9, false),
-            new Comparison("Full tables, with a million failed keys", "failed-keys", "starter", 0.9, false),
-            new Comparison("Ten times the records, time per record", "starter", "tenfold", 1.2, true),
-            new Comparison("Ten times the batch size, time per record", "starter", "big-batch", 1.2, true),
-            new Comparison("No failures, against synchronous commits", "starter", "plain-sync", NONE, false),
-            new Comparison("No failures, batches of 5,000", "big-batch", "plain-big-batch", NONE, false),
-            new Comparison("No failures, two consumers", "two", "plain-two", NONE, false),
-            new Comparison(
-                    "Each record overtakes a dead letter of its own key", "overtake-each", "starter", NONE, false),
-            new Comparison("1% named poison with a rollback", "named-first", "named", NONE, false),
-            new Comparison("+1 ms: no failures", "starter+1ms", "plain+1ms", NONE, false),
-            new Comparison(
-                    "+1 ms: named poison, against a dead-letter topic", "named+1ms", "peer-topic+1ms", NONE, false),
-            new Comparison("+1 ms: named poison, against a JDBC recoverer", "named+1ms", "peer-jdbc+1ms", NONE, false),
-            new Comparison("+1 ms: opaque poison", "opaque+1ms", "plain+1ms", NONE, false));
-
-    final List<Workload> all = new ArrayList<>();
-    private final List<Workload> overNetwork = new ArrayList<>();
+    private final List<Workload> all = new ArrayList<>();
+    private final Set<Runnable> warmedUp = new HashSet<>();
+    private final Runnable warmUp = this::warmUp;
     private final Servers servers;
     private final Sink sink;
     private final Peer peer;
     private final Starter starter;
-    private final Map<String, Topic> topics = new HashMap<>();
     private final int records;
 
     Workloads(Servers servers, int records) {
@@ -79,14 +39,15 @@ final class Workloads {
         this.sink = servers.newSink();
         this.peer = new Peer(servers, sink);
         this.starter = new Starter(servers, sink);
+        all.addAll(new NetworkWorkloads(servers, starter, peer, new ParallelPeer(servers, sink), records).all());
         // What is compared runs close together, since the machine's speed drifts.
         rate("plain-sync", () -> peer.plainWithSyncCommits(whole()));
         rate("always", () -> healthy(whole(), ALWAYS));
         rate("opaque-late", () -> starter.run(whole(), starter.handler(Trouble.OPAQUE_LATE, 1_000)));
         rate("dedup", () -> healthy(whole(), DEDUPLICATION));
-        headline("opaque", () -> starter.run(whole(), starter.handler(Trouble.OPAQUE, 1_000)));
-        headline("plain", () -> peer.plain(whole(), new Progress(), () -> {}));
-        headline("starter", () -> healthy(whole()));
+        rate("opaque", () -> starter.run(whole(), starter.handler(Trouble.OPAQUE, 1_000)));
+        rate("plain", () -> peer.plain(whole(), new Progress(), () -> {}));
+        rate("starter", () -> healthy(whole()));
         rate("full-tables", () -> starter.withFullTables(whole(), 0, progress -> {}));
         rate("failed-keys", () -> starter.withFullTables(whole(), records, progress -> {}));
         rate("overtake-each", () -> starter.withFullTables(distinct(), 0, progress -> {}));
@@ -98,28 +59,35 @@ final class Workloads {
         rate("two", () -> healthy(whole(), "messaging.handlers.orders.concurrency=2"));
         rate("plain-two", () -> peer.plainWithConsumers(whole(), 2));
         rate("retry-opaque", () -> starter.run(wide(), starter.handler(Trouble.OPAQUE_FOR_A_SECOND, 100), RETRIES));
-        headline("peer-topic", () -> peer.withDeadLetterTopic(whole(), 100));
-        headline("named", () -> starter.run(whole(), starter.handler(Trouble.NAMED, 100)));
-        headline("peer-jdbc", () -> peer.withJdbcRecoverer(whole(), 100));
+        rate("peer-topic", () -> peer.withDeadLetterTopic(whole(), 100));
+        rate("named", () -> starter.run(whole(), starter.handler(Trouble.NAMED, 100)));
+        rate("peer-jdbc", () -> peer.withJdbcRecoverer(whole(), 100));
         rate("named-first", () -> starter.run(whole(), starter.handler(Trouble.NAMED_FIRST, 100)));
         latencies();
-        all.addAll(overNetwork);
         for (int lanes : new int[] {1, 2, 4}) {
             rate("lanes-" + lanes, () -> waiting(lanes, Trouble.NONE));
             rate("lanes-" + lanes + "-named", () -> waiting(lanes, Trouble.NAMED));
         }
 
-        all.add(new Workload("heap", "MB", true, () -> heap(whole(), 500)));
-        all.add(new Workload("heap-tenfold", "MB", true, () -> heap(tenfold(), 500)));
-        all.add(new Workload("heap-big-batch", "MB", true, () -> heap(whole(), 5_000)));
-        all.add(new Workload("heap-full-tables", "MB", true, () -> heapWithFullTables(0)));
-        all.add(new Workload("heap-failed-keys", "MB", true, () -> heapWithFullTables(records)));
-        all.add(new Workload("idle", "queries/s", true, () -> starter.idle(topic("empty", 0, 1), ofSeconds(60))));
+        all.add(new Workload("heap", "MB", true, MAIN, warmUp, () -> heap(whole(), 500)));
+        all.add(new Workload("heap-tenfold", "MB", true, MAIN, warmUp, () -> heap(tenfold(), 500)));
+        all.add(new Workload("heap-big-batch", "MB", true, MAIN, warmUp, () -> heap(whole(), 5_000)));
+        all.add(new Workload("heap-full-tables", "MB", true, MAIN, warmUp, () -> heapWithFullTables(0)));
+        all.add(new Workload("heap-failed-keys", "MB", true, MAIN, warmUp, () -> heapWithFullTables(records)));
+        all.add(new Workload(
+                "idle",
+                "queries/s",
+                true,
+                MAIN,
+                warmUp,
+                () -> starter.idle(servers.filledTopic("empty", 0, 1), ofSeconds(60))));
     }
 
+    /** In {@code regex}, {@code +1ms} stands for itself. */
     List<Workload> matching(String regex) {
-        List<Workload> matches =
-                all.stream().filter(workload -> workload.name().matches(regex)).toList();
+        List<Workload> matches = all.stream()
+                .filter(workload -> workload.name().matches(regex.replace("+1ms", "\\+1ms")))
+                .toList();
         if (matches.isEmpty()) {
             throw new IllegalArgumentException("No workload matches '" + regex + "'; they are "
                     + all.stream().map(Workload::name).toList());
@@ -127,8 +95,20 @@ final class Workloads {
         return matches;
     }
 
+    /** Runs a workload in this JVM, after its warm-up if that has not run yet. */
+    Progress.Result runHere(String name) {
+        Workload workload = all.stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+        if (warmedUp.add(workload.warmUp())) {
+            workload.warmUp().run();
+        }
+        return workload.run().get();
+    }
+
     /** Has the JIT compile the paths of both sides and of the broker. Small batches warm what runs once for each. */
-    void warmUp() {
+    private void warmUp() {
         peer.plainInBatchesOf(fifth(), 10);
         healthy(fifth(), "spring.kafka.consumer.max-poll-records=10");
         for (int i = 0; i < 2; i++) {
@@ -144,24 +124,13 @@ final class Workloads {
         }
     }
 
-    /** A workload that also runs with a millisecond in each round trip to the database. */
-    private void headline(String name, Supplier<Progress.Result> run) {
-        rate(name, run);
-        overNetwork.add(new Workload(name + "+1ms", RATE, false, () -> {
-            Wire.delay = ofMillis(1);
-            Progress.Result result = run.get();
-            Wire.delay = Duration.ZERO;
-            return result;
-        }));
-    }
-
     private void latencies() {
-        all.add(new Workload("peer-latency", "ms", false, () -> {
+        all.add(new Workload("peer-latency", "ms", false, MAIN, warmUp, () -> {
             Latency latency = new Latency(servers);
             peer.plain(latency.topic, latency.progress, latency::send);
             return latency.percentile99();
         }));
-        all.add(new Workload("latency", "ms", false, () -> {
+        all.add(new Workload("latency", "ms", false, MAIN, warmUp, () -> {
             Latency latency = new Latency(servers);
             starter.run(latency.topic, new OrderHandler(sink, latency.progress, Trouble.NONE, 0), latency::send);
             return latency.percentile99();
@@ -214,34 +183,30 @@ final class Workloads {
     }
 
     private void rate(String name, Supplier<Progress.Result> run) {
-        all.add(new Workload(name, RATE, false, run));
+        all.add(Workload.rate(name, MAIN, warmUp, run));
     }
 
     private Topic whole() {
-        return topic("whole", records, 10_000);
+        return servers.filledTopic("whole", records, 10_000);
     }
 
     private Topic tenfold() {
-        return topic("tenfold", 10 * records, 10_000);
+        return servers.filledTopic("tenfold", 10 * records, 10_000);
     }
 
     private Topic wide() {
-        return topic("wide", records, 100_000);
+        return servers.filledTopic("wide", records, 100_000);
     }
 
     private Topic distinct() {
-        return topic("distinct", records, 10 * records);
+        return servers.filledTopic("distinct", records, 10 * records);
     }
 
     private Topic fifth() {
-        return topic("fifth", records / 5, 10_000);
+        return servers.filledTopic("fifth", records / 5, 10_000);
     }
 
     private Topic tenth() {
-        return topic("tenth", records / 10, 10_000);
-    }
-
-    private Topic topic(String name, int size, int keys) {
-        return topics.computeIfAbsent(name, unused -> servers.filledTopic(name, size, keys));
+        return servers.filledTopic("tenth", records / 10, 10_000);
     }
 }
