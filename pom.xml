@@ -142,6 +142,33 @@
   </build>
 
   <profiles>
+    <!-- The quick suite. It is off when tests are named with -Dtest, and with -P-quick, as in CI. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-surefire-plugin</artifactId>
+              <configuration>
+                <excludedGroups>slow</excludedGroups>
+                <systemPropertyVariables>
+                  <quickSuite>true</quickSuite>
+                  <scenarios>250</scenarios>
+                  <outages>20</outages>
+                </systemPropertyVariables>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
+
     <!-- The formatter's check and Error Prone on all code, and NullAway on the source. Warnings fail the build. -->
     <profile>
       <id>lint</id>

@@ -14,11 +14,13 @@ import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.internal.port.LaneListener.Count;
 import io.messagingfailure.local.LocalDatabase;
 import io.messagingfailure.local.LocalPostgres;
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestDatabase;
 import java.io.Serial;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.MemberDescription;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -135,6 +137,7 @@ class BypassTest {
     @ParameterizedTest
     @CsvSource({"classic,back-off", "classic,handler", "consumer,back-off", "consumer,handler"})
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void tenSecondsOfWaitingKeepAMembershipThatAllowsThree(String protocol, String waiter) {
         try (Scenario s = new Scenario(POSTGRESQL)
                 .with("messaging.batch.size=1")

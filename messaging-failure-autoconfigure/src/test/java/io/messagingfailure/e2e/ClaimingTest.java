@@ -9,6 +9,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestDatabase;
 import io.messagingfailure.support.TestKafka;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -257,6 +259,7 @@ class ClaimingTest {
         "H2,group.protocol=consumer"
     })
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void anEvictedClaimerFailsAtTheProofOfMembershipAndLeavesTheRowAlone(TestDatabase database, String protocol) {
         try (Scenario s = new Scenario(database).withConsumer(protocol, "max.poll.interval.ms=2000")) {
             ConsumerTap tap = new ConsumerTap(s);

@@ -10,9 +10,11 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Handlers;
+import io.messagingfailure.support.Suite;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,6 +85,7 @@ class HandoverTest {
     @ParameterizedTest
     @ValueSource(strings = {"session.timeout.ms=2500", "group.protocol=consumer"})
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void revocationWaitsForTheCall(String protocol) {
         try (Scenario s = new Scenario(POSTGRESQL, 2).withConsumer(protocol)) {
             Gate slow = s.gate();
@@ -110,6 +113,7 @@ class HandoverTest {
 
     @Test
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void aCallThatOutlastsWhatTheGroupAllowsLosesItsPartitionAndCommitsNothingButCountsNoCrash() {
         try (Scenario s = new Scenario(POSTGRESQL).withConsumer("max.poll.interval.ms=6000")) {
             Gate slow = s.gate();

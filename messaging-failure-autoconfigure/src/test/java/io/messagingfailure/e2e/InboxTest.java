@@ -13,20 +13,27 @@ import io.messagingfailure.support.TestDatabase;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
 class InboxTest {
 
     @Retention(RetentionPolicy.RUNTIME)
     @ParameterizedTest
-    @CsvSource({"POSTGRESQL,on-failure", "POSTGRESQL,always", "H2,on-failure", "H2,always"})
+    @MethodSource("modes")
     @Execution(CONCURRENT)
     @interface InEachMode {}
 
     private volatile boolean mended;
+
+    static Stream<Arguments> modes() {
+        return TestDatabase.endToEnd().stream()
+                .flatMap(database -> Stream.of("on-failure", "always").map(mode -> Arguments.of(database, mode)));
+    }
 
     /** Values that start with "flaky" fail until the test mends them. */
     private Scenario scenario(TestDatabase database, String mode) {

@@ -7,13 +7,11 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** A test that takes a {@link TestDatabase}, and runs on PostgreSQL and on H2. */
+/** A test that takes a {@link TestDatabase}, and runs on each of {@link TestDatabase#endToEnd()}. */
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest
-@EnumSource(
-        value = TestDatabase.class,
-        names = {"POSTGRESQL", "H2"})
+@MethodSource("io.messagingfailure.support.TestDatabase#endToEnd")
 @Execution(CONCURRENT)
 @interface OnEachDatabase {}

@@ -5,10 +5,13 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.messagingfailure.support.Suite;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code -DoldRows=1000000} runs it at full size. */
+@Tag(Suite.SLOW)
 class PurgeUnderLoadTest {
 
     private static final int OLD_ROWS = Integer.getInteger("oldRows", 50_000);

@@ -114,7 +114,7 @@ class TransactionTest {
     }
 
     static Stream<Arguments> handlers() {
-        return Stream.of(POSTGRESQL, TestDatabase.H2)
+        return TestDatabase.endToEnd().stream()
                 .flatMap(database -> Stream.of(
                                 Scenario.PlainHandler.class, TransactionalHandler.class, NoRollbackHandler.class)
                         .map(handler -> Arguments.of(database, handler)));

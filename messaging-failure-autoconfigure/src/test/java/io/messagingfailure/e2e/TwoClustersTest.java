@@ -11,6 +11,7 @@ import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.local.LocalKafka;
 import io.messagingfailure.local.LocalProxy;
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestKafka;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -21,6 +22,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -29,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** One database, and a topic of the same name on two real clusters. */
+@Tag(Suite.SLOW)
 class TwoClustersTest {
 
     private static final LocalKafka A = TestKafka.broker();

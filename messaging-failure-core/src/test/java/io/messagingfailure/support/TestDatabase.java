@@ -60,7 +60,15 @@ public enum TestDatabase {
             }
             System.err.println(notice);
         }
-        return Stream.of(values()).filter(TestDatabase::isInstalled).toList();
+        return Stream.of(values())
+                .filter(TestDatabase::isInstalled)
+                .filter(database -> !(Suite.QUICK && database.isMariaDbServer() && database == MYSQL_DRIVER))
+                .toList();
+    }
+
+    /** The databases that most tests of a whole application run on. */
+    public static List<TestDatabase> endToEnd() {
+        return Suite.QUICK ? List.of(POSTGRESQL) : List.of(POSTGRESQL, H2);
     }
 
     /** Creates an empty database. */

@@ -3,6 +3,7 @@ package io.messagingfailure.internal.endpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestKafka;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,6 +12,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +21,7 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 
 /** The console in Chromium: behind a login with CSRF protection, on a management port and a base path of its own. */
+@Tag(Suite.SLOW)
 class ConsoleTest {
 
     @AutoClose

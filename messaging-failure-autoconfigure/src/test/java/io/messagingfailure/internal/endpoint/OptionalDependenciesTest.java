@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.engine.control.Handlers;
 import io.messagingfailure.internal.autoconfigure.DeadLettersEndpointAutoConfiguration;
+import io.messagingfailure.support.Suite;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +60,7 @@ class OptionalDependenciesTest {
                 "spring-web|boot-web|servlet|tomcat|http-converter|security; Started, endpoint: false",
                 "security; \"csrf\":null"
             })
+    @Tag(Suite.SLOW)
     void anApplicationStartsWithoutTheseJars(String jars, String expected, @TempDir Path directory) throws Exception {
         Pattern missing = Pattern.compile(jars + "|hibernate|jpa|flyway");
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))

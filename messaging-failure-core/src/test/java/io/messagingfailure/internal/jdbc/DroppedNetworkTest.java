@@ -16,6 +16,7 @@ import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.port.Transaction;
 import io.messagingfailure.local.LocalProxy;
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestDatabase;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -33,6 +34,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.parallel.Execution;
@@ -47,6 +49,7 @@ import org.springframework.transaction.support.TransactionSynchronization;
 /** A database that gives no answer, and does not hang up either. */
 @Timeout(60)
 @Execution(CONCURRENT)
+@Tag(Suite.SLOW)
 class DroppedNetworkTest extends StoreFixture {
 
     private static final Duration LIMIT = ofSeconds(1);

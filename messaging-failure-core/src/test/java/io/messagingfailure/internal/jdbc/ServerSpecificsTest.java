@@ -27,6 +27,7 @@ import io.messagingfailure.local.DatabaseServer;
 import io.messagingfailure.local.LocalDatabase;
 import io.messagingfailure.local.LocalMariaDb;
 import io.messagingfailure.local.LocalPostgres;
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestDatabase;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -35,6 +36,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +66,7 @@ class ServerSpecificsTest {
 
     @ParameterizedTest
     @MethodSource("serversThatEndIdleTransactions")
+    @Tag(Suite.SLOW)
     void aFrozenOwnerLosesItsLocks(TestDatabase kind) {
         TestDatabase.Fresh database = kind.create();
         DataSource source = database.dataSource();

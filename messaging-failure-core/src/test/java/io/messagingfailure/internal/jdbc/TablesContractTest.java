@@ -18,6 +18,7 @@ import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.Store;
 import io.messagingfailure.internal.port.StoreException;
+import io.messagingfailure.support.Suite;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -30,6 +31,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 
@@ -52,6 +54,7 @@ class TablesContractTest extends StoreContract {
     }
 
     @Test
+    @Tag(Suite.SLOW)
     void aClaimGivesUpOnALockedRowAndLeavesTheSessionAsItWas() throws Exception {
         String settings = switch (kind) {
             case H2 -> "select lock_timeout()";

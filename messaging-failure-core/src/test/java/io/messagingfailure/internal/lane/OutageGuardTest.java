@@ -14,6 +14,7 @@ import io.messagingfailure.simulation.Sent;
 import io.messagingfailure.simulation.Setup;
 import io.messagingfailure.simulation.SimHandler.Outage;
 import io.messagingfailure.simulation.World;
+import io.messagingfailure.support.Suite;
 import java.time.Duration;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -50,6 +51,9 @@ class OutageGuardTest {
 
     static Stream<Object[]> layouts() {
         long first = Long.getLong("firstSeed", 1);
+        if (Suite.QUICK) {
+            return Stream.<Object[]>of(new Object[] {4, 1, false, first});
+        }
         return LongStream.range(first, first + Integer.getInteger("rounds", 1))
                 .boxed()
                 .flatMap(seed -> Stream.of(new int[] {1, 1}, new int[] {4, 1}, new int[] {6, 3})

@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.local.LocalKafka;
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestApplication;
 import io.messagingfailure.support.TestDatabase;
 import io.messagingfailure.support.TestKafka;
@@ -21,6 +22,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -112,6 +114,7 @@ class DeadLetterTopicTest {
     }
 
     @Test
+    @Tag(Suite.SLOW)
     void aMissingTopicAndABrokerOutageHoldUpNoLaneAndLoseNothingThroughARestart(CapturedOutput output) {
         try (LocalKafka other = LocalKafka.start(Map.of("auto.create.topics.enable", "false"));
                 TestApplication app = new TestApplication(TestDatabase.H2, 1)) {
