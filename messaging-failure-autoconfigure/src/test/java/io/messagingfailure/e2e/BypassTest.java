@@ -202,6 +202,7 @@ class BypassTest {
 
     @Test
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void recordsOutliveADatabaseThatIsDownThroughARestart() {
         try (LocalPostgres server = LocalPostgres.start()) {
             LocalDatabase database = server.createDatabase();

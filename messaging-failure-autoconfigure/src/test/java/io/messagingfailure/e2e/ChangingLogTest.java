@@ -15,6 +15,7 @@ import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Handlers;
 import io.messagingfailure.local.LocalKafka;
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestKafka;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -73,6 +75,7 @@ class ChangingLogTest {
 
     @Test
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void aLogThatGoesBackStopsTheHandlerEvenIfItGrewAgainWhileTheHandlerWasDown(@TempDir Path data) throws Exception {
         try (LocalKafka kafka = LocalKafka.start(data, 0);
                 Scenario s = new Scenario(H2).on(kafka)) {

@@ -166,6 +166,7 @@ class ClaimingTest {
     @ParameterizedTest
     @CsvSource({"POSTGRESQL,classic", "POSTGRESQL,consumer", "H2,classic", "H2,consumer"})
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void eachRecordOfATopicThatIsCreatedAgainUnderTheConsumerIsHandledOnce(TestDatabase database, String protocol) {
         try (Scenario s = new Scenario(database).withConsumer("group.protocol=" + protocol)) {
             ConsumerTap tap = new ConsumerTap(s);

@@ -11,6 +11,7 @@ import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.local.LocalDatabase;
 import io.messagingfailure.local.LocalMariaDb;
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,6 +19,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +63,7 @@ class DatabaseTroubleTest {
 
     @Test
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void healthyTrafficFlowsWhileTheTableOfDeadLettersIsLocked() throws SQLException {
         try (Scenario s = new Scenario(POSTGRESQL);
                 Connection migration = s.app.database.dataSource().getConnection();
@@ -109,6 +112,7 @@ class DatabaseTroubleTest {
     @ParameterizedTest(allowZeroInvocations = true)
     @MethodSource("mariaDb")
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void handlersWaitForAServerThatHasTooManyConnectionsAtStartUp(TestDatabase kind) throws SQLException {
         try (LocalMariaDb server = LocalMariaDb.start()) {
             LocalDatabase database = server.createDatabase();

@@ -26,6 +26,7 @@ class HandoverTest {
 
     @Test
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void shutdownWaitsForTheCallAsLongAsTheLifecycleAllows() {
         try (Scenario s = new Scenario(POSTGRESQL).with("spring.lifecycle.timeout-per-shutdown-phase=60s")) {
             ConfigurableApplicationContext context = startCallOf(s, 11_000);

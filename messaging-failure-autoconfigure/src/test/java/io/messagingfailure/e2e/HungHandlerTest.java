@@ -11,6 +11,7 @@ import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.internal.health.MessagingHealthIndicator;
 import io.messagingfailure.internal.runtime.HandlerRunners;
+import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestDatabase;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -169,6 +171,7 @@ class HungHandlerTest {
 
     @Test
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void withFiftyThreadsAbandonedTheHandlerIsStuckUntilOneReturns() {
         try (Scenario s = new Scenario(POSTGRESQL, 17)
                 .with("messaging.batch.timeout=1s", "messaging.batch.size=1", "messaging.batch.transactional=false")) {
@@ -201,6 +204,7 @@ class HungHandlerTest {
 
     @Test
     @Execution(CONCURRENT)
+    @Tag(Suite.SLOW)
     void anInterceptorThatIgnoresTheInterruptGivesItsConnectionBack() {
         try (Scenario s =
                 impatient(POSTGRESQL).with("messaging.jdbc.max-connections=1", "messaging.batch.timeout=1s")) {

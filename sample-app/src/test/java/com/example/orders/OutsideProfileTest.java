@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.messagingfailure.local.LocalDatabase;
 import io.messagingfailure.local.LocalKafka;
 import io.messagingfailure.local.LocalPostgres;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -17,6 +18,7 @@ class OutsideProfileTest {
             .properties("server.port=0", "spring.main.banner-mode=off", "logging.level.root=warn");
 
     @Test
+    @Tag("slow")
     void importsFromTheGivenKafkaIntoPostgreSqlAndKeepsTheSafeDefaults() throws Exception {
         try (LocalKafka kafka = LocalKafka.start();
                 LocalPostgres postgres = LocalPostgres.start()) {
