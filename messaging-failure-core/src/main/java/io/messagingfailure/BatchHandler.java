@@ -11,8 +11,9 @@ import java.lang.annotation.Target;
  *
  * <p>The method returns {@code void} and takes one parameter: {@code List<T>}, {@code T[]},
  * {@code List<ConsumerRecord<K, T>>}, or one {@code T} or {@code ConsumerRecord<K, T>} (a batch of one; {@code byte[]}
- * is one payload). It is called on a lane's thread, inside a transaction of the store's {@code DataSource}, and never
- * with an empty batch. With a {@link #concurrency()} above one, several lanes call it at once.
+ * is one payload). It is called inside a transaction of the store's {@code DataSource}, and never
+ * with an empty batch. With a {@link #concurrency()} or {@link #parallelism()} above one, several threads call it at
+ * once.
  *
  * <p>Every attribute accepts {@code ${...}} placeholders and {@code #{...}} expressions, which are resolved once, at
  * start-up.
@@ -39,6 +40,13 @@ public @interface BatchHandler {
 
     /** The number of lanes, each a consumer and a thread. The default is one. */
     String concurrency() default "";
+
+    /**
+     * The most calls at once in this instance, over all lanes and whatever the number of partitions. Messages with one
+     * key keep their order, and are never in two calls at once. With the default of one, each lane makes its own calls,
+     * one after the other.
+     */
+    String parallelism() default "";
 
     /** Whether the handler starts with the application. The default is that it does. */
     String autoStartup() default "";

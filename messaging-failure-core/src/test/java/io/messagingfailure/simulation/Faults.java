@@ -49,6 +49,7 @@ final class Faults {
     }
 
     void strike(Node node, Point point) {
+        world.workers.interleave();
         if (node.dead) {
             throw new Node.Death();
         }
@@ -58,7 +59,13 @@ final class Faults {
         if (hits(freeze, "stale owner " + point)) {
             // The process stands still past its session timeout, and then goes on where it was.
             node.slots.forEach(slot -> world.kafka.evict(slot.consumer));
-            world.runFor(ofMillis(world.random.nextInt(3_000)));
+            int frozen = world.random.nextInt(3_000);
+            if (world.workers.isWorker()) {
+                node.unawareUntil = world.clock.millis() + frozen;
+                world.workers.spend(frozen);
+            } else {
+                world.runFor(ofMillis(frozen));
+            }
             node.unawareUntil = world.clock.millis() + world.random.nextInt(200);
         }
         if (hits(rebalance, "rebalance " + point)) {

@@ -90,7 +90,7 @@ final class Moves {
     }
 
     private boolean isAnyBusy() {
-        return world.nodes.stream().anyMatch(node -> node.busy);
+        return world.nodes.stream().anyMatch(node -> node.busy || node.hasCalls());
     }
 
     private void restart(Node node) {

@@ -1,11 +1,13 @@
 package io.messagingfailure.simulation;
 
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 
 import io.messagingfailure.TransactionHook;
 import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.call.Watchdog;
+import io.messagingfailure.internal.call.Workers;
 import io.messagingfailure.internal.failure.FailureRatioBreaker;
 import io.messagingfailure.internal.failure.QuarantineGate;
 import io.messagingfailure.internal.kafka.claim.ClaimSettings;
@@ -17,6 +19,8 @@ import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.internal.port.Source;
 import io.messagingfailure.internal.port.StopException;
 import io.messagingfailure.rules.FailureRuleRegistry;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -37,21 +41,27 @@ public final class Node {
         final SimConsumer consumer;
         final Lane lane;
         long wakeAt;
+        private long lostAt;
 
-        Slot(String instance, FailureRuleRegistry rules, FailureRatioBreaker breaker, QuarantineGate gate) {
+        Slot(
+                String instance,
+                FailureRuleRegistry rules,
+                FailureRatioBreaker breaker,
+                QuarantineGate gate,
+                Workers workers) {
             SimStore store = new SimStore(world, Node.this);
-            consumer = new SimConsumer(world, Node.this, () -> wakeAt = 0);
-            Source source = new ClaimingSource(
-                    CLAIMING, consumer.buffer, consumer, store, instance, world::uniqueId, world.clock);
+            consumer = new SimConsumer(world, Node.this, () -> wakeAt = 0, this::loseCalls);
+            Source source = watched(new ClaimingSource(
+                    CLAIMING, consumer.buffer, consumer, store, instance, world::uniqueId, world.clock));
             TransactionHook hook = (handler, group, transaction) -> {
-                tenant = group;
+                tenant.set(group);
                 transaction.run();
             };
             lane = new Lane(
                     new LaneContext(
                             world.setup.lane(),
                             rules,
-                            new SimHandler(world, Node.this, store, this::vigil),
+                            new SimHandler(world, this, store),
                             hook,
                             world.setup.interceptor,
                             source,
@@ -61,10 +71,44 @@ public final class Node {
                             world.clock,
                             world.random),
                     breaker,
-                    gate);
+                    gate,
+                    workers);
+            lane.onWork(() -> wakeAt = 0);
         }
 
-        private Vigil vigil() {
+        private Source watched(Source source) {
+            return world.setup.parallelism == 1
+                    ? source
+                    : (Source) Proxy.newProxyInstance(
+                            Source.class.getClassLoader(),
+                            new Class<?>[] {Source.class},
+                            (proxy, method, arguments) -> {
+                                if (method.getName().equals("abandon")) {
+                                    loseCalls();
+                                }
+                                try {
+                                    return method.invoke(source, arguments);
+                                } catch (InvocationTargetException e) {
+                                    throw e.getCause();
+                                }
+                            });
+        }
+
+        private void loseCalls() {
+            lostAt = world.clock.millis();
+            world.overlaps.evicted(this);
+        }
+
+        /** Whether a call that enters the handler now may have been started before a loss. */
+        boolean hasLostACall() {
+            return lostAt >= world.clock.millis() - 3_100;
+        }
+
+        Node node() {
+            return Node.this;
+        }
+
+        Vigil vigil() {
             return lane.vigil();
         }
 
@@ -78,6 +122,10 @@ public final class Node {
                 world.states.add(status.state());
                 world.check(dead || !status.reason().startsWith("The lane failed"), status.reason());
             } catch (StopException e) {
+                if (stopping) {
+                    wakeAt = world.clock.millis() + 100;
+                    return;
+                }
                 if (!world.moves.answers(e)) {
                     world.stops.add(e);
                 }
@@ -104,7 +152,8 @@ public final class Node {
     boolean busy;
 
     long unawareUntil;
-    String tenant;
+    final ThreadLocal<String> tenant = new ThreadLocal<>();
+    private boolean stopping;
 
     private final World world;
 
@@ -114,8 +163,10 @@ public final class Node {
         FailureRuleRegistry rules = world.setup.registry();
         FailureRatioBreaker breaker = world.setup.breaker.get();
         QuarantineGate gate = new QuarantineGate();
+        Workers workers =
+                new Workers(Math.max(world.setup.parallelism, world.setup.lanes), world.workers.executorOf(this));
         for (int i = 0; i < world.setup.lanes; i++) {
-            slots.add(new Slot(instance, rules, breaker, gate));
+            slots.add(new Slot(instance, rules, breaker, gate, workers));
         }
         slots.forEach(slot -> world.kafka.join(slot.consumer));
     }
@@ -157,11 +208,23 @@ public final class Node {
 
     /** Shuts down in good order. */
     public void stop() {
+        if (stopping) {
+            return;
+        }
+        stopping = true;
         beginStop();
+        world.check(world.runUntil(() -> dead || !hasCalls(), ofHours(1)), "a stop never ends");
+        if (dead) {
+            return;
+        }
         world.faults.without(() -> slots.forEach(slot -> slot.lane.close()));
         slots.forEach(slot -> slot.consumer.leave());
         dead = true;
         world.nodes.remove(this);
+    }
+
+    boolean hasCalls() {
+        return slots.stream().anyMatch(slot -> slot.lane.awaitsCalls());
     }
 
     /** That of its first lane. */

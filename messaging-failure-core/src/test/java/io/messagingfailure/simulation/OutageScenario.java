@@ -60,6 +60,12 @@ final class OutageScenario {
         gapMillis = pick(100L, 100L, 1_000L, 10_000L, 1_200_000L);
         backlog = pick(0, 0, 0, 1_200);
         restarts = setup.lanes == 1 && random.nextInt(4) == 0;
+        if (seed % Scenario.PARALLEL_EVERY == 0) {
+            setup.parallelism = pick(4, 64);
+            setup.takesOne = random.nextInt(4) > 0;
+            setup.callMillis = pick(5L, 50L);
+            world.unevenCalls = random.nextBoolean();
+        }
     }
 
     List<String> run() {

@@ -18,6 +18,8 @@ import java.util.stream.IntStream;
 /** A world in which messages of every kind meet faults of every kind, all drawn from one seed. */
 final class Scenario {
 
+    static final int PARALLEL_EVERY = Integer.getInteger("parallelEvery", 3);
+
     private static final int STORM_MILLIS = 40_000;
 
     final World world;
@@ -35,6 +37,11 @@ final class Scenario {
     Scenario(long seed, Setup.Sabotage sabotage) {
         random = new Random(seed * 0x9e3779b97f4a7c15L);
         world = new World(random.nextLong(), setup(sabotage));
+        if (seed % PARALLEL_EVERY == 0) {
+            world.setup.parallelism = pick(2, 4, 16);
+            world.setup.takesOne = random.nextBoolean();
+            world.unevenCalls = random.nextBoolean();
+        }
         keys = pick(1, 3, 10, 100);
         troubled = pick(0.0, 0.03, 0.1, 0.4);
         coalescing = pick(0, 0, 0, 1, 2);

@@ -23,6 +23,7 @@ public final class Setup {
 
     public int partitions = 1;
     public int lanes = 1;
+    public int parallelism = 1;
     public int batchSize = 500;
     public long batchBytes = 8 << 20;
     public boolean takesOne;
@@ -62,8 +63,9 @@ public final class Setup {
     public LaneSettings lane() {
         return new LaneSettings(
                 World.HANDLER,
-                batchSize,
+                takesOne ? batchSize : batchSize * parallelism,
                 takesOne ? 1 : batchSize,
+                parallelism,
                 batchBytes,
                 maxWait,
                 timeout,
@@ -98,6 +100,7 @@ public final class Setup {
     @Override
     public String toString() {
         return partitions + " partitions, " + lanes + " lanes, batches of " + batchSize
+                + (parallelism > 1 ? ", " + parallelism + " at once" : "") + (takesOne ? ", takes one" : "")
                 + (inboxAlways ? ", inbox always" : "") + (holdKey ? ", hold-key" : "");
     }
 }

@@ -5,6 +5,7 @@ import io.messagingfailure.internal.kafka.claim.Assignment;
 import io.messagingfailure.internal.kafka.claim.Buffer;
 import io.messagingfailure.internal.kafka.claim.GroupMember;
 import io.messagingfailure.internal.port.Partition;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,6 +23,11 @@ final class SimConsumer implements GroupMember {
     private final SimKafka kafka;
     private final Node node;
     private final Runnable wakeLane;
+    private final Runnable onEviction;
+
+    /** What the group waits for, since its lane may have parallel calls in flight. */
+    private final List<Assignment> revoking = new ArrayList<>();
+
     private final Map<Partition, Long> positions = new TreeMap<>();
     private final int sentBeforeStart;
     private int generation;
@@ -29,13 +35,14 @@ final class SimConsumer implements GroupMember {
     private Partition fetching;
     private int leftInFetch;
 
-    SimConsumer(World world, Node node, Runnable wakeLane) {
+    SimConsumer(World world, Node node, Runnable wakeLane, Runnable onEviction) {
+        this.onEviction = onEviction;
         this.world = world;
         this.kafka = world.kafka;
         this.node = node;
         this.sentBeforeStart = world.sent.size();
         this.wakeLane = wakeLane;
-        this.buffer = new Buffer(World.GROUP, 4 * world.setup.batchSize, world.setup.batchBytes, wakeLane);
+        this.buffer = new Buffer(World.GROUP, 4 * world.setup.lane().batchSize(), world.setup.batchBytes, wakeLane);
     }
 
     void poll() {
@@ -55,7 +62,9 @@ final class SimConsumer implements GroupMember {
 
     private void followGroup() {
         if (!kafka.isMember(this)) {
+            onEviction.run();
             revoke(List.copyOf(positions.keySet()));
+            handOver();
             kafka.join(this);
         }
         if (generation != kafka.generation) {
@@ -63,6 +72,9 @@ final class SimConsumer implements GroupMember {
             revoke(positions.keySet().stream()
                     .filter(partition -> kafka.eager || !equals(kafka.targets.get(partition)))
                     .toList());
+        }
+        if (world.setup.parallelism == 1 || isReleased()) {
+            handOver();
         }
         for (Partition partition : kafka.partitions) {
             if (equals(kafka.targets.get(partition)) && kafka.owners.putIfAbsent(partition, this) == null) {
@@ -74,16 +86,35 @@ final class SimConsumer implements GroupMember {
 
     void leave() {
         revoke(List.copyOf(positions.keySet()));
+        handOver();
         kafka.evict(this);
     }
 
     private void revoke(List<Partition> partitions) {
         if (!partitions.isEmpty()) {
-            mirror(buffer.revoke(partitions));
-            partitions.forEach(partition -> {
-                positions.remove(partition);
-                kafka.owners.remove(partition, this);
-            });
+            revoking.addAll(buffer.revoke(partitions));
+            partitions.forEach(positions::remove);
+        }
+    }
+
+    private boolean isReleased() {
+        boolean interrupted = Thread.interrupted();
+        try {
+            return revoking.isEmpty() || buffer.awaitRelease(revoking, () -> false, Duration.ZERO);
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void handOver() {
+        if (!revoking.isEmpty()) {
+            mirror(revoking);
+            revoking.forEach(ended -> kafka.owners.remove(ended.partition(), this));
+            revoking.clear();
         }
     }
 

@@ -3,7 +3,6 @@ package io.messagingfailure.simulation;
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.ItemFailure;
 import io.messagingfailure.deadletter.Envelope;
-import io.messagingfailure.internal.lane.Vigil;
 import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.Handler;
 import io.messagingfailure.internal.port.MessageId;
@@ -14,7 +13,6 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** A decoder and a handler that behave as each message's {@link Kind} and the world's outage say. */
 public final class SimHandler implements Handler {
@@ -76,13 +74,13 @@ public final class SimHandler implements Handler {
     private final World world;
     private final Node node;
     private final SimStore store;
-    private final Supplier<Vigil> vigil;
+    private final Node.Slot slot;
 
-    SimHandler(World world, Node node, SimStore store, Supplier<Vigil> vigil) {
+    SimHandler(World world, Node.Slot slot, SimStore store) {
         this.world = world;
-        this.node = node;
+        this.node = slot.node();
         this.store = store;
-        this.vigil = vigil;
+        this.slot = slot;
     }
 
     @Override
@@ -121,7 +119,8 @@ public final class SimHandler implements Handler {
         world.check(!batch.isEmpty() && batch.size() <= world.setup.lane().callSize(), "a call is empty or too large");
         world.check(batch.stream().noneMatch(work -> work.changed), "a re-run sees what an earlier run changed");
         world.check(
-                batch.stream().allMatch(work -> Objects.equals(work.sent.group, node.tenant)), "a call mixes groups");
+                batch.stream().allMatch(work -> Objects.equals(work.sent.group, node.tenant.get())),
+                "a call mixes groups");
         for (Work work : batch) {
             work.changed = true;
             work.sent.runs++;
@@ -129,7 +128,18 @@ public final class SimHandler implements Handler {
         }
         world.calls.add(batch.stream().map(work -> work.sent).toList());
         world.trace(() -> "call " + world.calls.get(world.calls.size() - 1) + ", outage " + world.outage);
-        world.clock.advance(world.setup.callMillis);
+        Overlaps.Stay stay = world.overlaps.enter(slot, world.calls.get(world.calls.size() - 1));
+        try {
+            work(batch);
+        } finally {
+            world.overlaps.leave(stay);
+        }
+    }
+
+    private void work(List<Work> batch) throws Throwable {
+        long millis = world.setup.callMillis;
+        world.workers.spend(
+                world.workers.isWorker() && world.unevenCalls ? world.random.nextLong(40 * millis + 1) : millis);
         if (world.faults.hits(world.faults.statementFails, "connection lost in a call")) {
             // A handler that blames its item for every database error.
             store.breakConnection();
@@ -193,18 +203,27 @@ public final class SimHandler implements Handler {
     }
 
     private void hang() throws InterruptedException {
-        world.clock.advance(world.setup.timeout.toMillis());
-        vigil.get().check();
+        world.spend(world.setup.timeout);
+        slot.vigil().check();
         world.check(Thread.interrupted(), "a call that ran past its timeout is not interrupted");
         throw new InterruptedException();
     }
 
     private void ignoreInterrupt() {
+        if (world.workers.isWorker()) {
+            for (int look = 0; look < 2; look++) {
+                world.spend(world.setup.timeout);
+                slot.vigil().check();
+            }
+            world.overlaps.abandoned(slot.vigil().abandonWorkers(Integer.MAX_VALUE));
+            world.workers.spend(world.random.nextInt(3_000));
+            return;
+        }
         world.clock.advance(world.setup.timeout.toMillis());
-        world.check(!vigil.get().check(), "a call is given up as soon as it is interrupted");
+        world.check(!slot.vigil().check(), "a call is given up as soon as it is interrupted");
         world.clock.advance(Math.min(30_000, world.setup.timeout.toMillis()));
         world.check(
-                vigil.get().check() && vigil.get().abandonThread(),
+                slot.vigil().check() && slot.vigil().abandonThread(),
                 "a call that ignores its interrupt is not abandoned");
     }
 

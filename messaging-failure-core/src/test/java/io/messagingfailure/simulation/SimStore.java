@@ -44,7 +44,7 @@ final class SimStore implements Store, Positions {
     private final World world;
     private final Node node;
     private final Witness witness;
-    private Tx current;
+    private final ThreadLocal<Tx> bound = new ThreadLocal<>();
 
     SimStore(World world, Node node) {
         this(world, node, new Witness.Of(world));
@@ -64,8 +64,8 @@ final class SimStore implements Store, Positions {
 
         @Override
         public Commit commit(Settlement settlement) {
-            world.check(equals(current), "a transaction is committed after its end");
-            current = null;
+            world.check(equals(bound.get()), "a transaction is committed after its end");
+            bound.set(null);
             if (aborted) {
                 throw new StoreException("The connection was aborted", null);
             }
@@ -74,10 +74,10 @@ final class SimStore implements Store, Positions {
 
         @Override
         public boolean rollback() {
-            if (!equals(current)) {
+            if (!equals(bound.get())) {
                 return true;
             }
-            current = null;
+            bound.set(null);
             return !aborted;
         }
 
@@ -89,23 +89,23 @@ final class SimStore implements Store, Positions {
 
     /** The handler's own write. */
     void write(Sent sent) {
-        (current == null ? world.tables.effects : current.writes).add(sent);
+        (bound.get() == null ? world.tables.effects : bound.get().writes).add(sent);
     }
 
     void breakConnection() {
-        if (current != null) {
-            current.aborted = true;
+        if (bound.get() != null) {
+            bound.get().aborted = true;
         }
     }
 
     void doom(Throwable cause) {
-        if (current != null) {
-            current.doom = cause;
+        if (bound.get() != null) {
+            bound.get().doom = cause;
         }
     }
 
     private Tables reach() {
-        world.check(current == null || node.dead, "a second connection is taken while one is held");
+        world.check(bound.get() == null || node.dead, "a second connection is taken while one is held");
         world.faults.strike(node, Faults.Point.BEFORE_STATEMENT);
         if (world.databaseDown) {
             throw new StoreException("The database is down", new ConnectException());
@@ -123,20 +123,20 @@ final class SimStore implements Store, Positions {
 
     /** Runs work of the lane's other thread, which has no part in the lane's transaction. */
     void onAnotherConnection(Runnable work) {
-        Tx own = current;
-        current = null;
+        Tx own = bound.get();
+        bound.set(null);
         try {
             world.faults.without(work);
         } finally {
-            current = own;
+            bound.set(own);
         }
     }
 
     @Override
     public Transaction begin() {
         reach();
-        current = new Tx();
-        return current;
+        bound.set(new Tx());
+        return bound.get();
     }
 
     @Override
@@ -286,7 +286,7 @@ final class SimStore implements Store, Positions {
 
     @Override
     public boolean isReachable() {
-        world.check(current == null || node.dead, "the store is probed while a connection is held");
+        world.check(bound.get() == null || node.dead, "the store is probed while a connection is held");
         return !world.databaseDown;
     }
 
@@ -382,13 +382,13 @@ final class SimStore implements Store, Positions {
                 .toList();
         Tx transaction = new Tx();
         List<InboxRow> changed;
-        current = transaction;
+        bound.set(transaction);
         try {
             changed = present.stream()
                     .map(row -> intercept(tables, row, interceptor))
                     .toList();
         } finally {
-            current = null;
+            bound.set(null);
         }
         tables.effects.addAll(transaction.writes);
         List<DeadLetter> moved = new ArrayList<>();

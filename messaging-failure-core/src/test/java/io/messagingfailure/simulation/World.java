@@ -68,6 +68,10 @@ public final class World {
     public Executor otherThread = Runnable::run;
 
     public boolean killsInDecoding;
+
+    /** Whether a parallel call may take up to forty times as long as usual. */
+    public boolean unevenCalls;
+
     public boolean ownDeserializer;
     public boolean alwaysReplayOthers;
     public boolean databaseDown;
@@ -83,6 +87,8 @@ public final class World {
     final SimKafka kafka;
     final Faults faults = new Faults(this);
     final Moves moves = new Moves(this);
+    final SimWorkers workers = new SimWorkers(this);
+    final Overlaps overlaps = new Overlaps(this);
     final Map<LaneListener.Count, Integer> counts = new EnumMap<>(LaneListener.Count.class);
     final Set<Integer> everStored = new HashSet<>();
     final List<DeadLetter> reportedEarly = new ArrayList<>();
@@ -173,8 +179,8 @@ public final class World {
         while (!timers.isEmpty() && timers.peek().at() <= clock.millis()) {
             timers.poll().action().run();
         }
-        boolean stepped = false;
-        long next = end;
+        boolean stepped = workers.runDue();
+        long next = Math.min(end, workers.nextAt());
         for (Node node : List.copyOf(nodes)) {
             for (Node.Slot slot : node.slots) {
                 if (!node.dead && !node.busy) {
@@ -191,6 +197,16 @@ public final class World {
             clock.advanceTo(
                     timers.isEmpty() ? next : Math.min(next, timers.peek().at()));
         }
+    }
+
+    /** On a worker, other calls go on meanwhile. */
+    public void spend(Duration time) {
+        workers.spend(time.toMillis());
+    }
+
+    /** The most calls that one process has had in the handler at once. */
+    public int mostCallsAtOnce() {
+        return overlaps.most;
     }
 
     /** Takes a backup of the database, and returns what restores it. */

@@ -6,6 +6,7 @@ import io.messagingfailure.TransactionHook;
 import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.internal.autoconfigure.properties.BatchProperties;
+import io.messagingfailure.internal.call.Workers;
 import io.messagingfailure.internal.failure.FailureRatioBreaker;
 import io.messagingfailure.internal.failure.QuarantineGate;
 import io.messagingfailure.internal.kafka.ConsumerSettings;
@@ -25,6 +26,7 @@ import io.messagingfailure.internal.runtime.HandlerRunner;
 import io.messagingfailure.internal.runtime.LaneDriver;
 import io.messagingfailure.internal.runtime.LaneFactory;
 import io.messagingfailure.internal.runtime.Observers;
+import io.messagingfailure.internal.runtime.WorkerThreads;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import java.time.Clock;
 import java.time.Duration;
@@ -35,6 +37,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.thread.Threading;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.interceptor.TransactionAttribute;
@@ -94,7 +97,7 @@ final class HandlerAssembly {
     HandlerRunner runner(HandlerDefinition definition, Topics topics) {
         HandlerInfo info = definition.info();
         HandlerSettings settings = new HandlerSettings(definition);
-        LaneSettings lane = settings.lane();
+        LaneSettings lane = settings.lane(settings.parallelism());
         if (lane.transactional()) {
             refuseIgnoredIsolation(definition);
             refuseRetryAdvice(definition);
@@ -119,19 +122,24 @@ final class HandlerAssembly {
             driver.adopt(
                     info,
                     listener,
-                    (source, control) -> laneContext(definition, source, control, listener, driver.clock()),
-                    parts -> new Lane(parts, settings.breaker(), gate));
+                    (source, control) ->
+                            laneContext(definition, settings.lane(1), source, control, listener, driver.clock()),
+                    parts -> new Lane(parts, settings.breaker(), gate, new Workers(1, Runnable::run)));
         }
 
+        Workers workers = new Workers(
+                Math.max(lane.parallelism(), definition.concurrency()),
+                WorkerThreads.of(info.name(), Threading.VIRTUAL.isActive(context.getEnvironment())));
         LaneFactory lanes = (index, instance, control) -> {
             Feed feed = new KafkaFeed(
                     consumer, index, instance, storage.get().positions(info.group()), topics, Clock.systemUTC());
-            LaneContext parts = laneContext(definition, feed.source(), control, listener, Clock.systemUTC());
-            return new LaneFactory.Parts(new Lane(parts, breaker, gate), feed, parts.handler()::close);
+            LaneContext parts = laneContext(definition, lane, feed.source(), control, listener, Clock.systemUTC());
+            return new LaneFactory.Parts(new Lane(parts, breaker, gate, workers), feed, parts.handler()::close);
         };
         return new HandlerRunner(
                 info,
                 driver == null ? definition.concurrency() : 0,
+                lane.parallelism(),
                 lanes,
                 () -> storage.get().control(info.group(), info.name()),
                 listener::stateChanged,
@@ -190,13 +198,14 @@ final class HandlerAssembly {
 
     private LaneContext laneContext(
             HandlerDefinition definition,
+            LaneSettings lane,
             Source source,
             Supplier<@Nullable Control> control,
             Observers listener,
             Clock clock) {
         HandlerInfo info = definition.info();
         HandlerSettings settings = new HandlerSettings(definition);
-        LaneSettings lane = settings.lane();
+
         Duration idRetention = settings.deduplicationRetention();
         Store store = DeadLetterTopics.of(definition).isEmpty()
                 ? storage.get().store(info.group(), info.name(), lane.timeout(), idRetention)

@@ -21,6 +21,7 @@ record HandlerDefinition(
         HandlerMethod method,
         Selectors selectors,
         int concurrency,
+        int parallelism,
         boolean autoStartup,
         HandlerProperties properties,
         HandlerProperties own,

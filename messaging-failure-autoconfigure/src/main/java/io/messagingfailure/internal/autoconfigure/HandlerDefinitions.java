@@ -72,6 +72,9 @@ final class HandlerDefinitions {
         int concurrency = Objects.requireNonNullElse(
                 merged.getConcurrency(),
                 attributes.parse("concurrency", annotation.concurrency(), Integer::valueOf, 1));
+        int parallelism = Objects.requireNonNullElse(
+                merged.getParallelism(),
+                attributes.parse("parallelism", annotation.parallelism(), Integer::valueOf, 1));
         boolean autoStartup = Objects.requireNonNullElse(
                 merged.getAutoStartup(),
                 attributes.parse("autoStartup", annotation.autoStartup(), HandlerDefinitions::parseBoolean, true));
@@ -84,6 +87,7 @@ final class HandlerDefinitions {
                 found.method(),
                 selectors,
                 concurrency,
+                parallelism,
                 autoStartup,
                 merged,
                 handlerProperties.own(name),

@@ -21,6 +21,11 @@ final class HandlerSettings {
 
     private static final Duration MAX_BYPASS_PAUSE = ofSeconds(30);
 
+    private static final int MAX_PARALLELISM = 10_000;
+
+    /** A lane takes enough messages at once to fill all parallel calls, up to this many. */
+    private static final int LARGEST_INTAKE = 5_000;
+
     private final HandlerDefinition handler;
     private final BatchProperties batch;
     private final DeadLetterProperties deadLetter;
@@ -31,10 +36,12 @@ final class HandlerSettings {
         this.deadLetter = handler.properties().getDeadLetter();
     }
 
-    LaneSettings lane() {
+    /** @param parallelism {@link #parallelism()}, or 1 for a lane that must make its own calls */
+    LaneSettings lane(int parallelism) {
         InboxProperties inbox = handler.properties().getInbox();
         DeadLetterProperties.OutageGuard guard = deadLetter.getOutageGuard();
         int size = (int) atLeast(1, "batch.size", batchSize());
+        int callSize = handler.method().takesOne() ? 1 : size;
         Backoff backoff = retryDefaults().backoff();
         Duration longestPause = Collections.min(List.of(backoff.max(), MAX_BYPASS_PAUSE));
         deadLetter.getWriteRetryDelays().forEach(delay -> atLeast(0, "dead-letter.write-retry-delays", delay));
@@ -46,8 +53,9 @@ final class HandlerSettings {
         }
         return new LaneSettings(
                 handler.name(),
-                size,
-                handler.method().takesOne() ? 1 : size,
+                Math.max(size, (int) Math.min(LARGEST_INTAKE, (long) callSize * parallelism)),
+                callSize,
+                parallelism,
                 atLeast(1, "batch.max-bytes", batch.getMaxBytes().toBytes()),
                 atLeast(0, "batch.max-wait", batch.getMaxWait()),
                 atLeast(1, "batch.timeout", batch.getTimeout()),
@@ -66,6 +74,20 @@ final class HandlerSettings {
                         1,
                         atLeast(1, "inbox.max-pending", inbox.getMaxPending())
                                 / atLeast(1, "concurrency", handler.concurrency())));
+    }
+
+    int parallelism() {
+        int calls = handler.parallelism();
+        if (calls < 1 || calls > MAX_PARALLELISM) {
+            throw outOfRange("parallelism", calls, "between 1 and " + MAX_PARALLELISM);
+        } else if (calls > 1 && calls < handler.concurrency()) {
+            throw outOfRange(
+                    "parallelism",
+                    calls,
+                    "its concurrency of " + handler.concurrency()
+                            + " or more, as it counts the calls of all lanes together");
+        }
+        return calls;
     }
 
     RetryDefaults retryDefaults() {
@@ -141,7 +163,8 @@ final class HandlerSettings {
     }
 
     private InvalidSetupException outOfRange(String property, @Nullable Object value, String range) {
-        String name = property.equals("concurrency") ? property : "messaging." + property;
+        String name =
+                property.equals("concurrency") || property.equals("parallelism") ? property : "messaging." + property;
         return new InvalidSetupException(
                 name + " is " + value + " for handler '" + handler.name() + "'.", "Set it to " + range + ".");
     }

@@ -46,6 +46,7 @@ public final class Batch {
 
     private List<Message> open;
     private boolean prepared;
+    private boolean crashSuspect;
     private long notBefore;
 
     /** @param messages in an order that respects that of each key */
@@ -62,6 +63,15 @@ public final class Batch {
 
     public boolean isPrepared() {
         return prepared;
+    }
+
+    /** Whether its messages carry a strike while they run. */
+    public boolean isCrashSuspect() {
+        return crashSuspect;
+    }
+
+    public void suspectOfCrashes(boolean suspected) {
+        crashSuspect = suspected;
     }
 
     /** The end of the pause before a retry in place. */
@@ -173,5 +183,17 @@ public final class Batch {
     /** Forgets messages that are no longer this batch's to settle. */
     public void drop(Predicate<Message> condition) {
         open = open.stream().filter(condition.negate()).toList();
+    }
+
+    /** A batch of some of this one's messages, which goes on from where this one is. */
+    Batch part(List<Message> messages) {
+        Batch part = new Batch(messages, purpose, holdKey);
+        part.prepared = prepared;
+        part.crashSuspect = crashSuspect;
+        if (!seenIds.isEmpty()) {
+            messages.forEach(message -> message.addIdsTo(part.seenIds));
+            part.seenIds.removeIf(id -> !seenIds.contains(id));
+        }
+        return part;
     }
 }

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * The part of a batch that one settlement ends.
@@ -30,6 +32,41 @@ public record Cut(List<Verdict.On> settled, List<Message> rest, Set<MessageId> m
                 .map(message -> new Verdict.On(message, Objects.requireNonNullElse(message.verdict, Verdict.WAIT)))
                 .toList();
         return new Cut(settled, batch.open().stream().filter(condition.negate()).toList(), Set.of());
+    }
+
+    /** The messages that have a verdict. */
+    public static Cut decided(Batch batch) {
+        return where(batch, (message, verdict) -> true);
+    }
+
+    /** The messages that have a verdict, and meet the condition. */
+    public static Cut where(Batch batch, BiPredicate<Message, Verdict> condition) {
+        Cut cut = new Cut(new ArrayList<>(), new ArrayList<>(), Set.of());
+        for (Message message : batch.open()) {
+            if (message.verdict != null && condition.test(message, message.verdict)) {
+                cut.settled.add(new Verdict.On(message, message.verdict));
+            } else {
+                cut.rest.add(message);
+            }
+        }
+        return cut;
+    }
+
+    /** The messages that a call handled and their copies, and no verdict from before it. */
+    public static Cut handled(Batch batch, Plan plan, List<Message> handled) {
+        Cut all = after(batch, plan, handled, Map.of());
+        if (all.settled.size() == handled.size()) {
+            return all;
+        }
+        List<Verdict.On> own =
+                all.settled.stream().filter(on -> on.message().verdict == null).toList();
+        Set<Message> ended = own.stream().map(Verdict.On::message).collect(Collectors.toSet());
+        return new Cut(
+                own,
+                batch.open().stream()
+                        .filter(message -> !ended.contains(message))
+                        .toList(),
+                all.messageIds);
     }
 
     /**

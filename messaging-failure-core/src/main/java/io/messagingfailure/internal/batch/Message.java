@@ -4,6 +4,7 @@ import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.KeyHash;
+import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.internal.port.MessageId;
 import io.messagingfailure.internal.port.Partition;
 import java.util.ArrayList;
@@ -139,6 +140,15 @@ public final class Message {
     /** How many messages it stands for. */
     public int size() {
         return 1 + superseded.size();
+    }
+
+    /** About how much memory it takes, with the messages that it stands for. */
+    public long weight() {
+        long weight = LaneSettings.weight(row.envelope().size());
+        for (Message loser : superseded) {
+            weight += loser.weight();
+        }
+        return weight;
     }
 
     boolean hasIdIn(Set<MessageId> ids) {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
@@ -54,9 +55,12 @@ public record Plan(List<Message> messages, List<Message> duplicates) {
         return new Plan(messages, duplicates);
     }
 
-    /** Whether settling only what is acknowledged would let a message overtake an unfinished one of its key. */
-    public boolean breaksKeyOrder(Judgement.Named named, boolean holdKey) {
-        Set<Message> acknowledged = new HashSet<>(named.acknowledged());
+    /** Whether settling only what is handled, with these verdicts, would let a message overtake an unfinished one of its key. */
+    public boolean breaksKeyOrder(List<Message> handled, Map<Message, Verdict> verdicts, boolean holdKey) {
+        if (handled.size() == messages.size()) {
+            return false;
+        }
+        Set<Message> acknowledged = new HashSet<>(handled);
         List<Message> all = new ArrayList<>(messages);
         if (all.addAll(duplicates)) {
             all.sort(Comparator.comparingLong(message -> message.row.seq()));
@@ -65,7 +69,7 @@ public record Plan(List<Message> messages, List<Message> duplicates) {
         Set<MessageId> ids = new HashSet<>();
         for (Message message : all) {
             if (!acknowledged.contains(message)) {
-                Verdict verdict = named.verdicts().get(message);
+                Verdict verdict = verdicts.get(message);
                 if (verdict == null ? !message.hasIdIn(ids) : KeyOrder.isUnfinished(verdict, holdKey)) {
                     order.blockBehind(message);
                 }

@@ -84,6 +84,11 @@ public sealed interface Verdict {
         return verdict instanceof Failed failed && failed.cause() != Cause.POISON;
     }
 
+    /** Whether it ends the message, whatever later calls may show. */
+    static boolean isCertain(Verdict verdict) {
+        return isFinal(verdict) || (verdict instanceof Failed && !isDoubtful(verdict));
+    }
+
     /** Whether the lane is done with the message. */
     static boolean isFinal(Verdict verdict) {
         return verdict instanceof Done || verdict instanceof Condemned || verdict instanceof Overtaken;

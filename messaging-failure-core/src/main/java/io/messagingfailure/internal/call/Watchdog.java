@@ -62,6 +62,12 @@ public final class Watchdog {
         return watch == null || watch.deadline == STOPPED ? -1 : now - watch.startedAt;
     }
 
+    /** The thread that it has last watched. */
+    public @Nullable Thread thread() {
+        Watch watch = current;
+        return watch == null ? null : watch.thread;
+    }
+
     /** Where the watched thread is, for a log. */
     public String frames() {
         Watch watch = current;

@@ -20,14 +20,14 @@ import io.messagingfailure.rules.Rule;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** Says by the rules what a failure means for its messages. It changes nothing. */
+/** Says by the rules what a failure means for its messages. It changes nothing, and a call's thread may ask it. */
 public final class Judge {
 
     /** The most that is added to a scheduled delay, as a share of it. */
@@ -36,7 +36,7 @@ public final class Judge {
     private final LaneContext context;
     private final OutageGuard guard;
     private final String handler;
-    private final Set<String> mistakesLogged = new HashSet<>();
+    private final Set<String> mistakesLogged = ConcurrentHashMap.newKeySet();
 
     public Judge(LaneContext context, OutageGuard guard) {
         this.guard = guard;

@@ -43,7 +43,7 @@ public final class OutageGuard {
     private int recoveries;
     private int endings;
     private int freshSuccesses;
-    private long lastSuccessAt;
+    private volatile long lastSuccessAt;
     private long stalledSince;
     private long lastTick;
 

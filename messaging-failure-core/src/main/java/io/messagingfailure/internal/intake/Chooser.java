@@ -42,6 +42,16 @@ public final class Chooser {
         return guard.isSuspended() ? probing.nextAt(now) : Math.min(rechecks.nextAt(), scheduler.nextAt());
     }
 
+    /** Ordinary work alone, for a lane in which the guard's last choice is still running. */
+    public @Nullable Batch nextWork(long now) {
+        inbox.runnable.advanceTo(now);
+        return guard.isSuspended() ? null : scheduler.next(now);
+    }
+
+    public long nextWorkAt() {
+        return guard.isSuspended() ? Long.MAX_VALUE : scheduler.nextAt();
+    }
+
     /** An operator says that the cause is mended. */
     public void resume(long now) {
         probing.tryNow();

@@ -1,5 +1,7 @@
 package io.messagingfailure.internal.intake;
 
+import static java.util.Objects.requireNonNull;
+
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Position;
 import java.util.Collection;
@@ -29,6 +31,11 @@ public final class Claims {
 
     public @Nullable Position remove(Partition partition) {
         return positions.remove(partition);
+    }
+
+    /** Of a partition that is claimed. */
+    public Position of(Partition partition) {
+        return requireNonNull(positions.get(partition));
     }
 
     /** In partition order. */

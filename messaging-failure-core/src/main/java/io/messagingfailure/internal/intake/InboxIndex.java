@@ -6,6 +6,7 @@ import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.Attempts.Standing;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.Partition;
+import io.messagingfailure.internal.port.RowId;
 import io.messagingfailure.internal.port.RowState;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -33,7 +34,7 @@ public final class InboxIndex implements FailedRows {
         long bytes;
         long[] superseded = NO_SEQS;
 
-        /** Whether it is in the lane's batch. */
+        /** Whether it is in a batch. */
         boolean taken;
 
         /** When the outage guard last probed with it, or 0. */
@@ -105,7 +106,10 @@ public final class InboxIndex implements FailedRows {
 
     /** Whether the entry is still there, and may run as far as key order goes. */
     boolean isHead(Entry entry) {
-        return entry.equals(of(entry.partition).get(entry.seq)) && entry.previous == null && !entry.holds;
+        return entry.equals(of(entry.partition).get(entry.seq))
+                && entry.previous == null
+                && !entry.holds
+                && !entry.taken;
     }
 
     /** The key's first row, if that may run. */
@@ -140,10 +144,10 @@ public final class InboxIndex implements FailedRows {
         return key == null || lastBefore(key, seq) != null ? key : (Long) ~key;
     }
 
-    /** Whether the row before the message in its key's order is one that is not in the lane's batch. */
-    boolean hasRowAhead(Message message) {
+    /** Whether there is a row before the message in its key's order, other than those of {@code sameBatch}. */
+    boolean hasRowAhead(Message message, Set<RowId> sameBatch) {
         Entry before = lastOfKey.isEmpty() ? null : lastBefore(message.key(), message.row.seq());
-        return before != null && !before.taken;
+        return before != null && !sameBatch.contains(new RowId(before.partition, before.seq));
     }
 
     /** Adds a row, or replaces what is known of it. */

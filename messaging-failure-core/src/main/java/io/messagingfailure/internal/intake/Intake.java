@@ -22,6 +22,8 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Makes batches: of records from Kafka, of inbox rows, and of dead letters that are queued for replay. */
@@ -49,7 +51,7 @@ public record Intake(LaneContext context, Claims claims, InboxIndex inbox) {
             InboxRow row = new InboxRow(record, seq, seq, RowState.WAITING, now, now, Attempts.NONE, null, 0);
             messages.add(new Message(row, partition, false, null));
         }
-        return messages.isEmpty() ? null : behindTheInbox(messages, purpose);
+        return messages.isEmpty() ? null : behindTheInbox(messages, purpose, Set.of());
     }
 
     Batch replays(List<InboxRow> rows) {
@@ -59,12 +61,13 @@ public record Intake(LaneContext context, Claims claims, InboxIndex inbox) {
             return context.settings().holdKey() ? key : inbox.replayKey(key, row.seq());
         });
         messages.forEach(replay -> inbox.setTaken(replay, true));
-        return behindTheInbox(messages, Batch.Purpose.WORK);
+        Set<RowId> stubs = rows.stream().map(InboxRow::id).collect(Collectors.toSet());
+        return behindTheInbox(messages, Batch.Purpose.WORK, stubs);
     }
 
-    private Batch behindTheInbox(List<Message> messages, Batch.Purpose purpose) {
+    private Batch behindTheInbox(List<Message> messages, Batch.Purpose purpose, Set<RowId> ownRows) {
         Batch batch = new Batch(messages, purpose, context.settings().holdKey());
-        batch.decide(inbox::hasRowAhead, Verdict.WAIT);
+        batch.decide(message -> inbox.hasRowAhead(message, ownRows), Verdict.WAIT);
         return batch;
     }
 

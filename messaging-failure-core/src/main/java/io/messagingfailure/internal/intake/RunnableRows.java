@@ -3,11 +3,14 @@ package io.messagingfailure.internal.intake;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.internal.intake.InboxIndex.Entry;
+import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.internal.port.Partition;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.PriorityQueue;
@@ -98,7 +101,7 @@ final class RunnableRows {
     /**
      * Chooses due rows in sequence order: first rows of keys on one side of {@code mark}, and what follows them.
      */
-    List<Entry> chooseDue(long mark, boolean newer, int maxRows, long maxBytes) {
+    List<Entry> chooseDue(long mark, boolean newer, LaneSettings limits) {
         if (due.isEmpty()) {
             return List.of();
         }
@@ -109,10 +112,13 @@ final class RunnableRows {
             candidates.add(heads.next());
         }
         List<Entry> chosen = new ArrayList<>();
+        Map<Long, Long> weightOfKey = new HashMap<>();
         long bytes = 0;
-        for (Entry entry = candidates.poll(); entry != null && chosen.size() < maxRows; entry = candidates.poll()) {
+        for (Entry entry = candidates.poll();
+                entry != null && chosen.size() < limits.batchSize();
+                entry = candidates.poll()) {
             bytes += entry.bytes;
-            if (bytes > maxBytes && !chosen.isEmpty()) {
+            if (bytes > limits.batchBytes() && !chosen.isEmpty()) {
                 break;
             }
             chosen.add(entry);
@@ -120,7 +126,14 @@ final class RunnableRows {
                 candidates.add(heads.next());
             }
             Entry next = entry.next;
-            if (next != null && !next.holds && next.dueAt <= now && entry.goesWith(next)) {
+            if (next != null
+                    && !next.holds
+                    && !next.taken
+                    && next.dueAt <= now
+                    && entry.goesWith(next)
+                    && weightOfKey.merge(entry.key, LaneSettings.weight(next.bytes), Long::sum)
+                                    + LaneSettings.weight(entry.bytes)
+                            <= limits.keyBytes()) {
                 candidates.add(next);
             }
         }

@@ -125,8 +125,7 @@ public final class Scheduler {
 
     private @Nullable Batch due(boolean newer) {
         LaneSettings settings = context.settings();
-        List<InboxIndex.Entry> entries =
-                inbox.runnable.chooseDue(mark, newer, settings.batchSize(), settings.batchBytes());
+        List<InboxIndex.Entry> entries = inbox.runnable.chooseDue(mark, newer, settings);
         return entries.isEmpty()
                 ? null
                 : intake.load(Intake.leastSuspect(entries, settings.batchSize()), Batch.Purpose.WORK);

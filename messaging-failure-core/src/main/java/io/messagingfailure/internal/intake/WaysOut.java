@@ -85,7 +85,7 @@ final class WaysOut {
             }
         }
         Entry next = guard.trial().key() != null ? inbox.headOf(guard.trial().key()) : beginTrial(now);
-        if (next == null) {
+        if (next == null || next.taken) {
             guard.endTrial(now);
             return null;
         }

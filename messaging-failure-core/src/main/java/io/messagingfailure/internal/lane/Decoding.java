@@ -17,7 +17,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +28,7 @@ record Decoding(
         Watchdog watchdog,
         Vigil vigil,
         BooleanSupplier stopping,
-        BiConsumer<Batch, Judgement> ifAbandoned) {
+        Unfinished unfinished) {
 
     /**
      * Gives each message that may run an item that no call has touched, or a verdict. It stops early once enough have
@@ -45,7 +44,7 @@ record Decoding(
         AtomicInteger current = new AtomicInteger();
         Watchdog.Watch watch = watchdog.watch(
                 null,
-                timeout -> ifAbandoned.accept(
+                timeout -> unfinished.accept(
                         batch, judge.undecoded(messages.get(current.get()), new Decoded.Undecodable(timeout, true))));
         for (int i = 0; i < messages.size() && bypass == null; i++) {
             Message message = messages.get(i);

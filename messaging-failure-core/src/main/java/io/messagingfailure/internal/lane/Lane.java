@@ -5,11 +5,13 @@ import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.batch.Batch;
 import io.messagingfailure.internal.batch.Cut;
 import io.messagingfailure.internal.batch.Judgement;
-import io.messagingfailure.internal.batch.Message;
-import io.messagingfailure.internal.batch.Verdict;
+import io.messagingfailure.internal.call.Caller;
+import io.messagingfailure.internal.call.Flights;
 import io.messagingfailure.internal.call.Lookahead;
 import io.messagingfailure.internal.call.Watchdog;
+import io.messagingfailure.internal.call.Workers;
 import io.messagingfailure.internal.failure.FailureRatioBreaker;
+import io.messagingfailure.internal.failure.Judge;
 import io.messagingfailure.internal.failure.OutageGuard;
 import io.messagingfailure.internal.failure.Quarantine;
 import io.messagingfailure.internal.failure.QuarantineGate;
@@ -21,17 +23,16 @@ import io.messagingfailure.internal.intake.Scheduler;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
-import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.internal.port.LostException;
+import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.StopException;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.settle.DeadLetterWriter;
+import io.messagingfailure.internal.settle.FateCounts;
 import io.messagingfailure.internal.settle.Leftovers;
 import io.messagingfailure.internal.settle.Overtaking;
 import io.messagingfailure.internal.settle.Settler;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import io.messagingfailure.internal.settle.Unsealed;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -62,20 +63,27 @@ public final class Lane {
     private final Ownership ownership;
     private final Pipeline pipeline;
     private final LaneBackoff backoff;
+    private final Bypasses bypasses;
+    private final Workers.Account workers;
+    private final Flights flights;
+    private final ParallelCalls parallel;
 
     private @Nullable Batch batch;
     private @Nullable Control control;
     private long revision;
     private long fenceAt;
+    private int endings;
     private volatile Status status = Status.RUNNING;
     private volatile boolean stopping;
     private volatile boolean stuck;
+    private volatile Runnable wake = () -> {};
 
     /**
      * @param breaker shared by the handler's lanes
      * @param gate shared by all lanes of the process
+     * @param sharedWorkers shared by the handler's lanes, with at least a place for each
      */
-    public Lane(LaneContext context, FailureRatioBreaker breaker, QuarantineGate gate) {
+    public Lane(LaneContext context, FailureRatioBreaker breaker, QuarantineGate gate, Workers sharedWorkers) {
         this.context = context;
         guard = new OutageGuard(context, inbox);
         watchdog = new Watchdog(context, "a call");
@@ -83,13 +91,36 @@ public final class Lane {
         backoff = new LaneBackoff(context, breaker);
         writer = new DeadLetterWriter(context, watchdog);
         Quarantine quarantine = new Quarantine(context.settings());
-        settler = new Settler(context, claims, inbox, guard, quarantine, new Overtaking(context), writer, breaker);
+        settler = new Settler(
+                context,
+                claims,
+                inbox,
+                guard,
+                quarantine,
+                new Overtaking(context),
+                new Unsealed(),
+                writer,
+                new FateCounts(context, breaker));
         intake = new Intake(context, claims, inbox);
         scheduler = new Scheduler(intake, guard);
         chooser = new Chooser(intake, guard, scheduler);
-        vigil = new Vigil(context, watchdog, lookahead);
-        ownership = new Ownership(settler, scheduler, new Leftovers(context, writer));
-        pipeline = new Pipeline(settler, gate, watchdog, lookahead, vigil, () -> stopping);
+        bypasses = new Bypasses(context, settler, scheduler, backoff);
+        workers = sharedWorkers.open(() -> wake.run());
+        flights = new Flights(context, workers, () -> wake.run());
+        vigil = new Vigil(context, watchdog, lookahead, flights);
+        Judge judge = new Judge(context, guard);
+        Decoding decoding = new Decoding(context, judge, guard, watchdog, vigil, () -> stopping, new Unfinished());
+        Planning planning = new Planning(
+                context, settler, judge, decoding, new Strikes(settler, quarantine), lookahead, () -> stopping);
+        Calling calling = new Calling(context, judge, vigil, () -> stopping);
+        parallel = new ParallelCalls(planning, calling, bypasses, gate, workers, flights);
+        pipeline = new Pipeline(planning, calling, new Caller(context, watchdog), parallel, gate);
+        ownership = new Ownership(settler, scheduler, new Leftovers(context, writer), this::dropWork);
+    }
+
+    /** Says what to run, on any thread, when a parallel call has ended or a worker has become free. */
+    public void onWork(Runnable wakeThread) {
+        wake = wakeThread;
     }
 
     /**
@@ -104,11 +135,12 @@ public final class Lane {
         vigil.stepBegins();
         try {
             watchdog.takeOver();
-            ownership.release(context.source().revoked(), batch);
+            parallel.collect();
+            ownership.release(parallel.windDown(context.source().revoked()));
             nextAt = context.now() < backoff.storeUntil() ? backoff.storeUntil() : work();
         } catch (LostException lost) {
             context.info(lost.getMessage() + ", and claims " + lost.partitions + " again if it can");
-            ownership.abandon(lost.partitions, batch);
+            ownership.abandon(lost.partitions);
             backoff.lost(lost);
         } catch (StopException | Watchdog.AbandonedError e) {
             throw e;
@@ -123,7 +155,12 @@ public final class Lane {
             backoff.backOff("The lane failed with " + e.getClass().getName());
         }
         long now = context.now();
-        status = currentStatus(now);
+        if (guard.endings() != endings) {
+            endings = guard.endings();
+            vigil.progressed();
+        }
+        status = currentStatus(now, nextAt <= now);
+        nextAt = nextAt > now ? Math.min(nextAt, parallel.rest(now)) : nextAt;
         return Math.max(0, Math.min(nextAt - now, MAX_WAIT_MILLIS));
     }
 
@@ -134,12 +171,13 @@ public final class Lane {
         batch = batch == null || batch.open().isEmpty() ? null : batch;
         boolean paused = followControl();
         boolean waits = now < backoff.handlerUntil();
-        guard.tick(now, paused || waits, batch != null || inbox.hasHeads());
+        guard.tick(now, paused || waits, batch != null || !parallel.isIdle() || inbox.hasHeads());
         if (now >= fenceAt) {
             fenceAt = now + FENCE_MILLIS;
             settler.storePositions();
             writer.fenced(now);
         }
+        parallel.settleDue(now, !paused && !waits && !stopping);
         boolean moved = writer.step(now, false);
         if (paused || waits) {
             vigil.progressed();
@@ -147,7 +185,11 @@ public final class Lane {
         if (paused || stopping) {
             return rest(now, moved, Long.MAX_VALUE);
         }
-        Batch current = batch != null || waits ? batch : chooser.next(now);
+        if (!waits && parallel.advance(now)) {
+            return 0;
+        }
+        boolean chooses = batch == null && !waits && parallel.needsBatch();
+        Batch current = !chooses ? batch : parallel.hasProbe() ? chooser.nextWork(now) : chooser.next(now);
         if (current != null && current.purpose == Batch.Purpose.PARK) {
             return park(current);
         } else if (current != null && !waits && now >= current.notBefore()) {
@@ -159,6 +201,12 @@ public final class Lane {
             return park(parked);
         } else if (waits || current != null) {
             return rest(now, moved, Math.max(backoff.handlerUntil(), current == null ? 0 : current.notBefore()));
+        }
+        if (!chooses || !parallel.isIdle()) {
+            return rest(
+                    now,
+                    moved,
+                    !chooses ? Long.MAX_VALUE : parallel.hasProbe() ? chooser.nextWorkAt() : chooser.nextAt(now));
         }
         backoff.idle(now);
         vigil.progressed();
@@ -177,43 +225,24 @@ public final class Lane {
 
     private long advance(Batch current) {
         batch = current;
-        int endings = guard.endings();
         Judgement.Bypass bypass = pipeline.advance(current);
-        if (guard.endings() != endings) {
-            vigil.progressed();
-        }
-        if (bypass == null) {
+        if (bypass == null && parallel.isIdle()) {
             backoff.advanced(current.open().isEmpty());
-        } else if (!stopping) {
-            context.listener().counted(LaneListener.Count.BYPASSED, bypass.messages());
-            if (current.open().stream().anyMatch(Message::isReplay)) {
-                putOffReplays(current, scheduler.putOffReplays(bypass.rule()));
-            }
-            if (!current.open().isEmpty()) {
-                backoff.bypassed(bypass.rule());
-            }
+        } else if (bypass != null && !stopping) {
+            bypasses.met(current, bypass);
         }
         return 0;
     }
 
-    /** A bypassed failure must not let replays pause live traffic. Those that have no row simply stay queued. */
-    private void putOffReplays(Batch current, long until) {
-        List<Message> replays =
-                current.open().stream().filter(Message::isReplay).toList();
-        if (replays.stream().anyMatch(Message::isStored)) {
-            Map<Message, Verdict> verdicts = new HashMap<>();
-            replays.forEach(replay ->
-                    verdicts.put(replay, new Verdict.Excused(until, replay.row.attempts(), replay.row.failure())));
-            current.apply(new Judgement.Decided(verdicts));
-            settler.settle(current, Cut.of(current, Message::isReplay));
-        } else {
-            replays.forEach(replay -> replay.members().forEach(member -> inbox.setTaken(member, false)));
-            current.drop(Message::isReplay);
-        }
+    private long rest(long now, boolean moved, long until) {
+        return moved || writer.step(now, flights.isEmpty()) ? 0 : Math.min(until, writer.nextAt());
     }
 
-    private long rest(long now, boolean moved, long until) {
-        return moved || writer.step(now, true) ? 0 : Math.min(until, writer.nextAt());
+    private void dropWork(Partition partition) {
+        if (batch != null) {
+            batch.drop(message -> message.partition.equals(partition));
+        }
+        parallel.forget(partition);
     }
 
     /** Acts on operators' requests, and returns whether the lane must not work. */
@@ -245,11 +274,11 @@ public final class Lane {
     private int abandonAll() {
         int messages = batch == null ? 0 : batch.open().size();
         batch = null;
-        ownership.abandon(claims.partitions(), null);
+        ownership.abandon(claims.partitions());
         return messages;
     }
 
-    private Status currentStatus(long now) {
+    private Status currentStatus(long now, boolean hasMoreNow) {
         String reason = control != null && control.paused() ? "Paused by an operator" : backoff.reason(now);
         if (reason != null) {
             return new Status(HandlerState.PAUSED, reason);
@@ -259,7 +288,9 @@ public final class Lane {
         if (held != null) {
             return new Status(HandlerState.SUSPENDED, full == null ? held : held + ". " + full);
         }
-        return full == null ? Status.RUNNING : new Status(HandlerState.PAUSED, full);
+        // Parallel calls read ahead until the inbox is full, and work it off meanwhile.
+        boolean worksItOff = context.settings().parallelism() > 1 && (hasMoreNow || !parallel.isIdle());
+        return full == null || worksItOff ? Status.RUNNING : new Status(HandlerState.PAUSED, full);
     }
 
     public Status status() {
@@ -275,6 +306,7 @@ public final class Lane {
     /** Its thread is stuck. If that ever returns, the lane leaves everything as a crash would. */
     public void giveUp() {
         stuck = true;
+        workers.close();
     }
 
     /** From now on no call starts, and a call that fails blames nobody. */
@@ -282,12 +314,18 @@ public final class Lane {
         stopping = true;
     }
 
+    /** Whether it needs further steps before it can be closed in good order, since parallel calls are in flight. */
+    public boolean awaitsCalls() {
+        return !stuck && !flights.isEmpty();
+    }
+
     /** Stores the dead letters that are on their way and releases the partitions, unless the lane was given up. */
     public void close() {
         lookahead.end();
+        workers.close();
         if (!stuck) {
             writer.flush();
-            ownership.release(claims.partitions(), batch);
+            ownership.release(claims.partitions());
         }
     }
 }

@@ -64,6 +64,10 @@ final class LaneBackoff {
 
     /** @throws StopException if {@code on-bypass} says to stop */
     void bypassed(Rule rule) {
+        if (context.now() < bypassUntil) {
+            // Calls that were in flight together count once.
+            return;
+        }
         Throwable failure = rule.matched();
         context.debug("has a bypassed failure; " + rule, failure);
         String reason = "Bypassed " + Failures.summary(failure);

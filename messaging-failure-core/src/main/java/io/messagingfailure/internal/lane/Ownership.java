@@ -1,6 +1,5 @@
 package io.messagingfailure.internal.lane;
 
-import io.messagingfailure.internal.batch.Batch;
 import io.messagingfailure.internal.batch.KeyOrder;
 import io.messagingfailure.internal.intake.Claims;
 import io.messagingfailure.internal.intake.InboxIndex;
@@ -20,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes partitions into a lane and out of it. Rebalances and every kind of recovery go through here. */
@@ -31,8 +31,11 @@ final class Ownership {
     private final Settler settler;
     private final Scheduler scheduler;
     private final Leftovers leftovers;
+    private final Consumer<Partition> dropWork;
 
-    Ownership(Settler settler, Scheduler scheduler, Leftovers leftovers) {
+    /** @param dropWork forgets the messages of a partition that the lane has in hand */
+    Ownership(Settler settler, Scheduler scheduler, Leftovers leftovers, Consumer<Partition> dropWork) {
+        this.dropWork = dropWork;
         this.context = settler.context();
         this.claims = settler.claims();
         this.inbox = settler.inbox();
@@ -109,9 +112,9 @@ final class Ownership {
     }
 
     /** Lets go of partitions in good order. */
-    void release(List<Partition> partitions, @Nullable Batch batch) {
+    void release(List<Partition> partitions) {
         for (Partition partition : partitions) {
-            Position position = forget(partition, batch);
+            Position position = forget(partition);
             if (position != null) {
                 context.source().release(position);
             }
@@ -119,22 +122,21 @@ final class Ownership {
     }
 
     /** Drops all that is known of partitions, so that they are claimed again if they are still assigned. */
-    void abandon(List<Partition> partitions, @Nullable Batch batch) {
+    void abandon(List<Partition> partitions) {
         for (Partition partition : partitions) {
-            forget(partition, batch);
+            forget(partition);
             context.source().abandon(partition);
         }
     }
 
-    private @Nullable Position forget(Partition partition, @Nullable Batch batch) {
-        if (batch != null) {
-            batch.drop(message -> message.partition.equals(partition));
-        }
+    private @Nullable Position forget(Partition partition) {
+        dropWork.accept(partition);
         inbox.forget(partition);
         scheduler.forget(partition);
         settler.writer().forget(partition);
         settler.overtaking().forget(partition);
         settler.quarantine().forget(partition);
+        settler.unsealed().forget(partition);
         return claims.remove(partition);
     }
 }

@@ -1,9 +1,11 @@
 package io.messagingfailure.internal.lane;
 
+import io.messagingfailure.internal.call.Flights;
 import io.messagingfailure.internal.call.Lookahead;
 import io.messagingfailure.internal.call.Watchdog;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What other threads see of a lane: whether its thread is getting anywhere, and what they can do if it is not. */
@@ -20,6 +22,7 @@ public final class Vigil {
     private final LaneContext context;
     private final Watchdog watchdog;
     private final Lookahead lookahead;
+    private final Flights flights;
     private final long timeoutMillis;
     private final long slowMillis;
     private volatile long aliveAt;
@@ -27,7 +30,8 @@ public final class Vigil {
     private volatile long progressedAt;
     private volatile @Nullable String failure;
 
-    Vigil(LaneContext context, Watchdog watchdog, Lookahead lookahead) {
+    Vigil(LaneContext context, Watchdog watchdog, Lookahead lookahead, Flights flights) {
+        this.flights = flights;
         this.context = context;
         this.watchdog = watchdog;
         this.lookahead = lookahead;
@@ -57,34 +61,62 @@ public final class Vigil {
         long now = context.now();
         long running = watchdog.runningMillis(now);
         aliveAt = running >= 0 ? now : aliveAt;
+        Watchdog slowest = watchdog;
+        boolean stuck = false;
+        for (Watchdog worker : flights.watchdogs()) {
+            long millis = worker.runningMillis(now);
+            slowest = millis > running ? worker : slowest;
+            running = Math.max(running, millis);
+            stuck |= worker.check(now);
+        }
         boolean wasSlow = slow;
         slow = running >= slowMillis;
         if (slow && !wasSlow) {
-            context.warn("has waited " + running / 1_000 + " s for a call" + watchdog.frames());
+            context.warn("has waited " + running / 1_000 + " s for a call" + slowest.frames());
         }
         lookahead.check(now);
-        return watchdog.check(now) || now - aliveAt >= Math.max(OWN_WORK_MILLIS, timeoutMillis);
+        return watchdog.check(now) || stuck || now - aliveAt >= Math.max(OWN_WORK_MILLIS, timeoutMillis);
     }
 
     /** What to say instead of RUNNING while calls take long and get nowhere, or null. */
     @Nullable
     String stall() {
         String cause = failure;
-        if (slow) {
+        if (context.now() - progressedAt < slowMillis) {
+            return null;
+        } else if (slow) {
             return "A call has not returned, and the log says where it is. It is interrupted after "
                     + LaneContext.text(context.settings().timeout()) + " (messaging.batch.timeout)";
         }
-        boolean stalled = cause != null && context.now() - progressedAt >= slowMillis;
-        return stalled ? "Its calls take long, and all of them fail: " + cause : null;
+        return cause != null ? "Its calls take long, and all of them fail: " + cause : null;
     }
 
     /** Gives up the thread if it ignores its interrupt. Returns whether it did; another must then step the lane. */
     public boolean abandonThread() {
-        return watchdog.abandon();
+        return watchdog.check(context.now()) && watchdog.abandon();
     }
 
-    /** Interrupts the call in progress, if there is one, and aborts its transaction. */
+    /** Gives up at most so many workers that ignore their interrupt, and returns them. The lane goes on without them. */
+    public List<Thread> abandonWorkers(int most) {
+        return flights.abandon(most);
+    }
+
+    public boolean isWorker(Thread thread) {
+        return flights.watchdogs().stream().anyMatch(worker -> thread.equals(worker.thread()));
+    }
+
+    /** Where a worker is that ignores its interrupt, for a log, or null if none does. */
+    public @Nullable String stuckWorker() {
+        return flights.watchdogs().stream()
+                .filter(worker -> worker.check(context.now()))
+                .findAny()
+                .map(Watchdog::frames)
+                .orElse(null);
+    }
+
+    /** Interrupts the calls in progress, and aborts their transactions. */
     public void interrupt() {
+        flights.watchdogs().forEach(worker -> worker.check(Long.MAX_VALUE));
         lookahead.check(Long.MAX_VALUE);
         watchdog.check(Long.MAX_VALUE);
     }

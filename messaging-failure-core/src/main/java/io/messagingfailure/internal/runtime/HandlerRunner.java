@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.lane.Vigil;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.StopException;
@@ -31,7 +32,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 public final class HandlerRunner {
 
     private static final Log log = LogFactory.getLog(HandlerRunner.class);
-    private static final int MAX_ABANDONED = 50;
+
     private static final long WATCH_MILLIS = 100;
     private static final long CONTROL_MILLIS = 1_000;
     /** A new reason for the same state is logged at most this often. */
@@ -46,7 +47,7 @@ public final class HandlerRunner {
     private final BiConsumer<Status, Status> onChange;
     private final Runnable stopApplication;
     private final Object controlLock = new Object();
-    private final List<Thread> abandoned = new ArrayList<>();
+    private final AbandonedThreads abandoned;
 
     private volatile List<LaneThread> lanes = List.of();
     private volatile @Nullable Control control;
@@ -68,6 +69,7 @@ public final class HandlerRunner {
     public HandlerRunner(
             HandlerInfo info,
             int concurrency,
+            int parallelism,
             LaneFactory factory,
             Supplier<Control> controlReader,
             BiConsumer<Status, Status> onChange,
@@ -78,6 +80,7 @@ public final class HandlerRunner {
         this.controlReader = controlReader;
         this.onChange = onChange;
         this.stopApplication = stopApplication;
+        this.abandoned = new AbandonedThreads(subject(), parallelism);
     }
 
     public HandlerInfo info() {
@@ -163,7 +166,8 @@ public final class HandlerRunner {
                     startLanes();
                 }
             } else if (stuck != null
-                    ? !stuck.isAlive() || abandoned.removeIf(thread -> !thread.isAlive())
+                    ? abandoned.forgetEnded()
+                            || (!stuck.isAlive() && stuck.lane().vigil().stuckWorker() == null)
                     : resumes() != resumesAtStop) {
                 stuck = null;
                 resumesAtStop = resumes();
@@ -186,17 +190,12 @@ public final class HandlerRunner {
                 }
                 return;
             }
-            if (lane.lane().vigil().check()
-                    && !replaceThread(lane)
-                    && lane.lane().vigil().check()) {
+            if (isStuck(lane)) {
                 stuck = lane;
                 halt(
                         new Status(
                                 HandlerState.STUCK,
-                                abandoned.size() < MAX_ABANDONED
-                                        ? "The database does not answer"
-                                        : MAX_ABANDONED
-                                                + " calls ran past messaging.batch.timeout, ignore the interrupt and have not returned"),
+                                abandoned.areTooMany() ? abandoned.describe() : "The database does not answer"),
                         lane.frames());
                 return;
             }
@@ -206,16 +205,11 @@ public final class HandlerRunner {
         change(worst);
     }
 
-    private boolean replaceThread(LaneThread lane) {
-        abandoned.removeIf(thread -> !thread.isAlive());
-        Thread left = abandoned.size() < MAX_ABANDONED ? lane.replaceThread() : null;
-        if (left != null) {
-            abandoned.add(left);
-            log.error(subject() + " abandons a thread that ignores its interrupt, which is " + abandoned.size()
-                    + " of at most " + MAX_ABANDONED + ". Nothing that it writes in its transaction can commit"
-                    + Failures.lines(left.getStackTrace()));
-        }
-        return left != null;
+    /** Whether it gets nowhere, even after those of its threads that can be abandoned have been. */
+    private boolean isStuck(LaneThread lane) {
+        Vigil vigil = lane.lane().vigil();
+
+        return vigil.check() && !abandoned.takeFrom(lane) && vigil.check();
     }
 
     private void halt(Status why, String detail) {

@@ -4,6 +4,7 @@ import io.messagingfailure.internal.call.Watchdog;
 import io.messagingfailure.internal.lane.Lane;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.StopException;
+import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class LaneThread {
 
     private static final Log log = LogFactory.getLog(HandlerRunner.class);
+
+    private static final long STOPPING_MILLIS = 100;
 
     private final LaneFactory.Parts parts;
     private final String name;
@@ -49,6 +52,7 @@ final class LaneThread {
     }
 
     void start() {
+        parts.lane().onWork(this::wake);
         parts.feed().start(this::wake);
         thread.start();
     }
@@ -76,11 +80,12 @@ final class LaneThread {
 
     /** Whether a handler is stopping its own lane, which could never wait for that call. */
     boolean isCurrent() {
-        return Thread.currentThread().equals(thread);
+        return Thread.currentThread().equals(thread) || parts.lane().vigil().isWorker(Thread.currentThread());
     }
 
     String frames() {
-        return Failures.lines(thread.getStackTrace());
+        return Objects.requireNonNullElseGet(
+                parts.lane().vigil().stuckWorker(), () -> Failures.lines(thread.getStackTrace()));
     }
 
     void beginStop() {
@@ -108,14 +113,12 @@ final class LaneThread {
 
     private void run() {
         try {
-            while (running) {
-                long millis = parts.lane().step();
-                if (millis > 0) {
+            while (goesOn()) {
+                long millis = step();
+                if (millis > 0 && goesOn()) {
                     await(millis);
                 }
             }
-        } catch (StopException e) {
-            stop = e;
         } catch (Watchdog.AbandonedError e) {
             return;
         } catch (RuntimeException | Error e) {
@@ -125,6 +128,20 @@ final class LaneThread {
             parts.lane().close();
         } finally {
             parts.cleanUp().run();
+        }
+    }
+
+    private boolean goesOn() {
+        return (running && stop == null) || parts.lane().awaitsCalls();
+    }
+
+    private long step() {
+        try {
+            return parts.lane().step();
+        } catch (StopException e) {
+            stop = Objects.requireNonNullElse(stop, e);
+            parts.lane().beginStop();
+            return STOPPING_MILLIS;
         }
     }
 

@@ -118,7 +118,8 @@ public final class DeadLetterWriter {
             return restUntil;
         }
         Move retry = retrying.peek();
-        long next = retry == null ? Long.MAX_VALUE : retry.dueAt;
+        long next = Math.min(
+                retry == null ? Long.MAX_VALUE : retry.dueAt, untried.isEmpty() ? Long.MAX_VALUE : untriedDueAt);
         return isHalfFull()
                 ? next
                 : Math.min(next, sweepsDue.values().stream().min(Long::compare).orElse(Long.MAX_VALUE));

@@ -6,6 +6,7 @@ import io.messagingfailure.internal.batch.Verdict;
 import io.messagingfailure.internal.failure.Diagnosis;
 import io.messagingfailure.internal.intake.InboxIndex;
 import io.messagingfailure.internal.port.Commit;
+import io.messagingfailure.internal.port.Fence;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LaneContext;
@@ -86,11 +87,12 @@ public final class Leftovers {
                     : context.store().queuedReplays(partition, settings.batchSize(), settings.batchBytes());
             List<Message> messages = Message.of(rows, stored, row -> null);
             overtaking.lookUp(messages);
-            SettlementBuilder builder = new SettlementBuilder(context, new InboxIndex(), overtaking);
+            SettlementBuilder builder = new SettlementBuilder(context, new InboxIndex(), overtaking.update());
             messages.forEach(message -> builder.add(message, new Verdict.Condemned(message.row.attempts(), failure)));
             position = position.takenBy(position.owner(), position.offset(), 0);
             if (rows.isEmpty()
-                    || !(context.store().settle(builder.build(Set.of(), List.of(position))) instanceof Commit.Done)) {
+                    || !(context.store().settle(builder.build(Set.of(), List.of(position), Fence.ADVANCE))
+                            instanceof Commit.Done)) {
                 return;
             }
             builder.failedKeys.committed();

@@ -57,7 +57,7 @@ public final class Overtaking {
         rows.keySet().removeIf(key -> key.partition().equals(partition));
     }
 
-    /** Reads the rows that a new batch may change. It asks the store only about keys that may have one. */
+    /** Reads the rows that a batch may change, whenever the lane turns to it from another. It asks the store only about keys that may have one. */
     public void lookUp(List<Message> batch) {
         batchHasRows = false;
         insistedOn.clear();
@@ -115,7 +115,22 @@ public final class Overtaking {
     }
 
     Update update() {
-        return new Update();
+        return new Update(rows, batchHasRows);
+    }
+
+    /** An update of these messages alone, which another thread may fill in. Nothing else may change their keys meanwhile. */
+    Update updateOf(List<Message> messages) {
+        Map<Key, FailedKey> own = new HashMap<>();
+        for (Message winner : batchHasRows ? messages : List.<Message>of()) {
+            for (Message message : winner.members()) {
+                Key key = Key.of(message);
+                FailedKey row = rows.get(key);
+                if (key != null && row != null) {
+                    own.put(key, row);
+                }
+            }
+        }
+        return new Update(own, !own.isEmpty());
     }
 
     /** What one settlement does to the failed keys. Nothing of the lane's changes before {@link #committed()}. */
@@ -124,11 +139,19 @@ public final class Overtaking {
         /** A null stands for a row that is gone. */
         private final Map<Key, @Nullable FailedKey> changed = new LinkedHashMap<>();
 
+        private final Map<Key, FailedKey> before;
+        private final boolean hasRows;
+
+        private Update(Map<Key, FailedKey> before, boolean hasRows) {
+            this.before = before;
+            this.hasRows = hasRows;
+        }
+
         /** The message has failed for good. A replay that fails again stays as overtaken as it was. */
         void failed(Message message) {
             Key key = Key.of(message);
             if (key != null && !message.isReplay()) {
-                FailedKey row = changed.getOrDefault(key, rows.get(key));
+                FailedKey row = changed.getOrDefault(key, before.get(key));
                 long seq = message.row.seq();
                 long first = row == null ? seq : Math.min(row.firstSeq(), seq);
                 long last = row == null ? seq : Math.max(row.lastSeq(), seq);
@@ -138,9 +161,9 @@ public final class Overtaking {
 
         /** A message that was dropped overtakes nothing, but it may have been the key's first dead letter. */
         void finished(Message winner, boolean tookEffect) {
-            for (Message message : batchHasRows || !changed.isEmpty() ? winner.members() : List.<Message>of()) {
+            for (Message message : hasRows || !changed.isEmpty() ? winner.members() : List.<Message>of()) {
                 Key key = Key.of(message);
-                FailedKey row = changed.getOrDefault(key, rows.get(key));
+                FailedKey row = changed.getOrDefault(key, before.get(key));
                 long seq = message.row.seq();
                 if (key != null && row != null && (tookEffect ? seq >= row.firstSeq() : seq == row.firstSeq())) {
                     FailedKey narrowed = new FailedKey(row.partition(), row.keyHash(), seq + 1, row.lastSeq());
@@ -152,11 +175,11 @@ public final class Overtaking {
         FailedKey.Changes changes() {
             FailedKey.Changes changes = new FailedKey.Changes(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
             changed.forEach((key, row) -> {
-                FailedKey before = rows.get(key);
+                FailedKey old = before.get(key);
                 if (row != null) {
-                    (before == null ? changes.inserted() : changes.replaced()).add(row);
-                } else if (before != null) {
-                    changes.deleted().add(before);
+                    (old == null ? changes.inserted() : changes.replaced()).add(row);
+                } else if (old != null) {
+                    changes.deleted().add(old);
                 }
             });
             return changes;

@@ -47,11 +47,11 @@ public final class SettlementBuilder {
     final List<Change> changes = new ArrayList<>();
     final Overtaking.Update failedKeys;
 
-    SettlementBuilder(LaneContext context, InboxIndex inbox, Overtaking overtaking) {
+    SettlementBuilder(LaneContext context, InboxIndex inbox, Overtaking.Update failedKeys) {
         this.inbox = inbox;
         this.holdKey = context.settings().holdKey();
         this.now = context.now();
-        this.failedKeys = overtaking.update();
+        this.failedKeys = failedKeys;
     }
 
     /** The message leaves its batch. Messages of one key must come in their order. */
@@ -156,7 +156,7 @@ public final class SettlementBuilder {
         return false;
     }
 
-    Settlement build(Set<MessageId> messageIds, List<Position> positions) {
+    Settlement build(Set<MessageId> messageIds, List<Position> positions, Fence fence) {
         return new Settlement(
                 deleted,
                 inserted,
@@ -167,6 +167,6 @@ public final class SettlementBuilder {
                 failedKeys.changes(),
                 List.copyOf(messageIds),
                 positions,
-                Fence.ADVANCE);
+                fence);
     }
 }

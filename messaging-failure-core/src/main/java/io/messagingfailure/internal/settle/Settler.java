@@ -2,9 +2,10 @@ package io.messagingfailure.internal.settle;
 
 import io.messagingfailure.internal.batch.Batch;
 import io.messagingfailure.internal.batch.Cut;
+import io.messagingfailure.internal.batch.Judgement;
 import io.messagingfailure.internal.batch.Message;
 import io.messagingfailure.internal.batch.Verdict;
-import io.messagingfailure.internal.failure.FailureRatioBreaker;
+import io.messagingfailure.internal.call.Call;
 import io.messagingfailure.internal.failure.OutageGuard;
 import io.messagingfailure.internal.failure.Quarantine;
 import io.messagingfailure.internal.failure.Review;
@@ -13,12 +14,11 @@ import io.messagingfailure.internal.intake.InboxIndex;
 import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.Failures;
-import io.messagingfailure.internal.port.FateListener;
+import io.messagingfailure.internal.port.Fence;
 import io.messagingfailure.internal.port.GuardState;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LaneContext;
-import io.messagingfailure.internal.port.LaneListener.Count;
 import io.messagingfailure.internal.port.LostException;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Position;
@@ -26,12 +26,13 @@ import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.settle.SettlementBuilder.Change;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Turns verdicts into settlements, and makes the lane's memory follow those that commit. */
 public record Settler(
@@ -41,27 +42,47 @@ public record Settler(
         OutageGuard guard,
         Quarantine quarantine,
         Overtaking overtaking,
+        Unsealed unsealed,
         DeadLetterWriter writer,
-        FailureRatioBreaker breaker) {
+        FateCounts counts) {
 
-    /** A settlement, with what the lane must remember if it commits. */
-    public record Draft(Cut cut, Review review, SettlementBuilder builder, Settlement settlement) {}
+    /**
+     * A settlement, with what the lane must remember if it commits.
+     *
+     * @param cut with the verdicts as they are after {@code review}
+     */
+    public record Draft(Cut cut, Review review, SettlementBuilder builder, Settlement settlement)
+            implements Call.Proposal {}
 
     /** Works out the settlement of a cut. Nothing changes until {@link #submitted}. */
     public Draft draft(Batch batch, Cut cut) {
+        return draft(batch, cut, false);
+    }
+
+    private Draft draft(Batch batch, Cut cut, boolean keepRest) {
         Review review = guard.review(cut.settled(), batch.purpose);
-        SettlementBuilder builder = new SettlementBuilder(context, inbox, overtaking);
-        review.verdicts().forEach(on -> builder.add(on.message(), on.verdict()));
+        SettlementBuilder builder = builder(review.verdicts());
         // What has been superseded must never run after a later message of its key, not even after a crash.
         Predicate<Message> regrouped = message -> message.isRegrouped() && !message.isFresh();
         cut.rest().stream().filter(regrouped).forEach(message -> builder.keep(message, message.row.attempts()));
-        if (cut.rest().stream().anyMatch(builder::skips)) {
+        if (keepRest || cut.rest().stream().anyMatch(builder::skips)) {
             cut.rest().stream()
-                    .filter(Message::isFresh)
+                    .filter(message -> message.isFresh() || (keepRest && !message.isStored() && !message.isRegrouped()))
                     .forEach(message -> builder.keep(message, message.row.attempts()));
         }
-        return new Draft(
-                cut, review, builder, builder.build(cut.messageIds(), positions(builder, review.state(), false)));
+        return draft(new Cut(review.verdicts(), cut.rest(), cut.messageIds()), review, builder, false);
+    }
+
+    private SettlementBuilder builder(List<Verdict.On> verdicts) {
+        SettlementBuilder builder = new SettlementBuilder(context, inbox, overtaking.update());
+        verdicts.forEach(on -> builder.add(on.message(), on.verdict()));
+        return builder;
+    }
+
+    private Draft draft(Cut cut, Review review, SettlementBuilder builder, boolean allPositions) {
+        List<Position> positions = positions(builder, review.state(), allPositions);
+        Fence fence = new Fence(Fence.Mode.ADVANCE, unsealed.in(positions));
+        return new Draft(cut, review, builder, builder.build(cut.messageIds(), positions, fence));
     }
 
     /** Settles a cut in a transaction of its own. */
@@ -69,18 +90,47 @@ public record Settler(
         commit(batch, draft(batch, cut));
     }
 
+    /** The same, and the messages that stay in the batch are stored too. */
+    public void settleAndKeepRest(Batch batch, Cut cut) {
+        commit(batch, draft(batch, cut, true));
+    }
+
     /** Stores messages, each with the attempts that {@code attempts} gives, and leaves them in their batch. */
     public void keep(Batch batch, List<Message> messages, Function<Message, Attempts> attempts) {
-        SettlementBuilder builder = new SettlementBuilder(context, inbox, overtaking);
+        SettlementBuilder builder = builder(List.of());
         messages.forEach(message -> builder.keep(message, attempts.apply(message)));
-        Review review = guard.review(List.of(), batch.purpose);
-        Settlement settlement = builder.build(Set.of(), positions(builder, review.state(), messages.isEmpty()));
-        commit(batch, new Draft(Cut.nothingOf(batch), review, builder, settlement));
+        commit(batch, draft(Cut.nothingOf(batch), guard.review(List.of(), batch.purpose), builder, messages.isEmpty()));
     }
 
     /** Stores every position with no message involved, which also shows whether the lane still owns them. */
     public void storePositions() {
         keep(new Batch(List.of(), Batch.Purpose.PARK, false), List.of(), message -> Attempts.NONE);
+    }
+
+    /**
+     * Makes the lane's memory follow a parallel call that has committed, and then settles the other verdicts of its
+     * batch. The outage guard reviews them all together.
+     *
+     * @param earlier verdicts of other batches to settle with them
+     */
+    public void received(Batch batch, Receipt.Draft call, List<Verdict.On> earlier) {
+        Map<Message, Verdict> own = new HashMap<>();
+        call.cut().settled().forEach(on -> own.put(on.message(), on.verdict()));
+        batch.apply(new Judgement.Decided(own));
+        Cut decided = Cut.decided(batch);
+        Review review = guard.review(
+                Stream.concat(earlier.stream(), decided.settled().stream()).toList(), batch.purpose);
+        unsealed.add(call.cut().settled(), context.now());
+        follow(batch, call.cut(), call.builder());
+        List<Verdict.On> rest = review.verdicts().stream()
+                .filter(on -> !own.containsKey(on.message()))
+                .toList();
+        if (rest.isEmpty()) {
+            guard.committed(review);
+        } else {
+            overtaking.lookUp(rest.stream().map(Verdict.On::message).toList());
+            commit(batch, draft(new Cut(rest, decided.rest(), Set.of()), review, builder(rest), false));
+        }
     }
 
     private List<Position> positions(SettlementBuilder builder, GuardState state, boolean all) {
@@ -112,26 +162,37 @@ public record Settler(
      */
     public void submitted(Batch batch, Draft draft, Commit commit) {
         List<Position> positions = draft.settlement().positions();
+        requireDone(commit, positions.stream().map(Position::partition).toList());
+        for (Position position : positions) {
+            claims.committed(position);
+            unsealed.forget(position.partition());
+            context.source().settled(position.partition(), position.offset());
+        }
+        guard.committed(draft.review());
+        follow(batch, draft.cut(), draft.builder());
+    }
+
+    /** Throws {@link LostException} for the partitions unless the commit is known to have taken effect. */
+    public static void requireDone(Commit commit, List<Partition> partitions) {
         if (!(commit instanceof Commit.Done)) {
             String why = commit instanceof Commit.Unknown unknown
                     ? "cannot tell whether a commit took effect (" + Failures.summary(unknown.cause()) + ")"
                     : "was fenced and has rolled back";
-            throw new LostException(
-                    why, positions.stream().map(Position::partition).toList());
+            throw new LostException(why, partitions);
         }
-        for (Position position : positions) {
-            claims.committed(position);
-            context.source().settled(position.partition(), position.offset());
-        }
-        List<Change> changes = draft.builder().changes;
-        changes.forEach(this::index);
-        draft.builder().failedKeys.committed();
-        guard.committed(draft.review());
-        draft.review().verdicts().forEach(quarantine::settled);
+    }
+
+    private void follow(Batch batch, Cut cut, SettlementBuilder builder) {
+        builder.changes.forEach(this::index);
+        builder.failedKeys.committed();
+        cut.settled().forEach(quarantine::settled);
         batch.settled(
-                draft.cut(),
-                changes.stream().filter(Change::staysOpen).map(Change::message).toList());
-        report(draft.review().verdicts());
+                cut,
+                builder.changes.stream()
+                        .filter(Change::staysOpen)
+                        .map(Change::message)
+                        .toList());
+        counts.report(cut.settled());
     }
 
     private void index(Change change) {
@@ -152,33 +213,5 @@ public record Settler(
                     : rows.subList(0, own).stream().map(InboxRow::entry).toList();
             inbox.put(winner.partition, winner.key(), rows.get(own).entry(), superseded, change.staysOpen());
         }
-    }
-
-    private void report(List<Verdict.On> verdicts) {
-        Map<Count, int[]> counts = new EnumMap<>(Count.class);
-        int handled = 0;
-        int failed = 0;
-        for (Verdict.On on : verdicts) {
-            Verdict verdict = on.verdict();
-            // The breaker counts each live message once.
-            if (!on.message().isReplay() && on.message().row.attempts().failures() == 0) {
-                handled += Verdict.HANDLED.equals(verdict) ? 1 : 0;
-                failed += verdict instanceof Verdict.Retry || verdict instanceof Verdict.Condemned ? 1 : 0;
-            }
-            Count count = verdict instanceof Verdict.Done done
-                    ? done.count()
-                    : verdict instanceof Verdict.Retry
-                            ? Count.RETRIED
-                            : verdict instanceof Verdict.Overtaken ? Count.OVERTAKEN : null;
-            if (count != null) {
-                counts.computeIfAbsent(count, absent -> new int[1])[0] +=
-                        on.message().size();
-                if (context.listener() instanceof FateListener listener) {
-                    on.message().members().forEach(member -> listener.counted(count, member.row.envelope()));
-                }
-            }
-        }
-        breaker.record(context.now(), handled, failed);
-        counts.forEach((count, messages) -> context.listener().counted(count, messages[0]));
     }
 }

@@ -47,7 +47,8 @@ abstract class OperatorContract extends StoreContract {
 
     static HandlerRunners application(HandlerInfo... handlers) {
         List<HandlerRunner> runners = Stream.of(handlers)
-                .map(info -> new HandlerRunner(info, 1, null, () -> Control.INITIAL, (before, after) -> {}, () -> {}))
+                .map(info ->
+                        new HandlerRunner(info, 1, 1, null, () -> Control.INITIAL, (before, after) -> {}, () -> {}))
                 .toList();
         return () -> runners;
     }

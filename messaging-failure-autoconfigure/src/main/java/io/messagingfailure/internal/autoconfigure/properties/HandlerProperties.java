@@ -10,6 +10,9 @@ public class HandlerProperties extends SharedProperties {
     /** Number of lanes, each a consumer and a thread. */
     private @Nullable Integer concurrency;
 
+    /** Most calls at once in this instance, over all lanes. With 1, each lane makes its own calls. */
+    private @Nullable Integer parallelism;
+
     /** Whether the handler starts with the application. */
     private @Nullable Boolean autoStartup;
 
@@ -22,6 +25,14 @@ public class HandlerProperties extends SharedProperties {
 
     public void setConcurrency(@Nullable Integer concurrency) {
         this.concurrency = concurrency;
+    }
+
+    public @Nullable Integer getParallelism() {
+        return parallelism;
+    }
+
+    public void setParallelism(@Nullable Integer parallelism) {
+        this.parallelism = parallelism;
     }
 
     public @Nullable Boolean getAutoStartup() {
