@@ -57,7 +57,7 @@ public final class OperatorAutoConfiguration {
                 handler -> handlers.isDriven()
                         ? CompletableFuture.completedFuture(Map.of())
                         : handlers.topics(handler.name()).ranges(handler),
-                name -> new HandlerSettings(handlers.definition(name)).lane().guardThreshold());
+                name -> new HandlerSettings(handlers.definition(name)).lane(1).guardThreshold());
     }
 
     @Bean

@@ -68,6 +68,6 @@ final class Contexts {
     }
 
     static LaneSettings lane(ConfigurableApplicationContext context, String name) {
-        return new HandlerSettings(handler(context, name)).lane();
+        return new HandlerSettings(handler(context, name)).lane(1);
     }
 }
