@@ -10,6 +10,7 @@ import io.messagingfailure.internal.call.Workers;
 import io.messagingfailure.internal.failure.FailureRatioBreaker;
 import io.messagingfailure.internal.failure.QuarantineGate;
 import io.messagingfailure.internal.kafka.ConsumerSettings;
+import io.messagingfailure.internal.kafka.IdleLanes;
 import io.messagingfailure.internal.kafka.KafkaFeed;
 import io.messagingfailure.internal.kafka.Topics;
 import io.messagingfailure.internal.kafka.handler.InvalidHandlerException;
@@ -113,7 +114,8 @@ final class HandlerAssembly {
                 lane.batchSize(),
                 lane.batchBytes(),
                 allowInMemory,
-                allHandlers);
+                allHandlers,
+                new IdleLanes(info, definition.concurrency()));
         // A deserializer that cannot work fails the start-up, even if the handler starts later.
         handler(definition).close();
 

@@ -33,7 +33,8 @@ public record ConsumerSettings(
         int batchSize,
         long batchBytes,
         boolean trustKafka,
-        List<HandlerInfo> allHandlers) {
+        List<HandlerInfo> allHandlers,
+        IdleLanes idleLanes) {
 
     /**
      * Two patterns can overlap in ways that show only when a topic appears.

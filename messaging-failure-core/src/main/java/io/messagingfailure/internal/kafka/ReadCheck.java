@@ -63,6 +63,7 @@ final class ReadCheck {
             return;
         }
         startedAt = now;
+        settings.idleLanes().check(topics);
         List<CompletableFuture<Optional<Finding>>> answers = new ArrayList<>();
         Set<String> names = topicNames(consumer);
         names.forEach(topic -> answers.add(checkTopic(topic)));

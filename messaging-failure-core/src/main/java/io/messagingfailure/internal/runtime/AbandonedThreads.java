@@ -25,14 +25,20 @@ final class AbandonedThreads {
 
     /** Abandons the lane's threads that are stuck, as far as there is room, and returns whether there were any. */
     boolean takeFrom(LaneThread lane) {
-        forgetEnded();
-        int before = threads.size();
-        lane.lane().vigil().abandonWorkers(most - threads.size()).forEach(this::add);
+        boolean workers = takeWorkersFrom(lane);
         Thread left = threads.size() < most ? lane.replaceThread() : null;
         if (left != null) {
             add(left);
         }
-        return threads.size() > before;
+        return workers || left != null;
+    }
+
+    /** The same for its workers alone. */
+    boolean takeWorkersFrom(LaneThread lane) {
+        forgetEnded();
+        List<Thread> workers = lane.lane().vigil().abandonWorkers(most - threads.size());
+        workers.forEach(this::add);
+        return !workers.isEmpty();
     }
 
     private void add(Thread thread) {

@@ -264,7 +264,7 @@ public final class HandlerRunner {
             // Each leaves as soon as it can, so that its partitions do not wait for another lane's call.
             for (LaneThread lane : List.copyOf(running)) {
                 boolean isStuck = lane.equals(stuck)
-                        || (lane.isAlive() && lane.lane().vigil().check());
+                        || (lane.isAlive() && lane.lane().vigil().check() && !abandoned.takeWorkersFrom(lane));
                 if (isStuck || !lane.isAlive() || lane.isCurrent()) {
                     lane.leaveGroup(isStuck);
                     running.remove(lane);

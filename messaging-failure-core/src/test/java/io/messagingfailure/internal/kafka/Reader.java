@@ -84,7 +84,8 @@ final class Reader implements AutoCloseable {
                 .positions(handler.group());
         topics = new Topics(config);
         feed = new KafkaFeed(
-                new ConsumerSettings(handler, config, factory, 500, MAX_BYTES, true, List.of(handler)),
+                new ConsumerSettings(
+                        handler, config, factory, 500, MAX_BYTES, true, List.of(handler), new IdleLanes(handler, 1)),
                 0,
                 "instance",
                 positions,

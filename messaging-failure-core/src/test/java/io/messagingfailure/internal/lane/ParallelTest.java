@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Promise;
 import io.messagingfailure.simulation.Sent;
@@ -240,6 +241,16 @@ class ParallelTest extends EngineTest {
 
         assertThat(world().rowsLoaded).isLessThanOrEqualTo(1_500);
         assertThat(world().states).containsOnly(HandlerState.RUNNING);
+    }
+
+    @Test
+    void theBacklogOfManyKeysIsNotAllInMemory() {
+        setup.batchBytes = 100 * LaneSettings.weight(16);
+        IntStream.range(0, 3_000).forEach(i -> world().send("key" + i % 15, Kind.HEALTHY));
+        world().runFor(ofSeconds(5));
+
+        assertThat(world().inbox()).hasSizeGreaterThan(2_500);
+        assertThat(world().rowsLoaded - world().applied().size()).isLessThanOrEqualTo(200);
     }
 
     @Test
