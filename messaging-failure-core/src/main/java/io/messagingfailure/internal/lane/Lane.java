@@ -20,7 +20,6 @@ import io.messagingfailure.internal.intake.Claims;
 import io.messagingfailure.internal.intake.InboxIndex;
 import io.messagingfailure.internal.intake.Intake;
 import io.messagingfailure.internal.intake.Scheduler;
-import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LostException;
@@ -33,7 +32,6 @@ import io.messagingfailure.internal.settle.Leftovers;
 import io.messagingfailure.internal.settle.Overtaking;
 import io.messagingfailure.internal.settle.Settler;
 import io.messagingfailure.internal.settle.Unsealed;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +55,7 @@ public final class Lane {
     private final DeadLetterWriter writer;
     private final Settler settler;
     private final Intake intake;
-    private final Scheduler scheduler;
+
     private final Chooser chooser;
     private final Vigil vigil;
     private final Ownership ownership;
@@ -67,10 +65,11 @@ public final class Lane {
     private final Workers.Account workers;
     private final Flights flights;
     private final ParallelCalls parallel;
+    private final Requests requests;
+    private final LaneStatus statuses;
 
     private @Nullable Batch batch;
-    private @Nullable Control control;
-    private long revision;
+
     private long fenceAt;
     private int endings;
     private volatile Status status = Status.RUNNING;
@@ -102,7 +101,7 @@ public final class Lane {
                 writer,
                 new FateCounts(context, breaker));
         intake = new Intake(context, claims, inbox);
-        scheduler = new Scheduler(intake, guard);
+        Scheduler scheduler = new Scheduler(intake, guard);
         chooser = new Chooser(intake, guard, scheduler);
         bypasses = new Bypasses(context, settler, scheduler, backoff);
         workers = sharedWorkers.open(() -> wake.run());
@@ -116,6 +115,8 @@ public final class Lane {
         parallel = new ParallelCalls(planning, calling, bypasses, gate, workers, flights);
         pipeline = new Pipeline(planning, calling, new Caller(context, watchdog), parallel, gate);
         ownership = new Ownership(settler, scheduler, new Leftovers(context, writer), this::dropWork);
+        requests = new Requests(context, chooser, backoff, ownership);
+        statuses = new LaneStatus(requests, backoff, intake, guard);
     }
 
     /** Says what to run, on any thread, when a parallel call has ended or a worker has become free. */
@@ -159,7 +160,7 @@ public final class Lane {
             endings = guard.endings();
             vigil.progressed();
         }
-        status = currentStatus(now, nextAt <= now);
+        status = statuses.at(now, context.settings().parallelism() > 1 && (nextAt <= now || !parallel.isIdle()));
         nextAt = nextAt > now ? Math.min(nextAt, parallel.rest(now)) : nextAt;
         return Math.max(0, Math.min(nextAt - now, MAX_WAIT_MILLIS));
     }
@@ -169,7 +170,8 @@ public final class Lane {
         ownership.claimAssigned();
         long now = context.now();
         batch = batch == null || batch.open().isEmpty() ? null : batch;
-        boolean paused = followControl();
+        fenceAt = requests.follow(batch == null) ? 0 : fenceAt;
+        boolean paused = requests.forbidWork();
         boolean waits = now < backoff.handlerUntil();
         guard.tick(now, paused || waits, batch != null || !parallel.isIdle() || inbox.hasHeads());
         if (now >= fenceAt) {
@@ -245,52 +247,11 @@ public final class Lane {
         parallel.forget(partition);
     }
 
-    /** Acts on operators' requests, and returns whether the lane must not work. */
-    private boolean followControl() {
-        Control latest = context.control().get();
-        if (latest == null) {
-            return true;
-        }
-        Control before = Objects.requireNonNullElse(control, latest);
-        control = latest;
-        if (latest.resumes() != before.resumes()) {
-            backoff.tryAgainNow();
-            chooser.resume(context.now());
-        }
-        if (latest.releases() != before.releases()) {
-            chooser.release();
-        }
-        if (latest.revision() != before.revision()) {
-            // This is also how a claimer on another cluster asks for a sign of life.
-            fenceAt = 0;
-        }
-        if (latest.revision() != revision && batch == null) {
-            ownership.deadLettersChanged();
-            revision = latest.revision();
-        }
-        return latest.paused();
-    }
-
     private int abandonAll() {
         int messages = batch == null ? 0 : batch.open().size();
         batch = null;
         ownership.abandon(claims.partitions());
         return messages;
-    }
-
-    private Status currentStatus(long now, boolean hasMoreNow) {
-        String reason = control != null && control.paused() ? "Paused by an operator" : backoff.reason(now);
-        if (reason != null) {
-            return new Status(HandlerState.PAUSED, reason);
-        }
-        String full = intake.room() > 0 ? null : "The inbox is full (messaging.inbox.max-pending)";
-        String held = claims.positions().isEmpty() ? null : guard.reason();
-        if (held != null) {
-            return new Status(HandlerState.SUSPENDED, full == null ? held : held + ". " + full);
-        }
-        // Parallel calls read ahead until the inbox is full, and work it off meanwhile.
-        boolean worksItOff = context.settings().parallelism() > 1 && (hasMoreNow || !parallel.isIdle());
-        return full == null || worksItOff ? Status.RUNNING : new Status(HandlerState.PAUSED, full);
     }
 
     public Status status() {
