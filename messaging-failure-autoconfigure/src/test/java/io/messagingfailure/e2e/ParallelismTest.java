@@ -54,7 +54,7 @@ class ParallelismTest {
     }
 
     private static void assertOnceAndInOrder(List<String> effects, String[] values) {
-        Function<String, String> key = value -> value.split(":")[0];
+        Function<String, String> key = value -> value.split(":", 2)[0];
         assertThat(effects.stream().collect(Collectors.groupingBy(key)))
                 .isEqualTo(Stream.of(values).collect(Collectors.groupingBy(key)));
     }
@@ -90,7 +90,7 @@ class ParallelismTest {
             Set<Integer> instances = ConcurrentHashMap.newKeySet();
             AtomicBoolean slow = new AtomicBoolean(true);
             s.script(delivery -> {
-                String key = delivery.values().get(0).split(":")[0];
+                String key = delivery.values().get(0).split(":", 2)[0];
                 if (!inCall.add(key)) {
                     overlaps.add(key);
                 }

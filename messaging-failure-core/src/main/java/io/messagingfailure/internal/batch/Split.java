@@ -30,7 +30,7 @@ public final class Split {
         return new Judgement.Decided(waiting);
     }
 
-    /** @param size a part takes no further key once it has this many messages */
+    /** A part takes no further key once it has {@code size} messages. */
     public static List<Batch> of(Batch batch, int size) {
         Map<Object, List<Message>> chains = new LinkedHashMap<>();
         for (Message message : batch.open()) {

@@ -20,7 +20,7 @@ public final class Workers {
         this.executor = executor;
     }
 
-    /** @param wake runs when the lane's turn has come */
+    /** Opens a lane's account. {@code wake} runs when its turn has come. */
     public Account open(Runnable wake) {
         return new Account(wake);
     }

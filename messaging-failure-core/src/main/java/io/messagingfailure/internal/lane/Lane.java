@@ -132,8 +132,8 @@ public final class Lane {
      * @throws Watchdog.AbandonedError if another thread has taken over meanwhile
      */
     public long step() {
-        long nextAt = 0;
-        vigil.stepBegins();
+        long began = context.now();
+long nextAt = 0; vigil.stepBegins();
         try {
             watchdog.takeOver();
             parallel.collect();
@@ -161,7 +161,7 @@ public final class Lane {
             vigil.progressed();
         }
         status = statuses.at(now, context.settings().parallelism() > 1 && (nextAt <= now || !parallel.isIdle()));
-        nextAt = nextAt > now ? Math.min(nextAt, parallel.rest(now)) : nextAt;
+        nextAt = nextAt > now ? Math.min(nextAt, parallel.rest(began)) : nextAt;
         return Math.max(0, Math.min(nextAt - now, MAX_WAIT_MILLIS));
     }
 

@@ -124,13 +124,17 @@ final class ParallelCalls {
         return strands.isEmpty();
     }
 
-    /** The lane is about to wait. Returns until when it may, unless a call ends or a worker becomes free. */
-    long rest(long now) {
+    /**
+     * The lane is about to wait. Returns until when it may, unless a call ends or a worker becomes free.
+     *
+     * @param stepBegan what was due by then, and is not done, waits for one of those
+     */
+    long rest(long stepBegan) {
         if (!waitsForWorker) {
             workers.pass();
         }
         return LongStream.of(failed.dueAt(), settler.unsealed().dueAt(), strands.nextAt())
-                .filter(time -> time > now)
+                .filter(time -> time > stepBegan)
                 .min()
                 .orElse(Long.MAX_VALUE);
     }

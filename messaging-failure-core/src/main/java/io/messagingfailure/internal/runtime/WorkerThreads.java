@@ -15,7 +15,7 @@ public final class WorkerThreads {
 
     private WorkerThreads() {}
 
-    /** @param virtual whether each call gets a virtual thread, which needs Java 21 */
+    /** If {@code virtual}, each call gets a virtual thread, which needs Java 21. */
     public static Executor of(String handler, boolean virtual) {
         String prefix = handler + "-worker-";
         if (virtual) {

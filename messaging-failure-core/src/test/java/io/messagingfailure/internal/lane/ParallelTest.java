@@ -40,7 +40,7 @@ class ParallelTest extends EngineTest {
         setup.lanes = lanes;
         IntStream.range(0, 800).forEach(i -> world().send(keyed ? "key" + i % 200 : null, Kind.HEALTHY));
 
-        world().settle(ofMillis(800 / 16 * 200 + 1_000));
+        world().settle(ofMillis(setup.callMillis * 800 / 16 + 1_000));
 
         Promise.assertAllKept(world());
         assertThat(world().mostCallsAtOnce()).isEqualTo(16);
@@ -161,7 +161,7 @@ class ParallelTest extends EngineTest {
         setup.parallelism = 4;
         IntStream.range(0, 4_000).forEach(i -> world().send("key" + i % keys, Kind.HEALTHY));
 
-        world().settle(ofMillis(4_000 / 50 / 4 * 200 * 3 / 2));
+        world().settle(ofMillis(setup.callMillis * 4_000 / 50 / 4 * 3 / 2));
 
         assertThat(world().mostCallsAtOnce()).isEqualTo(4);
         Promise.assertAllKept(world());
