@@ -2,6 +2,7 @@ package io.messagingfailure.faults;
 
 import static java.util.Objects.requireNonNull;
 
+import io.messagingfailure.faults.app.EffectLog;
 import io.messagingfailure.faults.app.Gauge;
 import io.messagingfailure.faults.app.OrderApplication;
 import io.messagingfailure.local.Signal;
@@ -26,14 +27,17 @@ final class Application implements AutoCloseable {
     static final List<String> QUICK = List.of("-XX:SharedArchiveFile=" + ClassArchive.FILE, "-XX:+UseSerialGC");
 
     private final String name;
+    private final EffectLog effects;
     private final Gauge.All gauges;
     private final ProcessBuilder builder;
     private @Nullable Process process;
     private int starts;
     private boolean frozen;
+    private boolean stopping;
     private boolean closed;
 
-    Application(String name, Path directory, List<String> jvmOptions, List<String> properties) throws IOException {
+    Application(String name, Path directory, EffectLog effects, List<String> jvmOptions, List<String> properties)
+            throws IOException {
         Path gaugeFiles = Files.createDirectories(directory.resolve(name + "-gauges"));
         List<String> command = new ArrayList<>();
         command.add(JAVA);
@@ -44,6 +48,7 @@ final class Application implements AutoCloseable {
         command.add("--spring.kafka.consumer.client-id=" + name);
         properties.forEach(property -> command.add("--" + property));
         this.name = name;
+        this.effects = effects;
         this.gauges = Gauge.All.in(gaugeFiles);
         this.builder = new ProcessBuilder(command)
                 .redirectErrorStream(true)
@@ -68,6 +73,8 @@ final class Application implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("The run is ending");
         }
+        effects.noteDead(name);
+        stopping = false;
         gauges.started().set(0);
         gauges.inTransaction().set(0);
         gauges.lastCallAt().set(0);
@@ -81,6 +88,11 @@ final class Application implements AutoCloseable {
 
     synchronized boolean isAlive() {
         return process != null && process.isAlive();
+    }
+
+    /** Whether it was told to stop, and has not been started since. */
+    synchronized boolean isStopping() {
+        return stopping;
     }
 
     synchronized void requireAlive() {
@@ -112,6 +124,7 @@ final class Application implements AutoCloseable {
 
     /** Sends SIGTERM. Unlike {@link Process#destroy()}, this leaves the child's standard input open. */
     synchronized void beginStop() {
+        stopping = true;
         if (process != null) {
             process.toHandle().destroy();
         }

@@ -1,5 +1,6 @@
 package io.messagingfailure.faults;
 
+import io.messagingfailure.faults.app.EffectLog;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -10,7 +11,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Checks the fate of every record of a workload. */
-final class Audit {
+final class Audit implements EffectLog.Reader {
 
     /** A way in which a run can go wrong. */
     enum Violation {
@@ -23,7 +24,11 @@ final class Audit {
         ALTERED_DEAD_LETTER,
         NEVER_SENT,
         LEFT_IN_INBOX,
+        STALL,
         OFFSET_NOT_AT_END,
+        OFFSET_AHEAD,
+        OFFSET_MOVED_BACK,
+        KEY_IN_TWO_CALLS,
         EFFECT_MISSING,
         EFFECT_OVERTAKEN,
         EFFECT_TOO_LATE
@@ -34,14 +39,16 @@ final class Audit {
      *
      * @param repeated the records that had their outside effect more than once
      * @param late those whose last effect came from an evicted instance, after that of a later record of their key
+     * @param mostAtOnce the most calls that one instance ran at once
      */
-    record Totals(int records, int applied, int deadLetters, int repeated, int late) {
+    record Totals(int records, int applied, int deadLetters, int repeated, int late, int mostAtOnce) {
 
         @Override
         public String toString() {
             return "%,d records: %,d applied once and in key order, %,d dead letters"
                             .formatted(records, applied, deadLetters)
-                    + "; %,d had their outside effect again, %,d of them late".formatted(repeated, late);
+                    + "; %,d had their outside effect again, %,d of them late".formatted(repeated, late)
+                    + "; calls at once: up to " + mostAtOnce;
         }
     }
 
@@ -49,6 +56,7 @@ final class Audit {
 
     private final Workload workload;
     private final EffectOrder effects;
+    private final KeyOverlap overlap = new KeyOverlap();
     private final BitSet applied = new BitSet();
     private final BitSet deadLettered = new BitSet();
     private final Map<Integer, Integer> newestOfKey = new HashMap<>();
@@ -86,11 +94,34 @@ final class Audit {
     }
 
     /** Takes the outside effects, which must come in the order in which they happened. */
-    void effect(String instance, boolean evicted, int id) {
+    @Override
+    public void effect(String instance, boolean evicted, int id) {
         if (wasSent(id)) {
             check(!effects.comesFirstAfterALaterOne(id), Violation.EFFECT_OVERTAKEN, id);
             effects.add(instance, evicted, id);
         }
+    }
+
+    @Override
+    public void called(String instance, boolean evicted, long call, int id) {
+        if (wasSent(id)) {
+            check(!overlap.collides(instance, evicted, call, workload.keys()[id]), Violation.KEY_IN_TWO_CALLS, id);
+        }
+    }
+
+    @Override
+    public void ended(String instance, long call) {
+        overlap.ended(instance, call);
+    }
+
+    @Override
+    public void evicted(String instance) {
+        overlap.evicted(instance);
+    }
+
+    @Override
+    public void died(String instance) {
+        overlap.died(instance);
     }
 
     void inbox(long rows) {
@@ -135,7 +166,8 @@ final class Audit {
                 applied.cardinality(),
                 deadLettered.cardinality(),
                 effects.repeated(),
-                effects.late().cardinality());
+                effects.late().cardinality(),
+                overlap.mostAtOnce());
     }
 
     private boolean wasSent(int id) {
@@ -150,7 +182,7 @@ final class Audit {
         }
     }
 
-    private void add(Violation violation, String subject) {
+    void add(Violation violation, String subject) {
         found.computeIfAbsent(violation, first -> new ArrayList<>()).add(subject);
     }
 }

@@ -32,10 +32,12 @@ final class Campaign {
             "--servers=replicated --protocol=consumer",
             "--database=postgresql --protocol=consumer --inbox=always");
 
-    private record Run(Path directory, int number, int faults) {
+    private record Run(Path directory, int number, int faults, int parallelism) {
 
         String setup() {
-            return SETUPS.get((number - 1) % SETUPS.size());
+            String servers = SETUPS.get((number - 1) % SETUPS.size());
+            String calls = (number - 1) % 4 < 2 ? "single" : "batches";
+            return parallelism == 1 ? servers : servers + " --parallelism=" + parallelism + " --calls=" + calls;
         }
 
         Path file(String extension) {
@@ -59,7 +61,7 @@ final class Campaign {
                 requireNonNullElse(options.results(), Application.JAR.resolveSibling("campaign")));
         List<Run> runs = new ArrayList<>();
         for (int left = options.faults(); left > 0; left -= FAULTS_PER_RUN) {
-            runs.add(new Run(directory, runs.size() + 1, Math.min(left, FAULTS_PER_RUN)));
+            runs.add(new Run(directory, runs.size() + 1, Math.min(left, FAULTS_PER_RUN), options.parallelism()));
         }
         for (Run run : runs) {
             try (FileChannel lock = FileChannel.open(run.file("lock"), CREATE, WRITE)) {

@@ -11,6 +11,10 @@ enum Fault {
     KILL,
     /** SIGSTOP until the group has evicted the process, then SIGCONT. */
     FREEZE,
+    /** SIGTERM, and a new process once that one has ended. */
+    STOP,
+    /** Another consumer joins the group and leaves again. */
+    REBALANCE,
     DATABASE_RESTART,
     DATABASE_CRASH,
     BROKER_RESTART,
@@ -27,7 +31,16 @@ enum Fault {
     /** The primary dies, and a replica that lacks the last commits takes over. */
     LOSSY_PROMOTION;
 
-    static List<Fault> kinds(boolean replicated) {
+    /** Only the slow calls of a parallel run are sure to be in flight during an orderly handover. */
+    static List<Fault> kinds(boolean replicated, int parallelism) {
+        List<Fault> kinds = new ArrayList<>(disorderly(replicated));
+        if (parallelism > 1) {
+            kinds.addAll(List.of(STOP, REBALANCE));
+        }
+        return kinds;
+    }
+
+    private static List<Fault> disorderly(boolean replicated) {
         return replicated
                 ? List.of(
                         KILL,

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -33,10 +34,16 @@ final class FaultRun {
 
     private static final Duration SEND_INTERVAL = ofMillis(40);
 
+    private static final Duration OFFSET_INTERVAL = ofMillis(300);
+
+    /** The next rebalance would hide a stall, so after this many faults the instances must catch up unaided. */
+    private static final int FAULTS_BETWEEN_CALMS = 10;
+
     private final Scenario scenario;
     private final Saboteur saboteur;
     private final int records;
     private volatile int faultsLeft;
+    private volatile boolean mended;
 
     private FaultRun(Scenario scenario, Saboteur saboteur, Options options) {
         this.scenario = scenario;
@@ -50,18 +57,27 @@ final class FaultRun {
         double opaqueShare = Math.max(0.1, 1 - (double) FAULTS_WITHOUT_OPAQUE_POISON / options.faults());
         Workload workload = Workload.mixed(options.records(), (int) (options.records() * opaqueShare), random);
         Progress.say(
-                "%s protocol, inbox %s; %,d records, of which %,d named poison, %,d opaque poison and %,d flaky",
+                "%s protocol, inbox %s, %s with parallelism %d; %,d records, of which %,d named poison, %,d opaque poison and %,d flaky",
                 options.protocol(),
                 options.inbox(),
+                options.calls(),
+                options.parallelism(),
                 workload.size(),
                 workload.count(Kind.NAMED_POISON),
                 workload.count(Kind.OPAQUE_POISON),
                 workload.count(Kind.FLAKY));
-        List<Fault> plan = Fault.plan(Fault.kinds(options.replicated()), options.faults(), random);
+        List<Fault> plan =
+                Fault.plan(Fault.kinds(options.replicated(), options.parallelism()), options.faults(), random);
         Tally tally = new Tally();
         try (Scenario scenario = new Scenario(servers, "orders", workload, PARTITIONS)) {
-            Saboteur saboteur = new Saboteur(servers, scenario, start(servers, scenario, options), random, tally);
-            tally.add(new FaultRun(scenario, saboteur, options).play(plan));
+            Bystander bystander = new Bystander(servers.bootstrapServers(), "orders", options.protocol());
+            Saboteur saboteur =
+                    new Saboteur(servers, scenario, start(servers, scenario, options), bystander, random, tally);
+            Audit.Totals totals = new FaultRun(scenario, saboteur, options).play(plan);
+            if (options.parallelism() > 1 && totals.mostAtOnce() < 2) {
+                throw new RunFailedException("No instance ever ran two calls at once");
+            }
+            tally.add(totals);
         }
         System.out.println(tally.faultTable());
         if (options.results() != null) {
@@ -89,6 +105,7 @@ final class FaultRun {
         CompletableFuture<Void> sending = Progress.inBackground(this::sendSteadily);
         // A failover that lost the group's very first claims would look like a wiped database.
         await("the first commits", () -> scenario.topic().offsets().stream().allMatch(each -> each.committed() > 0));
+        CompletableFuture<Void> watching = Progress.inBackground(this::watchOffsets);
         int faults = plan.size();
         Instant first = Instant.now();
         while (!plan.isEmpty()) {
@@ -99,15 +116,50 @@ final class FaultRun {
             plan.remove(next);
             saboteur.strike(next);
             faultsLeft = plan.size();
+            if (!plan.isEmpty() && (faults - plan.size()) % FAULTS_BETWEEN_CALMS == 0) {
+                requireNoStall();
+            }
         }
         Progress.say(
                 "%d faults, one every %.1f s",
                 faults, Duration.between(first, Instant.now()).toMillis() / 1000.0 / faults);
         await("the last records to be sent", () -> Progress.hasSucceeded(sending));
-        await("the last faults to end", saboteur::hasMendedAll);
+        requireNoStall();
+        mended = true;
+        await("the last look at the offsets", () -> Progress.hasSucceeded(watching));
         Audit.Totals totals = scenario.finish(saboteur::supervise);
-        Progress.say("%s; %,d were applied on a retry", totals, scenario.retried());
+        Progress.say(
+                "%s; %,d were applied on a retry; the offsets were checked %,d times",
+                totals, scenario.retried(), scenario.offsetWatch().looks());
         return totals;
+    }
+
+    private void watchOffsets() {
+        while (!mended) {
+            scenario.watchOffsets();
+            Progress.pause(OFFSET_INTERVAL);
+        }
+    }
+
+    /** The records that were sent until the faults had been mended must get through with no further fault. */
+    private void requireNoStall() {
+        await("the faults to end", saboteur::hasMendedAll);
+        int sent = scenario.topic().sent();
+        Instant start = Instant.now();
+        for (BitSet open = scenario.notYetApplied(sent); !open.isEmpty(); open = scenario.notYetApplied(sent)) {
+            if (Instant.now().isAfter(start.plus(Progress.PATIENCE))) {
+                throw new RunFailedException("%s: %,d healthy records still wait after %d s with no fault, such as %s"
+                        .formatted(
+                                Audit.Violation.STALL,
+                                open.cardinality(),
+                                Progress.PATIENCE.toSeconds(),
+                                open.stream().limit(10).boxed().toList()));
+            }
+            Progress.pause(ofMillis(400));
+            saboteur.supervise();
+        }
+        Progress.say(
+                "Caught up in %.1f s", Duration.between(start, Instant.now()).toMillis() / 1000.0);
     }
 
     private void await(String goal, BooleanSupplier condition) {

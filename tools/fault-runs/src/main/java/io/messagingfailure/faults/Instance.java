@@ -32,6 +32,11 @@ record Instance(Application application, LocalProxy database, List<LocalProxy> b
             properties.add(consumer + "session.timeout.ms=" + Servers.SESSION.toMillis());
             properties.add(consumer + "heartbeat.interval.ms=200");
         }
+        properties.add("trial.calls=" + options.calls());
+        if (options.parallelism() > 1) {
+            properties.add("trial.slow=true");
+            properties.add("messaging.handlers.orders.parallelism=" + options.parallelism());
+        }
         List<LocalProxy> brokers = List.of();
         if (servers instanceof Servers.Replicated replicated) {
             Route route = replicated.kafka().route(index);
@@ -56,6 +61,10 @@ record Instance(Application application, LocalProxy database, List<LocalProxy> b
     }
 
     boolean isInTransaction() {
-        return application.gauges().inTransaction().get() > 0;
+        return openCalls() > 0;
+    }
+
+    long openCalls() {
+        return application.gauges().inTransaction().get();
     }
 }

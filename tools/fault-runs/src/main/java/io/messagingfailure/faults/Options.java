@@ -20,6 +20,8 @@ record Options(
         String protocol,
         String database,
         String inbox,
+        int parallelism,
+        String calls,
         long seed,
         @Nullable Path results) {
 
@@ -30,11 +32,13 @@ record Options(
               --database=postgresql|mariadb|mysql-driver
             For faults and campaign:
               --faults=NUMBER
+              --parallelism=1
               --results=PATH
             For faults only:
               --servers=single|replicated
               --records=20000
               --protocol=classic|consumer
+              --calls=batches|single
               --inbox=on-failure|always""";
 
     /** @throws IllegalArgumentException if an argument is wrong */
@@ -48,7 +52,10 @@ record Options(
                     oneOf("An option of " + command, parts[0], optionsOf(command)), parts.length == 2 ? parts[1] : "");
         }
         boolean replicated = choice(given, "--servers", "single", "replicated").equals("replicated");
-        int faults = command.equals("campaign") ? 500 : Fault.kinds(replicated).size();
+        int parallelism = (int) number(given, "--parallelism", 1, 1, 1_024);
+        int faults = command.equals("campaign")
+                ? 500
+                : Fault.kinds(replicated, parallelism).size();
         String results = given.getOrDefault("--results", "");
         return new Options(
                 command,
@@ -60,14 +67,17 @@ record Options(
                         ? choice(given, "--database", "postgresql")
                         : choice(given, "--database", "postgresql", "mariadb", "mysql-driver"),
                 choice(given, "--inbox", "on-failure", "always"),
+                parallelism,
+                choice(given, "--calls", "batches", "single"),
                 number(given, "--seed", new Random().nextInt(1_000_000), 0, Integer.MAX_VALUE),
                 results.isEmpty() ? null : Path.of(results));
     }
 
     private static String[] optionsOf(String command) {
         String names = switch (command) {
-            case "faults" -> "--seed --database --faults --results --servers --records --protocol --inbox";
-            case "campaign" -> "--seed --faults --results";
+            case "faults" ->
+                "--seed --database --faults --results --servers --records --protocol --inbox --parallelism --calls";
+            case "campaign" -> "--seed --faults --results --parallelism";
             default -> "--seed --database";
         };
         return names.split(" ", -1);

@@ -27,6 +27,7 @@ final class Saboteur {
     private final Servers servers;
     private final Scenario scenario;
     private final List<Instance> instances;
+    private final Bystander bystander;
     private final Random random;
     private final Tally tally;
     private final Map<Instance, CompletableFuture<Void>> troubled = new HashMap<>();
@@ -34,12 +35,20 @@ final class Saboteur {
     private final Set<Instance> evicted = new HashSet<>();
     private CompletableFuture<Void> brokerReturn = CompletableFuture.completedFuture(null);
     private CompletableFuture<Void> newReplica = CompletableFuture.completedFuture(null);
+    private CompletableFuture<Void> visit = CompletableFuture.completedFuture(null);
     private int struck;
 
-    Saboteur(Servers servers, Scenario scenario, List<Instance> instances, Random random, Tally tally) {
+    Saboteur(
+            Servers servers,
+            Scenario scenario,
+            List<Instance> instances,
+            Bystander bystander,
+            Random random,
+            Tally tally) {
         this.servers = servers;
         this.scenario = scenario;
         this.instances = instances;
+        this.bystander = bystander;
         this.random = random;
         this.tally = tally;
     }
@@ -49,18 +58,21 @@ final class Saboteur {
         return switch (fault) {
             case LEADER_KILL -> brokerReturn.isDone();
             case PROMOTION, LOSSY_PROMOTION -> newReplica.isDone();
+            case REBALANCE -> visit.isDone();
             default -> true;
         };
     }
 
     boolean hasMendedAll() {
-        return troubled.isEmpty() && brokerReturn.isDone() && newReplica.isDone();
+        return troubled.isEmpty() && brokerReturn.isDone() && newReplica.isDone() && visit.isDone();
     }
 
     void strike(Fault fault) {
         Duration down = ofMillis(random.nextInt(1_000));
         switch (fault) {
             case KILL -> kill();
+            case STOP -> stop();
+            case REBALANCE -> rebalance();
             case FREEZE -> freeze(down);
             case DATABASE_RESTART -> interrupt(fault, single().database()::stop, down, single().database()::startAgain);
             case DATABASE_CRASH -> interrupt(fault, single().database()::crash, down, single().database()::startAgain);
@@ -76,11 +88,12 @@ final class Saboteur {
 
     /** Has to be called often. It throws if an application has ended by itself, or a fault could not be mended. */
     void supervise() {
-        instances.forEach(instance -> restartIfItCouldNotStart(instance.application()));
+        instances.forEach(instance -> keepRunning(instance.application()));
         troubled.keySet().forEach(instance -> lastTroubled.put(instance, Instant.now()));
         troubled.values().removeIf(Progress::hasSucceeded);
         Progress.hasSucceeded(brokerReturn);
         Progress.hasSucceeded(newReplica);
+        Progress.hasSucceeded(visit);
         lastTroubled.forEach((instance, last) -> {
             if (last.plus(TIME_TO_NOTICE).isBefore(Instant.now()) && evicted.remove(instance)) {
                 scenario.effects().noteBack(instance.name());
@@ -88,9 +101,13 @@ final class Saboteur {
         });
     }
 
-    /** An application cannot start without its database. It may end in no other way. */
-    private static void restartIfItCouldNotStart(Application application) {
-        if (application.gauges().started().get() > 0) {
+    /** An application cannot start without its database. Otherwise it may end only when it is told to. */
+    private static void keepRunning(Application application) {
+        if (application.isStopping()) {
+            if (!application.isAlive()) {
+                application.start();
+            }
+        } else if (application.gauges().started().get() > 0) {
             application.requireAlive();
         } else if (!application.isAlive()) {
             Progress.say("%s did not start, and tries again", application.name());
@@ -103,6 +120,24 @@ final class Saboteur {
         victim.application().kill();
         report(Fault.KILL, List.of(victim));
         victim.application().start();
+    }
+
+    private void stop() {
+        Instance victim = awaitCall();
+        report(Fault.STOP, List.of(victim));
+        victim.application().beginStop();
+        troubled.put(
+                victim,
+                Progress.inBackground(() -> Progress.await(
+                        victim.name() + " to stop",
+                        ofMillis(50),
+                        () -> !victim.application().isStopping())));
+    }
+
+    private void rebalance() {
+        awaitCall();
+        report(Fault.REBALANCE, untroubled());
+        visit = Progress.inBackground(bystander::visit);
     }
 
     private void freeze(Duration further) {
@@ -191,12 +226,14 @@ final class Saboteur {
         long committed = scenario.appliedRows();
         awaitCall();
         report(fault, untroubled());
+        scenario.offsetWatch().promotionBegins();
         database.losePrimary();
         long lost = Math.max(0, committed - scenario.appliedRows());
         Progress.say("  The replica lacks %s of the handler's committed rows", lost == 0 ? "none" : "at least " + lost);
         tally.addLostRows(fault, lost);
         Progress.pause(readOnly.dividedBy(2));
         database.promote();
+        scenario.offsetWatch().promotionEnded();
         newReplica = Progress.inBackground(database::addReplica);
     }
 
@@ -218,15 +255,15 @@ final class Saboteur {
     }
 
     private void report(Fault fault, List<Instance> hit) {
-        boolean open = hit.stream().anyMatch(Instance::isInTransaction);
+        long open = hit.stream().mapToLong(Instance::openCalls).sum();
         boolean working = hit.stream().anyMatch(Instance::isAtWork);
-        tally.addFault(fault, working, open);
+        tally.addFault(fault, working, open > 0);
         Progress.say(
                 "Fault %d: %s hit %s %s, after %,d records",
                 ++struck,
                 fault,
                 hit.stream().map(Instance::name).toList(),
-                open ? "in a transaction" : working ? "between calls" : "idle",
+                open > 0 ? "in " + open + (open == 1 ? " call" : " calls") : working ? "between calls" : "idle",
                 scenario.topic().sent());
     }
 

@@ -11,10 +11,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -29,6 +33,7 @@ final class Scenario implements AutoCloseable {
     private final LocalDatabase database;
     private final JdbcTemplate jdbc;
     private final EffectLog effects;
+    private final OffsetWatch offsetWatch = new OffsetWatch();
     private final Path directory;
     private final Path failedOnce;
     private final Path outage;
@@ -76,7 +81,7 @@ final class Scenario implements AutoCloseable {
         Map<String, String> byName = new LinkedHashMap<>();
         Stream.concat(properties.stream(), Stream.of(further))
                 .forEach(property -> byName.put(property.substring(0, property.indexOf('=')), property));
-        Application application = new Application(name, directory, jvmOptions, List.copyOf(byName.values()));
+        Application application = new Application(name, directory, effects, jvmOptions, List.copyOf(byName.values()));
         applications.add(application);
         return application;
     }
@@ -100,6 +105,33 @@ final class Scenario implements AutoCloseable {
 
     private long rows(String table) {
         return requireNonNull(jdbc.queryForObject("select count(*) from " + table, Long.class));
+    }
+
+    OffsetWatch offsetWatch() {
+        return offsetWatch;
+    }
+
+    /** Compares the group's offsets with the positions, if both servers answer. */
+    void watchOffsets() {
+        try {
+            offsetWatch.look(topic::offsets, this::positions);
+        } catch (DataAccessException | CompletionException down) {
+            // The next look follows soon.
+        }
+    }
+
+    private Map<Integer, Long> positions() {
+        Map<Integer, Long> positions = new HashMap<>();
+        jdbc.query("select partition_no, next_offset from messaging_position", (RowCallbackHandler)
+                row -> positions.put(row.getInt(1), row.getLong(2)));
+        return positions;
+    }
+
+    /** Those of the first {@code sent} records that no retry of their key holds back, and that are not applied yet. */
+    BitSet notYetApplied(int sent) {
+        BitSet open = workload.unhindered(sent);
+        jdbc.query("select id from applied", (RowCallbackHandler) row -> open.clear(row.getInt(1)));
+        return open;
     }
 
     /** The flaky records that have failed alone. */
@@ -133,7 +165,11 @@ final class Scenario implements AutoCloseable {
                 "the applications to stop",
                 ofMillis(20),
                 () -> applications.stream().noneMatch(Application::isAlive));
-        return audit().pass();
+        Audit audit = audit();
+        if (least > 0) {
+            audit.add(Audit.Violation.STALL, "no progress for " + Progress.PATIENCE.toSeconds() + " s");
+        }
+        return audit.pass();
     }
 
     /** A record in Kafka weighs more than a row in the inbox, so that the move from one to the other is progress. */
@@ -152,7 +188,8 @@ final class Scenario implements AutoCloseable {
         jdbc.query("select id from applied order by written", (RowCallbackHandler) row -> audit.applied(row.getInt(1)));
         jdbc.query("select record_key, record_value from messaging_dead_letter", (RowCallbackHandler)
                 row -> audit.deadLetter(row.getBytes(1), row.getBytes(2)));
-        effects.read(audit::effect);
+        effects.read(audit);
+        offsetWatch.reportTo(audit);
         audit.inbox(inboxRows());
         topic.offsets().forEach(offsets -> audit.offset(offsets.partition(), offsets.committed(), offsets.end()));
         return audit;

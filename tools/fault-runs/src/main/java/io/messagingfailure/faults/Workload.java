@@ -63,6 +63,19 @@ record Workload(Kind[] kinds, int[] keys, IntFunction<String> padding) {
         return Arrays.stream(kinds).filter(kind::equals).count();
     }
 
+    /** The healthy ones among the first records that follow no record of their key that needs a retry. */
+    BitSet unhindered(int records) {
+        BitSet unhindered = new BitSet();
+        BitSet retriedKeys = new BitSet();
+        for (int id = 0; id < records; id++) {
+            if (kinds[id] == Kind.FLAKY || kinds[id] == Kind.OPAQUE_POISON) {
+                retriedKeys.set(keys[id]);
+            }
+            unhindered.set(id, kinds[id] == Kind.HEALTHY && !retriedKeys.get(keys[id]));
+        }
+        return unhindered;
+    }
+
     byte[] key(int id) {
         return ("key-" + keys[id]).getBytes(UTF_8);
     }

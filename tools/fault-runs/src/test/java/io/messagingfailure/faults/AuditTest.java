@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,7 +35,7 @@ class AuditTest {
         audit.inbox(0);
         audit.offset(0, 4, 4);
 
-        assertThat(audit.pass()).isEqualTo(new Audit.Totals(4, 3, 1, 0, 0));
+        assertThat(audit.pass()).isEqualTo(new Audit.Totals(4, 3, 1, 0, 0, 0));
     }
 
     @ParameterizedTest
@@ -72,7 +73,7 @@ class AuditTest {
     @ParameterizedTest
     @CsvSource({"a0 a2 a1 a0 a2, 2, 0", "a0 a2 b0 b1 b2, 2, 0", "b0 b1 b2 A0, 1, 1"})
     void anEffectMayRepeatAndOnlyThatOfAReplacedOwnerMayComeLate(String effects, int repeated, int late) {
-        assertThat(auditOfEffects(effects).pass()).isEqualTo(new Audit.Totals(4, 3, 1, repeated, late));
+        assertThat(auditOfEffects(effects).pass()).isEqualTo(new Audit.Totals(4, 3, 1, repeated, late, 0));
     }
 
     @Test
@@ -81,7 +82,7 @@ class AuditTest {
         EffectLog log = new EffectLog(file);
         log.add("a", List.of(1, 2));
         log.noteAway("a");
-        Files.writeString(file, "\nb 3 4", StandardOpenOption.APPEND);
+        Files.writeString(file, "\nb did 3 4", StandardOpenOption.APPEND);
         log.add("a", List.of(5));
         log.add("b", List.of(6));
         log.noteBack("a");
@@ -91,6 +92,68 @@ class AuditTest {
         log.read((instance, evicted, id) -> read.add(instance + id + (evicted ? " evicted" : "")));
 
         assertThat(read).containsExactly("a1", "a2", "a5 evicted", "b6", "a7");
+    }
+
+    /** These are lines of the effect log. Records 0 and 2 share a key. */
+    @ParameterizedTest
+    @CsvSource({
+        "a call 1 0; a call 2 2,                           true",
+        "a call 1 0; b call 1 2,                           true",
+        "a call 1 0; b call 1 0,                           true",
+        "a call 1 0; a call 2 1; a end 2; b call 1 2,      true",
+        "a call 1 0; c away; c dead; b call 1 2,           true",
+        "a away; a back; a call 1 0; b call 1 2,           true",
+        "a call 1 0; a call 2 1,                           false",
+        "a call 1 0 1; a call 1 2,                         false",
+        "a call 1 0; a end 1; b call 1 2,                  false",
+        "a call 1 0; a dead; b call 1 0,                   false",
+        "a call 1 0; a away; a back; b call 1 0,           false",
+        "a away; b call 1 2; a call 1 0,                   false"
+    })
+    void aKeyMayBeInTwoCallsOnlyIfOneIsOfAnEvictedInstance(String lines, boolean caught, @TempDir Path directory)
+            throws IOException {
+        Audit audit = audit(List.of(0, 1, 2), List.of(3));
+        new EffectLog(Files.writeString(directory.resolve("effects"), lines.replace("; ", " .\n") + " .")).read(audit);
+
+        assertThat(audit.finish().keySet()).isEqualTo(caught ? Set.of(Violation.KEY_IN_TWO_CALLS) : Set.of());
+    }
+
+    /** A look is the committed offset, the position and the end of the log. P is a promotion. */
+    @ParameterizedTest
+    @CsvSource({
+        "1/2/9 2/2/9 2/9/9,      ''",
+        "3/2/9,                  OFFSET_AHEAD",
+        "3/3/9 2/3/9,            OFFSET_MOVED_BACK",
+        "5/5/6 P 5/2/6 2/2/9,    ''",
+        "3/2/9 P 3/3/9,          OFFSET_AHEAD",
+        "5/5/6 P 5/2/6 7/6/9,    OFFSET_AHEAD",
+        "P 5/5/6 8/8/9 7/8/9,    OFFSET_MOVED_BACK"
+    })
+    void anOffsetMayPassThePositionOrMoveBackOnlyForWhatAPromotionCanHaveLost(String looks, String violation) {
+        OffsetWatch watch = new OffsetWatch();
+        for (String look : looks.split(" ", -1)) {
+            if (look.equals("P")) {
+                watch.promotionBegins();
+                watch.promotionEnded();
+            } else {
+                List<Integer> at = ids(look.replace('/', ' '));
+                watch.look(
+                        () -> List.of(new Topic.Offsets(0, at.get(0), at.get(2))), () -> Map.of(0, (long) at.get(1)));
+            }
+        }
+        Audit audit = audit(List.of(0, 1, 2), List.of(3));
+        watch.reportTo(audit);
+
+        assertThat(audit.finish().keySet())
+                .isEqualTo(violation.isEmpty() ? Set.of() : Set.of(Violation.valueOf(violation)));
+    }
+
+    @Test
+    void onlyHealthyRecordsBehindNoRetryCountForAStall() {
+        Kind[] kinds = {Kind.NAMED_POISON, Kind.FLAKY, Kind.HEALTHY, Kind.HEALTHY, Kind.HEALTHY};
+
+        assertThat(new Workload(kinds, new int[] {0, 1, 0, 1, 0}, id -> "").unhindered(4).stream())
+                .containsExactly(2);
     }
 
     @Test

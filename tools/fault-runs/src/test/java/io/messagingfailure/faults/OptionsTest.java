@@ -12,7 +12,18 @@ class OptionsTest {
     @Test
     void readsOptionsAndFillsInDefaults() {
         assertThat(Options.parse("faults", "--faults=50", "--protocol=consumer", "--seed=7"))
-                .isEqualTo(new Options("faults", 20_000, 50, false, "consumer", "postgresql", "on-failure", 7, null));
+                .isEqualTo(new Options(
+                        "faults", 20_000, 50, false, "consumer", "postgresql", "on-failure", 1, "batches", 7, null));
+    }
+
+    @Test
+    void aParallelRunHasOneOfEachFaultAndOfEachOrderlyHandover() {
+        Options options = Options.parse("faults", "--parallelism=32", "--calls=single");
+
+        assertThat(Fault.kinds(false, options.parallelism()))
+                .hasSize(options.faults())
+                .contains(Fault.KILL, Fault.STOP, Fault.REBALANCE);
+        assertThat(options.calls()).isEqualTo("single");
     }
 
     @Test
@@ -28,6 +39,8 @@ class OptionsTest {
         "faults, --record=100,     An option of faults must be one of",
         "limits, --records=100,    An option of limits must be one of",
         "faults, --records=many,   --records must be a number",
+        "campaign, --parallelism=0, --parallelism must be a number from 1",
+        "faults, --calls=one,      --calls must be one of",
         "faults, --faults=0,       --faults must be a number from 1",
         "faults, --database=mysql, --database must be one of"
     })

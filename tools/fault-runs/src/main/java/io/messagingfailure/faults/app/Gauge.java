@@ -16,7 +16,7 @@ public final class Gauge {
     /**
      * The gauges of one application, which are files in its directory.
      *
-     * @param inTransaction with one lane, 1 from the start of a call until its transaction has ended
+     * @param inTransaction how many calls have begun whose transaction has not ended
      */
     public record All(Gauge started, Gauge inTransaction, Gauge lastCallAt, Gauge peakHeap) {
 
@@ -44,6 +44,10 @@ public final class Gauge {
 
     public long get() {
         return (long) LONG.getVolatile(memory, 0);
+    }
+
+    public void add(long amount) {
+        long unused = (long) LONG.getAndAdd(memory, 0, amount);
     }
 
     public void set(long value) {

@@ -2,7 +2,6 @@ package io.messagingfailure.faults.app;
 
 import static java.time.Duration.ofMillis;
 
-import io.messagingfailure.TransactionHook;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
@@ -20,7 +19,7 @@ import org.springframework.context.annotation.Import;
 @Configuration(proxyBeanMethods = false)
 @EnableAutoConfiguration
 @EnableConfigurationProperties(Trial.class)
-@Import(OrderHandler.class)
+@Import({OpenCalls.class, OrderHandler.class, OrderHandler.Batches.class, OrderHandler.Singles.class})
 public class OrderApplication {
 
     private static final Duration HEAP_SAMPLE_INTERVAL = ofMillis(500);
@@ -51,16 +50,5 @@ public class OrderApplication {
     @Bean
     Gauge.All gauges(Trial trial) {
         return Gauge.All.in(trial.gauges());
-    }
-
-    @Bean
-    TransactionHook noteEndOfTransaction(Gauge.All gauges) {
-        return (handler, group, transaction) -> {
-            try {
-                transaction.run();
-            } finally {
-                gauges.inTransaction().set(0);
-            }
-        };
     }
 }

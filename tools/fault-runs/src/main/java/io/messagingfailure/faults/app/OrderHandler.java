@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /**
@@ -17,29 +19,74 @@ import org.springframework.jdbc.core.JdbcTemplate;
  */
 final class OrderHandler {
 
+    @ConditionalOnProperty(name = "trial.calls", havingValue = "batches", matchIfMissing = true)
+    static class Batches {
+
+        private final OrderHandler handler;
+
+        Batches(OrderHandler handler) {
+            this.handler = handler;
+        }
+
+        @BatchHandler(name = "orders", topics = "${trial.topic}", concurrency = "${trial.lanes:1}")
+        void handle(List<Order> orders) throws IOException, InterruptedException {
+            handler.call(orders);
+        }
+    }
+
+    @ConditionalOnProperty(name = "trial.calls", havingValue = "single")
+    static class Singles {
+
+        private final OrderHandler handler;
+
+        Singles(OrderHandler handler) {
+            this.handler = handler;
+        }
+
+        @BatchHandler(name = "orders", topics = "${trial.topic}")
+        void handle(Order order) throws IOException, InterruptedException {
+            handler.call(List.of(order));
+        }
+    }
+
     private final JdbcTemplate jdbc;
     private final Trial trial;
     private final EffectLog effects;
-    private final Gauge.All gauges;
+    private final OpenCalls openCalls;
+    private final AtomicLong calls = new AtomicLong();
 
-    OrderHandler(JdbcTemplate jdbc, Trial trial, Gauge.All gauges) {
-        this.gauges = gauges;
+    OrderHandler(JdbcTemplate jdbc, Trial trial, OpenCalls openCalls) {
+        this.openCalls = openCalls;
         this.jdbc = jdbc;
         this.trial = trial;
         this.effects = new EffectLog(trial.effects());
     }
 
-    @BatchHandler(name = "orders", topics = "${trial.topic}", concurrency = "${trial.lanes:1}")
-    void handle(List<Order> orders) throws IOException, InterruptedException {
-        gauges.lastCallAt().set(System.currentTimeMillis());
-        gauges.inTransaction().set(1);
+    private void call(List<Order> orders) throws IOException, InterruptedException {
+        openCalls.handlerBegins();
+        long number = calls.incrementAndGet();
+        effects.noteCall(
+                trial.instance(), number, orders.stream().map(Order::id).toList());
+        try {
+            handle(orders);
+        } finally {
+            effects.noteEnd(trial.instance(), number);
+        }
+    }
+
+    private void handle(List<Order> orders) throws IOException, InterruptedException {
         if (Files.exists(trial.outage())) {
             throw new IllegalStateException("Nothing works");
+        }
+        if (trial.slow()) {
+            // Calls end out of order, and a few outlast a rebalance that does not wait for them.
+            int id = orders.get(0).id();
+            Thread.sleep(id % 101 == 0 ? 600 : 20 + id * 31L % 60);
         }
         jdbc.execute(orders.stream()
                 .map(order -> "(" + order.id() + ")")
                 .collect(Collectors.joining(",", "insert into applied (id) values ", "")));
-        if (orders.size() > 1) {
+        if (orders.size() > 1 || trial.slow()) {
             Thread.sleep(trial.work().toMillis());
         }
         List<Integer> done = new ArrayList<>();

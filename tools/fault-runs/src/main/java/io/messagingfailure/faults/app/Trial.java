@@ -14,6 +14,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param failedOnce the directory in which all applications note the flaky orders that have failed alone
  * @param outage every call fails while this file exists
  * @param work how long a call with several orders takes on top of its insert
+ * @param slow whether every call waits, as for another service, so that parallel calls overlap
  */
 @ConfigurationProperties("trial")
 record Trial(
@@ -23,4 +24,5 @@ record Trial(
         Path failedOnce,
         Path outage,
         @DefaultValue("0ms") Duration work,
+        boolean slow,
         boolean sampleHeap) {}
