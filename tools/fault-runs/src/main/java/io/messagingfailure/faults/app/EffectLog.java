@@ -50,7 +50,7 @@ public record EffectLog(Path file) {
         append(instance, EFFECTS, ids);
     }
 
-    /** @param call a number that no other running call of the instance has */
+    /** A call begins. No other running call of the instance has its number. */
     public void noteCall(String instance, long call, List<Integer> ids) {
         append(instance, CALL + " " + call, ids);
     }
