@@ -22,6 +22,7 @@ import io.messagingfailure.test.TestMessaging;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.micrometer.tracing.Tracer;
+import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
 import io.opentelemetry.sdk.trace.SpanProcessor;
 import io.opentelemetry.sdk.trace.data.SpanData;
@@ -41,6 +42,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.MDC;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -56,6 +60,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
             "spring.main.web-application-type=none",
             "spring.kafka.consumer.group-id=shop",
             "management.tracing.sampling.probability=1",
+            "management.tracing.baggage.remote-fields=tenant",
+            "management.tracing.baggage.correlation.fields=tenant",
             "messaging.batch.tombstones=skip",
             "logging.level.io.messagingfailure=error"
         })
@@ -81,6 +87,11 @@ class MetersAndTracesTest {
         void texts(List<String> texts) {
             inCall.run();
             script.handle(texts);
+        }
+
+        @BatchHandler(name = "single", topics = "single")
+        void single(String text) {
+            texts(List.of(text));
         }
 
         @BatchHandler(name = "idle", topics = "idle")
@@ -291,8 +302,61 @@ class MetersAndTracesTest {
     }
 
     @Test
-    void aReplayLinksToTheProducersSpan(@Autowired DeadLetters deadLetters) {
-        messaging.send("texts", TestMessage.of("poison").header("traceparent", "00-" + TRACE + "-" + SPAN + "-01"));
+    void aCallIsInFlightUntilItEndsWhetherOrNotItFails() {
+        var inFlight = registry.get("messaging.calls.in.flight")
+                .tag("handler", "texts")
+                .gauge();
+        List<Double> during = new ArrayList<>();
+        app.inCall = () -> during.add(inFlight.value());
+
+        messaging.sendBatch("texts", List.of("poison", "fine"));
+
+        assertThat(during).containsExactly(1.0, 1.0);
+        assertThat(inFlight.value()).isZero();
+    }
+
+    @Test
+    void aSingleMessageAndItsRetryContinueTheProducersTraceWithItsBaggage(@Autowired Tracer tracer) {
+        List<String> seen = new ArrayList<>();
+        app.inCall = () -> seen.add(MDC.get("traceId") + " " + MDC.get("tenant"));
+        messaging.send(
+                "single",
+                TestMessage.of("opaque")
+                        .header("traceparent", "00-" + TRACE + "-" + SPAN + "-01")
+                        .header("baggage", "tenant=acme"));
+        app.script.mended = true;
+        messaging.finishRetries();
+
+        assertThat(seen).hasSize(2).containsOnly(TRACE + " acme");
+        assertThat(app.spans.getFinishedSpanItems())
+                .extracting(SpanData::getTraceId, SpanData::getParentSpanId, SpanData::getKind, SpanData::getLinks)
+                .hasSize(2)
+                .containsOnly(tuple(TRACE, SPAN, SpanKind.CONSUMER, List.of()));
+        assertThat(tracer.currentSpan()).isNull();
+        assertThat(MDC.get("traceId")).isNull();
+        assertThat(MDC.get("tenant")).isNull();
+    }
+
+    @Test
+    void aSingleMessageWithNoUsableTraceHeaderStartsATrace() {
+        messaging.sendBatch(
+                "single",
+                List.of(
+                        "fine",
+                        TestMessage.of("fine").header("traceparent", "nonsense"),
+                        TestMessage.of("fine").header("traceparent", null)));
+
+        assertThat(app.spans.getFinishedSpanItems())
+                .noneMatch(span -> span.getParentSpanContext().isValid())
+                .extracting(SpanData::getTraceId)
+                .hasSize(3)
+                .doesNotHaveDuplicates();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"texts", "single"})
+    void aReplayStartsATraceAndLinksToTheProducersSpan(String topic, @Autowired DeadLetters deadLetters) {
+        messaging.send(topic, TestMessage.of("poison").header("traceparent", "00-" + TRACE + "-" + SPAN + "-01"));
         app.spans.reset();
         deadLetters.replay(Selection.all(), "test");
         messaging.run();
@@ -301,6 +365,9 @@ class MetersAndTracesTest {
                 .flatExtracting(SpanData::getLinks)
                 .extracting(link -> link.getSpanContext().getSpanId())
                 .containsExactly(SPAN);
+        assertThat(app.spans.getFinishedSpanItems())
+                .extracting(SpanData::getTraceId)
+                .doesNotContain(TRACE);
     }
 
     @Test
