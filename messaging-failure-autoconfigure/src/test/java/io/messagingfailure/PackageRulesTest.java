@@ -33,10 +33,11 @@ class PackageRulesTest {
 
     private static final String ROOT = "io.messagingfailure";
 
-    private static final Set<String> FOR_APPLICATIONS = Set.of("root", "rules", "deadletter", "engine", "test");
+    private static final Set<String> FOR_APPLICATIONS =
+            Set.of("root", "rules", "deadletter", "engine", "outbox", "test");
 
     private static final Set<String> ENGINE =
-            Set.of("port", "batch", "call", "failure", "intake", "settle", "lane", "runtime");
+            Set.of("port", "batch", "call", "failure", "intake", "settle", "lane", "runtime", "relay");
 
     /** Each may also use whatever those may use. */
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
@@ -51,13 +52,15 @@ class PackageRulesTest {
             entry("intake", List.of("failure")),
             entry("settle", List.of("intake")),
             entry("lane", List.of("settle")),
+            entry("outbox", List.of()),
+            entry("relay", List.of("port")),
             entry("runtime", List.of("lane")),
-            entry("kafka", List.of("runtime")),
-            entry("jdbc", List.of("runtime")),
-            entry("metrics", List.of("runtime")),
+            entry("kafka", List.of("runtime", "relay", "outbox")),
+            entry("jdbc", List.of("runtime", "relay")),
+            entry("metrics", List.of("runtime", "relay")),
             entry("health", List.of("runtime")),
-            entry("endpoint", List.of("engine")),
-            entry("test", List.of("jdbc")),
+            entry("endpoint", List.of("engine", "relay")),
+            entry("test", List.of("jdbc", "outbox")),
             entry("autoconfigure", List.of("kafka", "metrics", "health", "endpoint", "test")));
 
     private static final JavaClasses SOURCE = new ClassFileImporter()

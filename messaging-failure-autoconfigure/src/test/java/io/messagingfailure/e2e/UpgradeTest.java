@@ -122,7 +122,7 @@ class UpgradeTest {
                             "bad-unwritten",
                             "bad-held-unwritten",
                             "ok-behind-unwritten"));
-            eventually(() -> assertThat(List.of("dead_letter", "inbox", "replay", "outbox"))
+            eventually(() -> assertThat(List.of("dead_letter", "inbox", "replay", "outbox", "outgoing"))
                     .allMatch(table -> app.count("messaging_" + table) == 0));
             assertThat(endOf(app.topic)).as("published dead letters").isEqualTo(10);
         }

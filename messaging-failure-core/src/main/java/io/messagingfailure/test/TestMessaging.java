@@ -3,7 +3,9 @@ package io.messagingfailure.test;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.jdbc.JdbcStorage;
+import io.messagingfailure.internal.jdbc.Tables;
 import io.messagingfailure.internal.runtime.Chore;
+import io.messagingfailure.outbox.Outbox;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,10 +15,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
 import tools.jackson.databind.json.JsonMapper;
@@ -38,6 +43,7 @@ public final class TestMessaging implements DisposableBean {
     private final ObjectProvider<Supplier<JdbcStorage>> storage;
     private final ObjectProvider<Chore> chores;
     private final Supplier<JsonMapper> mapper;
+    private final BooleanSupplier usesOutbox;
     private final Map<String, Long> offsets = new HashMap<>();
     private List<TestLane> lanes = List.of();
 
@@ -45,7 +51,10 @@ public final class TestMessaging implements DisposableBean {
             TestLanes handlers,
             ObjectProvider<Supplier<JdbcStorage>> storage,
             ObjectProvider<Chore> chores,
-            ObjectProvider<JsonMapper> mapper) {
+            ObjectProvider<JsonMapper> mapper,
+            ConfigurableListableBeanFactory beans) {
+        this.usesOutbox =
+                () -> Stream.of(beans.getBeanNamesForType(Outbox.class)).anyMatch(beans::containsSingleton);
         this.handlers = handlers;
         this.storage = storage;
         this.chores = chores;
@@ -137,6 +146,21 @@ public final class TestMessaging implements DisposableBean {
         }
     }
 
+    /**
+     * What has been sent to the topic through the outbox and has committed, in order. That includes the copies for a
+     * dead-letter topic. No handler gets these records.
+     */
+    public List<PublishedRecord> published(String topic) {
+        return storage
+                .getObject()
+                .get()
+                .tables()
+                .query("select * from {outgoing} where topic = ? order by id", Tables::outgoing, topic)
+                .stream()
+                .map(record -> new PublishedRecord(record, mapper))
+                .toList();
+    }
+
     /** The handlers' time. Each test starts at the real time. */
     public Instant now() {
         return handlers.time.instant();
@@ -195,7 +219,7 @@ public final class TestMessaging implements DisposableBean {
         destroy();
         offsets.clear();
         handlers.time.set(Instant.ofEpochMilli(System.currentTimeMillis()));
-        if (!handlers.recipes.isEmpty()) {
+        if (!handlers.recipes.isEmpty() || (usesOutbox.getAsBoolean() && storage.getIfAvailable() != null)) {
             JdbcStorage tables = storage.getObject().get();
             tables.erase();
             lanes = handlers.recipes.stream()

@@ -148,30 +148,39 @@ create table if not exists messaging_history (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
--- Copies of dead letters that have yet to reach messaging.dead-letter.topic. It stays empty without one.
-create table if not exists messaging_outbox (
+-- The outbox: records that have yet to reach Kafka. One that Kafka has refused has its key_hash in refused_key.
+create table if not exists messaging_outgoing (
     id bigint not null auto_increment primary key,
-    dead_letter_id bigint not null,
-    due_at bigint not null,
-    failed_at bigint not null,
-    key_hash bigint,
-    record_offset bigint not null,
-    record_timestamp bigint not null,
-    partition_no integer not null,
-    size integer not null,
-    attempts integer not null,
-    append_time boolean not null,
-    group_id text not null,
+    key_hash bigint not null,
+    size bigint not null,
+    sent_at bigint not null,
+    record_timestamp bigint,
+    refused_key bigint,
+    error_at bigint,
+    partition_no integer,
+    outbox varchar(255) not null,
     topic varchar(255) not null,
-    handler varchar(255) not null,
-    exception_type varchar(255) not null,
-    root_cause_type varchar(255) not null,
-    frame varchar(255) not null,
+    dead_letter_of varchar(255),
+    error_type varchar(255),
+    error_message text,
     record_key longblob,
     record_value longblob,
     headers longblob not null,
-    exception_message text,
-    stack_trace mediumtext not null
+    index by_topic (outbox, topic, id),
+    index by_refusal (refused_key)
+) engine = InnoDB row_format = dynamic character set utf8mb4
+    /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
+
+-- Which instance publishes a topic of the outbox, and the last error in doing so.
+create table if not exists messaging_outgoing_topic (
+    outbox varchar(255) not null,
+    topic varchar(255) not null,
+    holder varchar(64),
+    held_until bigint not null,
+    error_at bigint,
+    error_type varchar(255),
+    error_message text,
+    primary key (outbox, topic)
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 

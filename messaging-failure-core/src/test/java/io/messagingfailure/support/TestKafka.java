@@ -3,23 +3,34 @@ package io.messagingfailure.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.messagingfailure.local.LocalKafka;
+import io.messagingfailure.outbox.Outbox;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** One real broker for all the tests of a JVM. Tests keep apart by using topics and groups of their own. */
 public final class TestKafka {
@@ -90,6 +101,44 @@ public final class TestKafka {
                 Map.of("bootstrap.servers", bootstrapServers(), "max.request.size", 8 << 20, "retry.backoff.ms", 10));
         config.putAll(properties);
         return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    /** All that a topic holds now, as text, partition after partition. */
+    public static List<ConsumerRecord<String, String>> read(String servers, String topic) {
+        try (var consumer = new KafkaConsumer<>(
+                Map.<String, Object>of("bootstrap.servers", servers, "fetch.max.wait.ms", 10),
+                new StringDeserializer(),
+                new StringDeserializer())) {
+            List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
+                    .map(info -> new TopicPartition(topic, info.partition()))
+                    .toList();
+            consumer.assign(partitions);
+            consumer.seekToBeginning(partitions);
+            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+            List<ConsumerRecord<String, String>> records = new ArrayList<>();
+            while (partitions.stream().anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
+                consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+            }
+            records.sort(Comparator.comparing(ConsumerRecord::partition));
+            return records;
+        }
+    }
+
+    /** The same on the shared broker, without the repeats of a message id. */
+    public static List<ConsumerRecord<String, String>> readOnce(String topic) {
+        Set<String> ids = new HashSet<>();
+        return read(bootstrapServers(), topic).stream()
+                .filter(record -> ids.add(new String(
+                        record.headers().lastHeader(Outbox.MESSAGE_ID).value(), UTF_8)))
+                .toList();
+    }
+
+    /** Changes a setting of a topic. */
+    public static void configure(String topic, String name, String value) {
+        await(ADMIN.incrementalAlterConfigs(Map.of(
+                        new ConfigResource(ConfigResource.Type.TOPIC, topic),
+                        List.of(new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET))))
+                .all());
     }
 
     /** What a group has committed, with the metadata. */

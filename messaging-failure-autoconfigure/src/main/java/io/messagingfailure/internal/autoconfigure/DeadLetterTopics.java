@@ -1,63 +1,65 @@
 package io.messagingfailure.internal.autoconfigure;
 
-import static java.time.Duration.ofHours;
-import static java.time.Duration.ofMillis;
-
 import io.messagingfailure.deadletter.DeadLetter;
-import io.messagingfailure.engine.control.HandlerInfo;
-import io.messagingfailure.internal.kafka.publish.DeadLetterPublisher;
+import io.messagingfailure.internal.autoconfigure.properties.DeadLetterProperties;
+import io.messagingfailure.internal.jdbc.DeadLetterCopies;
 import io.messagingfailure.internal.kafka.publish.Destination;
-import io.messagingfailure.internal.port.LaneListener;
+import io.messagingfailure.internal.relay.TopicBacklog;
 import io.messagingfailure.internal.runtime.Chore;
-import io.messagingfailure.internal.runtime.HandlerObserver;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.kafka.core.ProducerFactory;
 
-/** Checks each handler's {@code messaging.dead-letter.topic}, and runs the publisher if any handler has one. */
-final class DeadLetterTopics implements SmartInitializingSingleton, HandlerObserver, Chore, AutoCloseable {
+/**
+ * Checks each handler's {@code messaging.dead-letter.topic}, and looks after the copies for it: those that Kafka has
+ * refused, those for a former topic, and those in the table of schema version 1.
+ */
+final class DeadLetterTopics implements SmartInitializingSingleton, Chore {
+
+    private static final Duration VERSION_ONE_INTERVAL = Duration.ofMinutes(1);
 
     private final HandlerLifecycle handlers;
     private final StorageProvider storage;
-    private final ObjectProvider<ProducerFactory<?, ?>> producers;
-    private volatile @Nullable DeadLetterPublisher publisher;
+    private final OutboxLifecycle outbox;
+    private volatile List<Destination> destinations = List.of();
+    private long versionOneAt;
 
-    DeadLetterTopics(
-            HandlerLifecycle handlers, StorageProvider storage, ObjectProvider<ProducerFactory<?, ?>> producers) {
+    DeadLetterTopics(HandlerLifecycle handlers, StorageProvider storage, OutboxLifecycle outbox) {
         this.handlers = handlers;
         this.storage = storage;
-        this.producers = producers;
+        this.outbox = outbox;
     }
 
-    /** The handler's dead-letter topic, which is empty if it has none. */
-    static String of(HandlerDefinition handler) {
-        return Objects.requireNonNullElse(handler.properties().getDeadLetter().getTopic(), "")
-                .strip();
+    /** Where the handler's dead letters are published, if anywhere. */
+    static Optional<Destination> of(HandlerDefinition handler) {
+        DeadLetterProperties properties = handler.properties().getDeadLetter();
+        return Optional.ofNullable(properties.getTopic())
+                .filter(topic -> !topic.isBlank())
+                .map(topic -> new Destination(handler.info(), topic.strip(), properties.getRedeliveryDelay()));
+    }
+
+    /** Adds a dead letter's copy to the thread's transaction. The backlog has no limit for these, as no lane may wait. */
+    static Consumer<DeadLetter> copier(Destination destination, OutboxLifecycle outbox) {
+        return letter -> outbox.writer().add(messageId -> destination.copy(letter, messageId));
     }
 
     @Override
     public void afterSingletonsInstantiated() {
-        List<Destination> destinations = handlers.definitions().stream()
-                .filter(handler -> !of(handler).isEmpty())
-                .map(handler -> new Destination(
-                        handler.info(),
-                        of(handler),
-                        handler.properties().getDeadLetter().getRedeliveryDelay()))
+        destinations = handlers.definitions().stream()
+                .flatMap(handler -> of(handler).stream())
                 .toList();
         for (Destination destination : destinations) {
             checkName(destination);
             checkNoLoop(List.of(destination), destinations);
         }
-        if (!destinations.isEmpty()) {
-            publisher = new DeadLetterPublisher(
-                    destinations, () -> storage.get().outbox(), producerConfig(), Clock.systemUTC());
+        if (!destinations.isEmpty() && !outbox.isDriven()) {
+            // A missing factory fails the start-up.
+            outbox.producerFactory();
+            outbox.use();
         }
     }
 
@@ -89,46 +91,48 @@ final class DeadLetterTopics implements SmartInitializingSingleton, HandlerObser
         }
     }
 
-    private Map<String, Object> producerConfig() {
-        ProducerFactory<?, ?> factory = producers.getIfUnique();
-        if (factory == null) {
-            throw new InvalidSetupException(
-                    "messaging.dead-letter.topic takes its brokers and security from the application's"
-                            + " ProducerFactory, but the application has none, or several.",
-                    "Define one ProducerFactory bean, or mark one as @Primary.");
-        }
-        return factory.getConfigurationProperties();
-    }
-
-    @Override
-    public LaneListener listenerFor(HandlerInfo handler) {
-        return new LaneListener() {
-            @Override
-            public void deadLettered(DeadLetter deadLetter) {
-                DeadLetterPublisher current = publisher;
-                if (current != null) {
-                    current.wake();
-                }
-            }
-        };
-    }
-
     @Override
     public Duration interval() {
-        return publisher == null ? ofHours(24) : ofMillis(200);
+        return destinations.stream()
+                .map(Destination::retryDelay)
+                .reduce(VERSION_ONE_INTERVAL, BinaryOperator.minBy(Duration::compareTo));
     }
 
     @Override
     public boolean runChunk() {
-        DeadLetterPublisher current = publisher;
-        return current != null && current.publishChunk();
+        if (destinations.isEmpty()) {
+            return false;
+        }
+        DeadLetterCopies copies = storage.get().deadLetterCopies(outbox.name());
+        for (TopicBacklog backlog : outbox.backlog().topics()) {
+            for (Destination destination : backlog.lastError() == null ? List.<Destination>of() : destinations) {
+                if (!destination.topic().equals(backlog.topic())) {
+                    copies.redirect(destination.handler().name(), backlog.topic(), destination.topic());
+                } else if (backlog.refused() > 0) {
+                    copies.retry(destination.handler().name(), backlog.topic(), destination.retryDelay());
+                }
+            }
+        }
+        return storage.clock().millis() >= versionOneAt && moveFromVersionOne(copies);
     }
 
-    @Override
-    public void close() {
-        DeadLetterPublisher current = publisher;
-        if (current != null) {
-            current.close();
+    /** An instance of the previous release may still add to its table, so that is looked at for as long as it exists. */
+    private boolean moveFromVersionOne(DeadLetterCopies copies) {
+        List<DeadLetterCopies.Origin> origins = copies.versionOneOrigins();
+        if (origins == null) {
+            versionOneAt = Long.MAX_VALUE;
+            return false;
         }
+        boolean more = false;
+        for (DeadLetterCopies.Origin origin : origins) {
+            for (Destination destination : destinations) {
+                if (destination.handler().group().equals(origin.group())
+                        && destination.handler().reads(origin.topic())) {
+                    more |= copies.moveFromVersionOne(origin, copier(destination, outbox));
+                }
+            }
+        }
+        versionOneAt = more ? 0 : storage.clock().millis() + VERSION_ONE_INTERVAL.toMillis();
+        return more;
     }
 }

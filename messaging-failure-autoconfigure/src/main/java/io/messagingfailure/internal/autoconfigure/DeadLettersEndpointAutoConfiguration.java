@@ -6,6 +6,7 @@ import io.messagingfailure.internal.autoconfigure.properties.EndpointProperties;
 import io.messagingfailure.internal.endpoint.DeadLettersEndpoint;
 import io.messagingfailure.internal.endpoint.ReactiveDeadLettersExtension;
 import io.messagingfailure.internal.endpoint.RequestAdvisor;
+import io.messagingfailure.internal.relay.OutboxOperations;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -37,10 +38,11 @@ public final class DeadLettersEndpointAutoConfiguration {
         DeadLettersEndpoint deadLettersEndpoint(
                 DeadLetters deadLetters,
                 Handlers handlers,
+                OutboxOperations outbox,
                 EndpointAccessResolver access,
                 EndpointProperties properties) {
             return new DeadLettersEndpoint(
-                    deadLetters, handlers, access, properties.getShowValues(), properties.getRoles());
+                    deadLetters, handlers, outbox, access, properties.getShowValues(), properties.getRoles());
         }
 
         @Bean

@@ -209,9 +209,15 @@ final class HandlerAssembly {
         HandlerSettings settings = new HandlerSettings(definition);
 
         Duration idRetention = settings.deduplicationRetention();
-        Store store = DeadLetterTopics.of(definition).isEmpty()
-                ? storage.get().store(info.group(), info.name(), lane.timeout(), idRetention)
-                : storage.get().publishingStore(info.group(), info.name(), lane.timeout(), idRetention);
+        Store store = DeadLetterTopics.of(definition)
+                .map(destination -> storage.get()
+                        .publishingStore(
+                                info.group(),
+                                info.name(),
+                                lane.timeout(),
+                                idRetention,
+                                DeadLetterTopics.copier(destination, context.getBean(OutboxLifecycle.class))))
+                .orElseGet(() -> storage.get().store(info.group(), info.name(), lane.timeout(), idRetention));
         return new LaneContext(
                 lane,
                 rules,

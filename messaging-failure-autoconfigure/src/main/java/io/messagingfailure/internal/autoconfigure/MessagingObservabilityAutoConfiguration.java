@@ -6,10 +6,13 @@ import io.messagingfailure.internal.metrics.CallObservations;
 import io.messagingfailure.internal.metrics.CallTracing;
 import io.messagingfailure.internal.metrics.DepthGauges;
 import io.messagingfailure.internal.metrics.HandlerMeters;
+import io.messagingfailure.internal.metrics.OutboxMeters;
+import io.messagingfailure.internal.relay.TraceHeaders;
 import io.messagingfailure.internal.runtime.HandlerEvents;
 import io.messagingfailure.internal.runtime.HandlerRunners;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.tracing.TraceContext;
 import io.micrometer.tracing.Tracer;
 import io.micrometer.tracing.propagation.Propagator;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -47,6 +50,13 @@ public final class MessagingObservabilityAutoConfiguration {
     }
 
     @Bean
+    @ConditionalOnBean(MeterRegistry.class)
+    @ConditionalOnMissingBean
+    OutboxMeters messagingOutboxMeters(MeterRegistry registry, StorageProvider storage) {
+        return new OutboxMeters(registry, storage.clock());
+    }
+
+    @Bean
     @ConditionalOnBean(ObservationRegistry.class)
     @ConditionalOnMissingBean
     CallObservations messagingCallObservations(ObservationRegistry registry) {
@@ -68,6 +78,16 @@ public final class MessagingObservabilityAutoConfiguration {
         @ConditionalOnMissingBean
         CallTracing messagingCallTracing(Tracer tracer, Propagator propagator) {
             return new CallTracing(tracer, propagator);
+        }
+
+        @Bean
+        TraceHeaders messagingTraceHeaders(Tracer tracer, Propagator propagator) {
+            return headers -> {
+                TraceContext current = tracer.currentTraceContext().context();
+                if (current != null) {
+                    propagator.inject(current, headers, (carrier, name, value) -> headers.accept(name, value));
+                }
+            };
         }
     }
 

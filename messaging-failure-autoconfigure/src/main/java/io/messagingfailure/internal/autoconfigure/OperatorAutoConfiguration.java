@@ -7,6 +7,7 @@ import io.messagingfailure.internal.jdbc.Tables;
 import io.messagingfailure.internal.jdbc.operator.Announcement;
 import io.messagingfailure.internal.jdbc.operator.JdbcDeadLetters;
 import io.messagingfailure.internal.jdbc.operator.JdbcHandlerStore;
+import io.messagingfailure.internal.jdbc.operator.JdbcOutboxOperations;
 import io.messagingfailure.internal.jdbc.operator.Retention;
 import io.messagingfailure.internal.runtime.Chore;
 import io.messagingfailure.internal.runtime.StoredHandlers;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -27,10 +29,12 @@ import org.springframework.core.env.Environment;
 public final class OperatorAutoConfiguration {
 
     private final String application;
+    private final String outbox;
     private final List<String> visibleGroups;
 
     OperatorAutoConfiguration(Environment environment, MessagingProperties properties) {
         this.application = environment.getProperty("spring.application.name", "");
+        this.outbox = OutboxLifecycle.name(properties.getOutbox(), environment);
         this.visibleGroups = List.copyOf(properties.getVisibleGroups());
         for (String group : visibleGroups) {
             if (group.isBlank() || (group.contains("*") && !group.equals("*"))) {
@@ -44,8 +48,11 @@ public final class OperatorAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     DeadLetters messagingDeadLetters(StorageProvider storage, HandlerLifecycle handlers) {
+        List<String> withOutbox = Stream.concat(
+                        visibleGroups.stream(), Stream.of(JdbcOutboxOperations.auditGroup(outbox)))
+                .toList();
         return new JdbcDeadLetters(
-                () -> storage.get().patientTables(), handlers, application, visibleGroups, storage.clock());
+                () -> storage.get().patientTables(), handlers, application, withOutbox, storage.clock());
     }
 
     @Bean

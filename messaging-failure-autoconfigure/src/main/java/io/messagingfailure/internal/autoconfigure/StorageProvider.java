@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
@@ -29,6 +31,7 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * Chooses the store's {@code DataSource} and transaction manager, and opens the store when it is first needed. An
@@ -60,13 +63,24 @@ final class StorageProvider implements Supplier<JdbcStorage> {
      */
     void openAtStartUp() {
         hasHandlers = true;
+        openOrWait("The handlers wait for their database. ");
+    }
+
+    /** The same for an application that uses the outbox, with handlers or without. */
+    void openForOutbox() {
+        if (!hasHandlers) {
+            openOrWait("The outbox waits for its database. ");
+        }
+    }
+
+    private void openOrWait(String waiting) {
         try {
             open();
         } catch (StoreSetupException e) {
             if (!e.isOutage()) {
                 throw new InvalidSetupException(String.valueOf(e.getMessage()), e.action(), e);
             }
-            log.error("The handlers wait for their database. " + e.getMessage() + " " + e.action());
+            log.error(waiting + e.getMessage() + " " + e.action());
         }
     }
 
@@ -102,11 +116,25 @@ final class StorageProvider implements Supplier<JdbcStorage> {
                 String schema = nameOrNull(properties.getSchema());
                 JdbcSettings settings = new JdbcSettings(
                         properties.getTablePrefix(), schema, initialize, properties.isAllowInMemory(), limits());
-                storage = hasHandlers
+                storage = outsideTransaction(() -> hasHandlers
                         ? JdbcStorage.open(dataSource, transactionManager, settings, clock)
-                        : JdbcStorage.openWithoutUpgrade(dataSource, transactionManager, settings, clock);
+                        : JdbcStorage.openWithoutUpgrade(dataSource, transactionManager, settings, clock));
             }
             return storage;
+        }
+    }
+
+    /** Looking for a table that is missing would end a transaction on PostgreSQL, so another thread does it. */
+    private static JdbcStorage outsideTransaction(Supplier<JdbcStorage> open) {
+        if (!TransactionSynchronizationManager.isSynchronizationActive()) {
+            return open.get();
+        }
+        try {
+            return CompletableFuture.supplyAsync(
+                            open, work -> new Thread(null, work, "messaging-open", 0, false).start())
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
 
@@ -130,7 +158,7 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException e) {
             List<String> names = List.of(beans.getBeanNamesForType(DataSource.class));
             throw new InvalidSetupException(
-                    "Handlers keep their positions and dead letters in a database, and need "
+                    "Handlers and the outbox keep their rows in a database, and need "
                             + (name == null ? "one DataSource" : "the DataSource '" + name + "'")
                             + ", but the application has " + (names.isEmpty() ? "none" : names) + ".",
                     names.isEmpty()

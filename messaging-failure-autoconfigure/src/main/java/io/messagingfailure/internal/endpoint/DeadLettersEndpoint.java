@@ -2,6 +2,7 @@ package io.messagingfailure.internal.endpoint;
 
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.engine.control.Handlers;
+import io.messagingfailure.internal.relay.OutboxOperations;
 import java.util.List;
 import java.util.Set;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -36,6 +37,7 @@ public class DeadLettersEndpoint {
     public DeadLettersEndpoint(
             DeadLetters deadLetters,
             Handlers handlers,
+            OutboxOperations outbox,
             EndpointAccessResolver access,
             Show showValues,
             Set<String> roles) {
@@ -45,6 +47,7 @@ public class DeadLettersEndpoint {
         new QueryRoutes(deadLetters, permissions).addTo(routes);
         new RepairRoutes(deadLetters).addTo(routes);
         new HandlerRoutes(handlers, permissions).addTo(routes);
+        new OutboxRoutes(outbox, permissions).addTo(routes);
     }
 
     Routes routes() {

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.internal.relay.SendError;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Base64;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -42,15 +45,26 @@ record Values(boolean shown) {
     }
 
     ObjectNode record(Envelope envelope) {
-        ObjectNode node = Json.object().set("key", bytes(envelope.key())).set("value", bytes(envelope.value()));
+        return record(envelope.key(), envelope.value(), envelope.headers());
+    }
+
+    ObjectNode record(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+        ObjectNode node = Json.object().set("key", bytes(key)).set("value", bytes(value));
         return shown
                 ? node.set(
                         "headers",
                         Json.array(
-                                envelope.headers(),
+                                headers,
                                 header ->
                                         Json.object().put("name", header.name()).set("value", bytes(header.value()))))
                 : node.putNull("headers");
+    }
+
+    ObjectNode error(SendError error) {
+        return Json.object()
+                .put("at", Json.text(error.at()))
+                .put("exceptionType", error.type())
+                .put("message", shown ? error.message() : HIDDEN);
     }
 
     ObjectNode failure(Failure failure) {

@@ -47,6 +47,9 @@ class EndpointDefaultsTest {
                         "someone")
                 .actionId();
         await().until(() -> deadLetters.progress(action).finished());
+        site.refuse(MARKER);
+        assertThat(site.get("/outbox").json().at("/topics/0/lastError/message").asString())
+                .isEqualTo("******");
 
         for (String path : List.of(
                 "",
@@ -58,6 +61,8 @@ class EndpointDefaultsTest {
                 "/" + id,
                 "/" + id + "/history",
                 "/audit",
+                "/outbox/refused",
+                "/outbox/refused/1",
                 "/handlers",
                 "/handlers/orders/waiting?key=" + MARKER)) {
             assertThat(site.get(path).json().toString()).as(path).doesNotContain(MARKER);
@@ -84,6 +89,7 @@ class EndpointDefaultsTest {
     void writesAreRefused() {
         assertThat(site.post("/discard", Map.of("all", true)).status()).isEqualTo(405);
         assertThat(site.post("/handlers/orders/pause", "{}").status()).isEqualTo(405);
+        assertThat(site.post("/outbox/refused/1/discard", "{}").status()).isEqualTo(405);
         assertThat(site.get("/access").body()).contains("\"writes\":false", "\"values\":false");
         assertThat(site.deadLetters()).isOne();
     }

@@ -39,6 +39,43 @@ class EndpointTest {
     }
 
     @Test
+    void recordsThatKafkaRefusesAreShownDiscardedAndTriedAgainWithTheirKeysInOrder() {
+        String topic = site.refuse("a", "b");
+
+        JsonNode backlog = site.get("/outbox").json().at("/topics/0");
+        assertThat(backlog.toString()).contains(topic, "\"depth\":4", "\"refused\":2", "RecordTooLargeException");
+        JsonNode page = site.get("/outbox/refused?size=1").json();
+        String first = page.at("/items/0/id").stringValue();
+        String second = site.get("/outbox/refused?after=" + page.get("next").asString())
+                .json()
+                .at("/items/0/id")
+                .stringValue();
+        assertThat(site.get("/outbox/refused/" + second).json().toString()).contains("\"text\":\"b\"", "\"behind\":1");
+        assertThat(site.post("/outbox/discard", "{}").status()).isEqualTo(400);
+
+        assertThat(site.post("/outbox/refused/" + first + "/discard", "{}")
+                        .json()
+                        .get("count")
+                        .asInt())
+                .isOne();
+        assertThat(site.get("/outbox/refused/" + first).status()).isEqualTo(404);
+        await().until(() -> site.app.count("messaging_outgoing") == 2);
+        TestKafka.configure(topic, "max.message.bytes", "100000");
+        await().until(() -> site.post("/outbox/retry", Map.of("topic", topic))
+                                .json()
+                                .get("count")
+                                .asInt()
+                        == 0
+                && site.app.count("messaging_outgoing") == 0);
+
+        assertThat(TestKafka.readOnce(topic))
+                .map(record -> record.key() + record.value().length())
+                .containsExactly("a5", "b60000", "b5");
+        assertThat(site.get("/audit?size=500").json().toString())
+                .contains("outbox record " + first, "refused outbox records for " + topic);
+    }
+
+    @Test
     void theOverviewCountsByHandlerTopicAndExceptionType() {
         site.fail("a", "b", "invalid");
 

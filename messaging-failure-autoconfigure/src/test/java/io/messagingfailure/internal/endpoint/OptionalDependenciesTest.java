@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.engine.control.Handlers;
 import io.messagingfailure.internal.autoconfigure.DeadLettersEndpointAutoConfiguration;
+import io.messagingfailure.internal.relay.OutboxOperations;
 import io.messagingfailure.support.Suite;
 import java.io.File;
 import java.io.IOException;
@@ -97,7 +98,12 @@ class OptionalDependenciesTest {
         WebApplicationContextRunner exposed =
                 runner.withPropertyValues("management.endpoints.web.exposure.include=deadletters");
         DeadLettersEndpoint own = new DeadLettersEndpoint(
-                unused(DeadLetters.class), unused(Handlers.class), (id, access) -> access, Show.NEVER, Set.of());
+                unused(DeadLetters.class),
+                unused(Handlers.class),
+                unused(OutboxOperations.class),
+                (id, access) -> access,
+                Show.NEVER,
+                Set.of());
 
         runner.run(context -> assertThat(context).doesNotHaveBean(DeadLettersEndpoint.class));
         exposed.withPropertyValues("messaging.enabled=false")

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
+import io.messagingfailure.outbox.Outbox;
 import io.messagingfailure.support.TestApplication;
 import io.messagingfailure.support.TestDatabase;
 import io.messagingfailure.support.TestKafka;
@@ -22,10 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.Environment;
+import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -139,6 +142,21 @@ final class Site implements AutoCloseable {
                                 String.class,
                                 first),
                         ids -> ids.size() == records.size());
+    }
+
+    /** Sends a record that is too large for a new topic, and a small one, under each key. Gives the topic. */
+    String refuse(String... keys) {
+        String topic = TestKafka.uniqueName("small");
+        TestKafka.broker().createTopic(topic, 1, Map.of("max.message.bytes", "50000"));
+        Outbox outbox = context.getBean(Outbox.class);
+        context.getBean(TransactionTemplate.class)
+                .executeWithoutResult(status -> Stream.of(keys).forEach(key -> {
+                    outbox.send(topic, key, key + "x".repeat(60_000 - key.length()));
+                    outbox.send(topic, key, "small");
+                }));
+        await().atMost(ofSeconds(20))
+                .until(() -> app.count("messaging_outgoing where refused_key is not null") == keys.length);
+        return topic;
     }
 
     long deadLetters() {

@@ -13,6 +13,7 @@ import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.InvalidItemException;
 import io.messagingfailure.internal.port.LaneContext;
+import io.messagingfailure.internal.port.OutboxUnavailableException;
 import io.messagingfailure.rules.Decision;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import io.messagingfailure.rules.Retries;
@@ -46,6 +47,7 @@ public final class Judge {
 
     /** Judges what a call of {@code messages} ended with. */
     public Judgement failed(Batch batch, List<Message> messages, Call.Thrown thrown) {
+        OutboxUnavailableException.rethrowFrom(thrown.cause());
         Rule rule = context.rules().match(handler, thrown.cause());
         if (rule.kind() == Rule.Kind.BYPASS) {
             return new Judgement.Bypass(rule, messages.size());

@@ -28,6 +28,13 @@ record BatchBulk(Sql sql) implements Bulk {
                         rows.stream().map(columns::values).toList());
     }
 
+    @Override
+    public <T> void insertTogether(String table, Columns<T> columns, List<T> rows) {
+        sql.update(
+                insertion(table, columns) + (", (" + columns.placeholders() + ")").repeat(rows.size() - 1),
+                rows.stream().flatMap(row -> columns.values(row).stream()).toArray());
+    }
+
     private static String insertion(String table, Columns<?> columns) {
         return "insert into %s (%s) values (%s)".formatted(table, columns.names(), columns.placeholders());
     }

@@ -9,6 +9,11 @@ sealed interface Bulk permits ArrayBulk, BatchBulk {
 
     <T> void insert(String table, Columns<T> columns, List<T> rows);
 
+    /** Inserts up to some thousands of rows in one statement, whatever the driver makes of a batch. */
+    default <T> void insertTogether(String table, Columns<T> columns, List<T> rows) {
+        insert(table, columns, rows);
+    }
+
     /** Returns the generated ids in the order of the rows. */
     <T> List<Long> insertForIds(String table, Columns<T> columns, List<T> rows);
 

@@ -84,6 +84,11 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
     /** Has the transaction take its first rows from an index, even if the statistics say that all rows are few. */
     default void readInIndexOrder() {}
 
+    /** Runs a query outside any transaction, by an index even if the statistics say that the table is small. */
+    default <T> List<T> queryByIndex(String query, Sql.Reader<T> reader, @Nullable Object... arguments) {
+        return sql().query(query, reader, arguments);
+    }
+
     /** Checks now what the server would otherwise check only at the commit. */
     default void checkDeferredConstraints() {}
 

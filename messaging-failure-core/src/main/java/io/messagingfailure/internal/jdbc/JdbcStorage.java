@@ -2,14 +2,16 @@ package io.messagingfailure.internal.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.internal.port.Control;
-import io.messagingfailure.internal.port.Outbox;
 import io.messagingfailure.internal.port.Positions;
 import io.messagingfailure.internal.port.Store;
 import io.messagingfailure.internal.port.StoreException;
+import io.messagingfailure.internal.relay.OutboxStore;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -54,6 +56,7 @@ public final class JdbcStorage {
             Clock clock,
             Consumer<Schema> ensure) {
         Schema.checkNames(settings);
+        TransactionWatch.watch(transactionManager);
         DataSource target = dataSource instanceof TransactionAwareDataSourceProxy proxy
                 ? requireNonNull(proxy.getTargetDataSource())
                 : dataSource;
@@ -83,17 +86,29 @@ public final class JdbcStorage {
      * @param dedupRetention the least time for which a message id is remembered
      */
     public Store store(String group, String handler, Duration callTimeout, Duration dedupRetention) {
-        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention, false);
+        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention, letter -> {});
     }
 
-    /** The same as {@link #store}, but it also copies each dead letter to the {@link #outbox()}. */
-    public Store publishingStore(String group, String handler, Duration callTimeout, Duration dedupRetention) {
-        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention, true);
+    /** The same as {@link #store}, but it gives each dead letter to {@code copier}, in the transaction that stores it. */
+    public Store publishingStore(
+            String group, String handler, Duration callTimeout, Duration dedupRetention, Consumer<DeadLetter> copier) {
+        return new JdbcStore(database, clock, group, handler, callTimeout, dedupRetention, copier);
     }
 
-    /** The dead letters that have yet to be published. */
-    public Outbox outbox() {
-        return new OutboxTable(database, clock);
+    /** The relay's side of the outbox of this name. */
+    public OutboxStore outbox(String name) {
+        return new OutboxTable(database, clock, name);
+    }
+
+    /** @param onCommit is told the topic and the number of records that a transaction has committed */
+    public OutboxWriter outboxWriter(String name, ObjLongConsumer<String> onCommit) {
+        database.sql().encoding().requireName(name);
+        return new OutboxWriter(database, clock, name, onCommit);
+    }
+
+    /** The copies of dead letters in the outbox of this name. */
+    public DeadLetterCopies deadLetterCopies(String name) {
+        return new DeadLetterCopies(database, clock, name);
     }
 
     /** Deletes everything that is stored. It is for the test kit, and no lane may be running. */

@@ -36,7 +36,7 @@ final class JdbcStore implements Store {
     private final MessageIdTable messageIdTable;
     private final FailedKeyTable failedKeys;
     private final Move move;
-    private final @Nullable OutboxTable outbox;
+    private final Consumer<DeadLetter> copier;
     private volatile @Nullable BoundTransaction lastMove;
 
     JdbcStore(
@@ -46,7 +46,7 @@ final class JdbcStore implements Store {
             String handler,
             Duration callTimeout,
             Duration dedupRetention,
-            boolean publishes) {
+            Consumer<DeadLetter> copier) {
         PartitionIds partitionIds = new PartitionIds(group);
         this.database = database;
         this.clock = clock;
@@ -59,7 +59,7 @@ final class JdbcStore implements Store {
         this.messageIdTable = new MessageIdTable(database, group);
         this.failedKeys = new FailedKeyTable(database, partitionIds);
         this.move = new Move(inbox, deadLetters, group, handler);
-        this.outbox = publishes ? new OutboxTable(database, clock) : null;
+        this.copier = copier;
     }
 
     @Override
@@ -81,6 +81,7 @@ final class JdbcStore implements Store {
     }
 
     private boolean apply(Settlement settlement) {
+        PendingSends.writeCurrent(database);
         if (!inbox.advanceAndReplace(settlement.positions(), settlement.deleted(), settlement.inserted())) {
             return false;
         }
@@ -141,9 +142,8 @@ final class JdbcStore implements Store {
             lastMove = transaction;
             return transaction.complete(() -> {
                 List<DeadLetter> stored = move.run(transaction, rows, interceptor, holdKeys);
-                if (outbox != null) {
-                    outbox.add(stored);
-                }
+                stored.forEach(copier);
+                PendingSends.writeCurrent(database);
                 return stored;
             });
         });

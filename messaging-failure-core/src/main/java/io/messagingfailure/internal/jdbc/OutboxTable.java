@@ -1,126 +1,221 @@
 package io.messagingfailure.internal.jdbc;
 
 import static io.messagingfailure.internal.jdbc.Columns.Type.BIGINT;
-import static io.messagingfailure.internal.jdbc.Columns.Type.INTEGER;
-import static io.messagingfailure.internal.jdbc.Columns.Type.TEXT;
-import static java.util.Objects.requireNonNull;
 
-import io.messagingfailure.deadletter.DeadLetter;
-import io.messagingfailure.internal.port.Outbox;
+import io.messagingfailure.internal.relay.OutboxRow;
+import io.messagingfailure.internal.relay.OutboxStore;
+import io.messagingfailure.internal.relay.OutgoingRecord;
+import io.messagingfailure.internal.relay.SendError;
+import io.messagingfailure.internal.relay.TopicBacklog;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The {@link Outbox}. No transaction of it stays open while Kafka is waited for. */
-record OutboxTable(Database database, Clock clock) implements Outbox {
+/** The {@link OutboxStore}. No transaction of it stays open while Kafka is waited for. */
+record OutboxTable(Database database, Clock clock, String outbox) implements OutboxStore {
 
-    private record Candidate(long id, long bytes) {}
+    /** Up to this size a record comes with the query that finds it. Larger ones are fetched as memory allows. */
+    private static final int SMALL_RECORD = 4 << 10;
 
-    private static final Target BY_ID = Target.of("{outbox}", "id", BIGINT);
+    private static final int MAX_MESSAGE_LENGTH = 1_000;
 
-    private static final Columns<DeadLetter> COPY = new Columns<DeadLetter>()
-            .with("dead_letter_id", BIGINT, DeadLetter::id)
-            .with("group_id", TEXT, DeadLetter::group)
-            .with("handler", TEXT, DeadLetter::handler)
-            .with("attempts", INTEGER, DeadLetter::attempts)
-            .with(RecordColumns.ENVELOPE, DeadLetter::envelope)
-            .with(RecordColumns.FAILURE, DeadLetter::failure);
+    private static final String ROW = "id, key_hash, size, topic, partition_no, record_timestamp, dead_letter_of, ";
 
-    /** Needs the transaction that stores the dead letters. */
-    void add(List<DeadLetter> letters) {
-        Columns<DeadLetter> dueAtOnce = COPY.with("due_at", BIGINT, letter -> 0L);
-        RecordChunks.write(
-                database.dialect(),
-                letters,
-                DeadLetter::envelope,
-                DeadLetter::failure,
-                chunk -> database.bulk().insert(BY_ID.table(), dueAtOnce, chunk));
-    }
+    private static final String FIRST_ROWS = """
+            select %1$s
+                case when size <= %2$d then record_key end as record_key,
+                case when size <= %2$d then record_value end as record_value,
+                case when size <= %2$d then headers end as headers
+            from {outgoing} o
+            where outbox = ? and topic = ?
+                and not exists (select 1 from {outgoing} r where r.refused_key is not null and r.refused_key = o.key_hash)
+            order by outbox, topic, id limit ?
+            """.formatted(ROW, SMALL_RECORD);
 
+    /** @param row null if it is too large to have come with the query */
+    private record Found(long id, long size, @Nullable OutboxRow row) {}
+
+    /** A lease that ends further ahead than any is taken for comes from a clock that is wrong. */
     @Override
-    public List<Origin> due() {
-        return SqlErrors.attempt(
-                "read the outbox",
-                () -> database.sql()
-                        .query(
-                                "select distinct group_id, topic from {outbox} where due_at <= ?",
-                                row -> new Origin(row.getString(1), row.getString(2)),
-                                clock.millis()));
-    }
-
-    @Override
-    public List<Copy> take(Origin origin, long afterId, int maxRows, long maxBytes, Duration time) {
-        return SqlErrors.attempt(
-                "take dead letters from the outbox",
-                () -> database.inTransaction(() -> {
-                    List<Long> ids = new ArrayList<>();
-                    long bytes = 0;
-                    for (Candidate candidate : lock(origin, afterId, maxRows)) {
-                        bytes += candidate.bytes();
-                        if (bytes > maxBytes && !ids.isEmpty()) {
-                            break;
-                        }
-                        ids.add(candidate.id());
-                    }
-                    makeDue(ids, time);
-                    return database.bulk().select("id, " + COPY.names(), BY_ID, ids, "order by id", OutboxTable::copy);
-                }));
-    }
-
-    private List<Candidate> lock(Origin origin, long afterId, int maxRows) {
-        return database.sql()
-                .query(
-                        """
-                select id, size, length(stack_trace) from {outbox}
-                where id > ? and group_id = ? and topic = ? and due_at <= ?
-                order by id limit ? for update skip locked
+    public boolean lease(String topic, String holder, Duration time) {
+        long now = clock.millis();
+        Supplier<Boolean> take = () -> database.withoutWaiting(() -> database.sql()
+                        .update(
+                                """
+                update {outgoing_topic} set holder = ?, held_until = ?
+                where outbox = ? and topic = ? and (holder is null or holder = ? or held_until not between ? and ?)
                 """,
-                        row -> new Candidate(row.getLong(1), row.getLong(2) + row.getLong(3)),
-                        afterId,
-                        origin.group(),
-                        origin.topic(),
-                        clock.millis(),
-                        maxRows);
+                                holder,
+                                now + time.toMillis(),
+                                outbox,
+                                topic,
+                                holder,
+                                now,
+                                now + 3 * time.toMillis()))
+                == 1;
+        return SqlErrors.attempt("lease a topic of the outbox", () -> take.get() || (addTopic(topic) && take.get()));
+    }
+
+    /** Returns whether it was missing. */
+    private boolean addTopic(String topic) {
+        boolean missing = database.sql()
+                .queryLongs("select 1 from {outgoing_topic} where outbox = ? and topic = ?", outbox, topic)
+                .isEmpty();
+        if (missing) {
+            database.insertIfAbsent(
+                    "insert into {outgoing_topic} (outbox, topic, held_until) values (?, ?, 0)", outbox, topic);
+        }
+        return missing;
     }
 
     @Override
-    public void remove(List<Long> ids) {
-        change(ids, () -> database.bulk().delete(BY_ID, ids));
+    public void release(String topic, String holder) {
+        change(() -> database.sql()
+                .update(
+                        "update {outgoing_topic} set holder = null where outbox = ? and topic = ? and holder = ?",
+                        outbox,
+                        topic,
+                        holder));
     }
 
     @Override
-    public void postpone(List<Long> ids, Duration delay) {
-        change(ids, () -> makeDue(ids, delay));
+    public List<OutboxRow> read(String topic, int maxRows, long maxBytes) {
+        return SqlErrors.attempt("read the outbox", () -> {
+            List<OutboxRow> rows = new ArrayList<>();
+            List<Long> large = new ArrayList<>();
+            long bytes = 0;
+            for (Found found :
+                    database.dialect().queryByIndex(FIRST_ROWS, OutboxTable::found, outbox, topic, maxRows)) {
+                if (bytes > 0 && bytes + found.size() > maxBytes) {
+                    break;
+                }
+                bytes += found.size();
+                if (found.row() == null) {
+                    large.add(found.id());
+                } else {
+                    rows.add(found.row());
+                }
+            }
+            rows.addAll(database.bulk()
+                    .select(ROW + "record_key, record_value, headers", rowsOf(topic), large, "", OutboxTable::row));
+            rows.sort(Comparator.comparingLong(OutboxRow::id));
+            return rows;
+        });
     }
 
-    private void change(List<Long> ids, Runnable statement) {
+    private static Found found(ResultSet row) throws SQLException {
+        long size = row.getLong("size");
+        return new Found(row.getLong("id"), size, size <= SMALL_RECORD ? row(row) : null);
+    }
+
+    private static OutboxRow row(ResultSet row) throws SQLException {
+        return new OutboxRow(row.getLong("id"), row.getLong("key_hash"), record(row));
+    }
+
+    static OutgoingRecord record(ResultSet row) throws SQLException {
+        return new OutgoingRecord(
+                row.getString("topic"),
+                row.getObject("partition_no", Integer.class),
+                row.getObject("record_timestamp", Long.class),
+                row.getBytes("record_key"),
+                row.getBytes("record_value"),
+                HeaderBytes.decode(row.getBytes("headers")),
+                row.getString("dead_letter_of"));
+    }
+
+    static SendError error(ResultSet row) throws SQLException {
+        return new SendError(
+                Instant.ofEpochMilli(row.getLong("error_at")),
+                row.getString("error_type"),
+                row.getString("error_message"));
+    }
+
+    @Override
+    public void remove(String topic, List<Long> ids) {
         if (!ids.isEmpty()) {
-            SqlErrors.attempt(
-                    "update the outbox",
-                    () -> database.inTransaction(() -> {
-                        statement.run();
-                        return true;
-                    }));
+            change(() -> database.bulk().delete(rowsOf(topic), ids));
         }
     }
 
-    private void makeDue(List<Long> ids, Duration delay) {
-        long dueAt = clock.millis() + delay.toMillis();
-        database.bulk().update(BY_ID, id -> id, new Columns<Long>().with("due_at", BIGINT, id -> dueAt), ids);
+    private Target rowsOf(String topic) {
+        return Target.of("{outgoing}", "id", BIGINT).and("outbox = ? and topic = ?", outbox, topic);
     }
 
-    private static Copy copy(ResultSet row) throws SQLException {
-        return new Copy(
-                row.getLong("id"),
-                new DeadLetter(
-                        row.getLong("dead_letter_id"),
-                        row.getString("handler"),
-                        row.getString("group_id"),
-                        RecordColumns.envelope(row),
-                        row.getInt("attempts"),
-                        requireNonNull(RecordColumns.failure(row))));
+    @Override
+    public void refuse(OutboxRow row, SendError error) {
+        String topic = row.record().topic();
+        change(() -> {
+            writeError("{outgoing}", ", refused_key = key_hash", topic, " and id = " + row.id(), error);
+            writeError("{outgoing_topic}", "", topic, "", error);
+        });
+    }
+
+    @Override
+    public void noteError(String topic, SendError error) {
+        change(() -> writeError("{outgoing_topic}", "", topic, "", error));
+    }
+
+    private void writeError(String table, String alsoSet, String topic, String alsoWhere, SendError error) {
+        String message = error.message();
+        database.sql()
+                .update(
+                        "update %s set error_at = ?, error_type = ?, error_message = ?%s where outbox = ? and topic = ?%s"
+                                .formatted(table, alsoSet, alsoWhere),
+                        error.at().toEpochMilli(),
+                        error.type(),
+                        message == null
+                                ? null
+                                : message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH))
+                                        .replace('\0', ' '),
+                        outbox,
+                        topic);
+    }
+
+    private void change(Runnable statements) {
+        SqlErrors.attempt(
+                "update the outbox",
+                () -> database.inTransaction(() -> {
+                    statements.run();
+                    return true;
+                }));
+    }
+
+    @Override
+    public List<TopicBacklog> count() {
+        return SqlErrors.attempt(
+                "count the outbox", () -> database.dialect().queryByIndex("""
+                select c.*, error_at, error_type, error_message
+                from (select topic, count(*) as depth, count(refused_key) as refused, min(sent_at) as oldest
+                    from {outgoing} where outbox = ? group by topic) c
+                left join {outgoing_topic} t on t.outbox = ? and t.topic = c.topic and t.error_at >= c.oldest
+                """, OutboxTable::backlog, outbox, outbox));
+    }
+
+    private static TopicBacklog backlog(ResultSet row) throws SQLException {
+        return new TopicBacklog(
+                row.getString("topic"),
+                row.getLong("depth"),
+                row.getLong("refused"),
+                Instant.ofEpochMilli(row.getLong("oldest")),
+                row.getString("error_type") == null ? null : error(row));
+    }
+
+    @Override
+    public List<String> abandoned(Duration time) {
+        long since = clock.millis() - time.toMillis();
+        return SqlErrors.attempt(
+                "look at the other outboxes",
+                () -> database.sql().query("""
+                select distinct outbox from {outgoing}
+                where outbox <> ? and sent_at < ? and refused_key is null
+                    and outbox not in (select outbox from {outgoing_topic} where held_until >= ?)
+                """, row -> row.getString(1), outbox, since, since));
     }
 }

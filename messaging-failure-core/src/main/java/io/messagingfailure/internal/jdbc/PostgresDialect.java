@@ -126,6 +126,15 @@ record PostgresDialect(Sql sql, int poolIsolation) implements Dialect {
         sql.execute("set local enable_sort = off");
     }
 
+    /** The driver sends both statements in one round trip and one transaction. */
+    @Override
+    public <T> List<T> queryByIndex(String query, Sql.Reader<T> reader, @Nullable Object... arguments) {
+        return sql.queryAfter("""
+                select set_config(name, 'off', true)
+                from unnest(array['enable_seqscan', 'enable_bitmapscan', 'enable_sort', 'jit']) as name
+                """, query, reader, arguments);
+    }
+
     @Override
     public void checkDeferredConstraints() {
         sql.execute("set constraints all immediate");

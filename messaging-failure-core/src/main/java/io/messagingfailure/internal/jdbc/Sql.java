@@ -113,6 +113,18 @@ final class Sql {
         });
     }
 
+    /** Sends {@code first} together with the query, for a driver that takes several statements. */
+    <T> List<T> queryAfter(String first, String statement, Reader<T> reader, @Nullable Object... arguments) {
+        return run(arguments, connection -> {
+            try (PreparedStatement prepared = connection.prepareStatement(first + ";" + expand(statement))) {
+                bind(prepared, arguments);
+                prepared.execute();
+                prepared.getMoreResults();
+                return readAll(prepared.getResultSet(), reader);
+            }
+        });
+    }
+
     List<Long> queryLongs(String statement, @Nullable Object... arguments) {
         return query(statement, row -> row.getLong(1), arguments);
     }

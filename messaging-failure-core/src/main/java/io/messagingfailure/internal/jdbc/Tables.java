@@ -3,6 +3,8 @@ package io.messagingfailure.internal.jdbc;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.internal.port.StoreException;
+import io.messagingfailure.internal.relay.OutgoingRecord;
+import io.messagingfailure.internal.relay.SendError;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -83,6 +85,16 @@ public final class Tables {
     /** Reads the failure of a row, if it has one. */
     public static @Nullable Failure failure(ResultSet row) throws SQLException {
         return RecordColumns.failure(row);
+    }
+
+    /** Reads the record of an outbox row. */
+    public static OutgoingRecord outgoing(ResultSet row) throws SQLException {
+        return OutboxTable.record(row);
+    }
+
+    /** Reads why Kafka refused an outbox row. */
+    public static SendError sendError(ResultSet row) throws SQLException {
+        return OutboxTable.error(row);
     }
 
     /** Describes a failure to do {@code action} in words that are safe to show. */

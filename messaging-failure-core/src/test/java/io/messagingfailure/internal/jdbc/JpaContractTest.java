@@ -1,16 +1,19 @@
 package io.messagingfailure.internal.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.Transaction;
+import io.messagingfailure.internal.relay.OutgoingRecord;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
+import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,6 +24,7 @@ import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
+import org.springframework.transaction.support.TransactionTemplate;
 
 class JpaContractTest extends StoreContract {
 
@@ -33,6 +37,7 @@ class JpaContractTest extends StoreContract {
 
     private EntityManagerFactory factory;
     private EntityManager entities;
+    private JpaTransactionManager manager;
 
     @BeforeEach
     void useJpa() {
@@ -46,7 +51,8 @@ class JpaContractTest extends StoreContract {
         bean.afterPropertiesSet();
         factory = bean.getObject();
         entities = SharedEntityManagerCreator.createSharedEntityManager(factory);
-        use(JdbcStorage.open(pool, new JpaTransactionManager(factory), DEFAULTS, CLOCK));
+        manager = new JpaTransactionManager(factory);
+        use(JdbcStorage.open(pool, manager, DEFAULTS, CLOCK));
     }
 
     @AfterEach
@@ -66,6 +72,26 @@ class JpaContractTest extends StoreContract {
         assertThat(stored()).isEqualTo(before);
         assertThat(count("applied")).isOne();
         assertThat(deadLetter(failed(1))).hasSize(1);
+    }
+
+    /** Ids are not given back, so one that is still free shows that no insert came before the flush. */
+    @Test
+    void theOutboxInsertsAfterTheFlushInACallAndOutsideOne() {
+        OutboxWriter writer = storage.outboxWriter("shop", (topic, records) -> {});
+        Runnable send = () -> writer.add(id -> new OutgoingRecord("events", null, null, null, null, List.of(), null));
+        Runnable request = () -> new TransactionTemplate(manager).executeWithoutResult(status -> {
+            send.run();
+            entities.persist(new Applied());
+        });
+
+        request.run();
+        assertThatThrownBy(request::run).isInstanceOf(DataIntegrityViolationException.class);
+        assertThat(persist(transaction -> send.run())).isInstanceOf(Commit.Refused.class);
+        outside.update("delete from applied");
+        assertThat(persist(transaction -> send.run())).isEqualTo(Commit.DONE);
+
+        assertThat(outside.queryForList("select id from messaging_outgoing order by id", Long.class))
+                .containsExactly(1L, 2L);
     }
 
     @Test

@@ -86,7 +86,7 @@ abstract class UpgradeContract {
                 .containsExactly(6L, 10L, 4L, 2L);
     }
 
-    /** Every column and index. No statement depends on the order of the columns, so that is left out. */
+    /** Every column and index. It leaves out the order of the columns, and the outbox of version 1, which an upgrade keeps. */
     private List<String> shape(JdbcTemplate sql) {
         List<String> shape = new ArrayList<>();
         String schema = kind == TestDatabase.H2 || kind == TestDatabase.POSTGRESQL ? "current_schema" : "database()";
@@ -95,7 +95,7 @@ abstract class UpgradeContract {
                     collation_name
                 from information_schema.columns c join information_schema.tables t on t.table_name = c.table_name
                 where c.table_schema = %1$s and t.table_schema = %1$s and t.table_type = 'BASE TABLE'
-                and lower(c.table_name) like 'messaging%%'
+                and lower(c.table_name) like 'messaging%%' and lower(c.table_name) <> 'messaging_outbox'
                 """.formatted(schema), row -> {
             List<String> facts = new ArrayList<>();
             for (int column = 1; column <= 7; column++) {

@@ -10,6 +10,10 @@ import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import io.messagingfailure.internal.kafka.publish.KafkaBroker;
+import io.messagingfailure.internal.relay.Broker;
+import io.messagingfailure.internal.relay.OutboxRow;
+import io.messagingfailure.internal.relay.OutgoingRecord;
 import io.messagingfailure.local.LocalKafka;
 import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestKafka;
@@ -17,6 +21,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +95,18 @@ class CannotReadTest {
             TestKafka.broker().createTopic(misspelt, 1);
             TestKafka.send(misspelt, null, "B");
             reader.awaitReading("B");
+        }
+    }
+
+    @Test
+    void theOutboxLogsInAsTheApplicationAndTakesAForbiddenTopicForNoFaultOfTheRecord() {
+        OutboxRow row = new OutboxRow(
+                1, 1, new OutgoingRecord(TestKafka.uniqueName("forbidden"), null, null, null, null, List.of(), null));
+        try (KafkaBroker broker = new KafkaBroker(() -> new HashMap<>(login("app", "right")), Clock.systemUTC())) {
+            Broker.Receipt receipt = broker.publish(List.of(row)).join();
+
+            assertThat(receipt.refused()).isFalse();
+            assertThat(receipt.error().type()).endsWith("AuthorizationException");
         }
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
 
 /** The root of the properties. */
 @ConfigurationProperties("messaging")
@@ -18,6 +19,9 @@ public class MessagingProperties extends SharedProperties {
     private List<String> visibleGroups = new ArrayList<>();
 
     private final Jdbc jdbc = new Jdbc();
+
+    @NestedConfigurationProperty
+    private final OutboxProperties outbox = new OutboxProperties();
 
     /** Properties of single handlers, by name. */
     private final Map<String, HandlerProperties> handlers = new LinkedHashMap<>();
@@ -36,6 +40,10 @@ public class MessagingProperties extends SharedProperties {
 
     public void setVisibleGroups(List<String> visibleGroups) {
         this.visibleGroups = visibleGroups;
+    }
+
+    public OutboxProperties getOutbox() {
+        return outbox;
     }
 
     public Jdbc getJdbc() {

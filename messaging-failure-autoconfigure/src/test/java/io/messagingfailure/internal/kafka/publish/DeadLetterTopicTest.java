@@ -1,7 +1,6 @@
 package io.messagingfailure.internal.kafka.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,10 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -52,27 +48,10 @@ class DeadLetterTopicTest {
         void handle(List<String> texts) {}
     }
 
-    private static List<ConsumerRecord<String, String>> read(String servers, String topic) {
-        try (var consumer = new KafkaConsumer<>(
-                Map.<String, Object>of("bootstrap.servers", servers, "fetch.max.wait.ms", 10),
-                new StringDeserializer(),
-                new StringDeserializer())) {
-            TopicPartition only = new TopicPartition(topic, 0);
-            consumer.assign(List.of(only));
-            consumer.seek(only, 0);
-            long end = consumer.endOffsets(List.of(only)).get(only);
-            List<ConsumerRecord<String, String>> records = new ArrayList<>();
-            while (consumer.position(only) < end) {
-                consumer.poll(ofMillis(100)).forEach(records::add);
-            }
-            return records;
-        }
-    }
-
     private static void awaitRows(TestApplication app, long deadLetters, long outbox) {
         await().atMost(ofSeconds(30)).untilAsserted(() -> {
             assertThat(app.count("messaging_dead_letter")).isEqualTo(deadLetters);
-            assertThat(app.count("messaging_outbox")).isEqualTo(outbox);
+            assertThat(app.count("messaging_outgoing")).isEqualTo(outbox);
         });
     }
 
@@ -87,6 +66,7 @@ class DeadLetterTopicTest {
                             "spring.kafka.consumer.properties.group.protocol=consumer",
                             "spring.kafka.producer.value-serializer=org.apache.kafka.common.serialization.LongSerializer",
                             "spring.kafka.producer.properties.transactional.id=own",
+                            "messaging.dead-letter.redelivery-delay=300ms",
                             "spring.kafka.producer.batch-size=1MB");
             app.start();
             app.start();
@@ -99,7 +79,7 @@ class DeadLetterTopicTest {
             TestKafka.send(records);
 
             awaitRows(app, 90, 1);
-            assertThat(read(TestKafka.bootstrapServers(), dlt)).hasSize(89).allSatisfy(record -> {
+            assertThat(TestKafka.readOnce(dlt)).hasSize(89).allSatisfy(record -> {
                 int i = record.headers().lastHeader("own").value()[0];
                 assertThat(record.key()).isEqualTo("key" + i);
                 assertThat(record.value()).isEqualTo("poison secret " + i);
@@ -110,6 +90,9 @@ class DeadLetterTopicTest {
             });
             await().untilAsserted(() ->
                     assertThat(output).contains("max.message.bytes").doesNotContain("secret"));
+
+            TestKafka.configure(dlt, "max.message.bytes", "100000");
+            awaitRows(app, 90, 0);
         }
     }
 
@@ -120,24 +103,24 @@ class DeadLetterTopicTest {
                 TestApplication app = new TestApplication(TestDatabase.H2, 1)) {
             var first = app.source(Poisoned.class)
                     .with(
-                            "messaging.dead-letter.topic=late",
+                            "messaging.dead-letter.topic=misspelt",
+                            "spring.kafka.producer.properties.max.block.ms=300",
                             "messaging.dead-letter.redelivery-delay=300ms",
                             "spring.kafka.producer.bootstrap-servers=" + other.bootstrapServers())
                     .start();
             TestKafka.send(app.topic, null, "poison 1");
             await().atMost(ofSeconds(20))
-                    .untilAsserted(() -> assertThat(output).contains("cannot publish dead letters to the topic late"));
+                    .untilAsserted(() -> assertThat(output).contains("cannot publish to the topic misspelt"));
 
             other.stop();
             TestKafka.send(app.topic, null, "poison 2");
             awaitRows(app, 2, 2);
             first.close();
-
-            app.start();
+            app.with("messaging.dead-letter.topic=late").start();
             other.startAgain();
             other.createTopic("late", 1);
             awaitRows(app, 2, 0);
-            assertThat(read(other.bootstrapServers(), "late"))
+            assertThat(TestKafka.read(other.bootstrapServers(), "late"))
                     .extracting(ConsumerRecord::value)
                     .containsExactly("poison 1", "poison 2");
         }

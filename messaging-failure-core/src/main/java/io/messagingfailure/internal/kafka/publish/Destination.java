@@ -1,17 +1,29 @@
 package io.messagingfailure.internal.kafka.publish;
 
+import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.engine.control.HandlerInfo;
-import io.messagingfailure.internal.port.Outbox;
+import io.messagingfailure.internal.relay.OutgoingRecord;
 import java.time.Duration;
+import java.util.UUID;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
  * Where a handler's dead letters are published.
  *
- * @param retryDelay how long one that could not be published waits
+ * @param retryDelay how long a copy that Kafka has refused waits
  */
 public record Destination(HandlerInfo handler, String topic, Duration retryDelay) {
 
-    boolean takes(Outbox.Origin origin) {
-        return handler.group().equals(origin.group()) && handler.reads(origin.topic());
+    /** The record for a dead letter. Its message id follows any that the dead letter came with. */
+    public OutgoingRecord copy(DeadLetter letter, UUID messageId) {
+        ProducerRecord<byte[], byte[]> record = DeadLetterRecords.of(letter, topic);
+        return new OutgoingRecord(
+                topic,
+                null,
+                null,
+                record.key(),
+                record.value(),
+                RecordEncoder.withId(record.headers(), messageId),
+                handler.name());
     }
 }

@@ -1,4 +1,4 @@
-/** Publishes dead letters to a dead-letter topic. */
+/** The outbox's side towards Kafka: making records, and publishing them. */
 @NullMarked
 package io.messagingfailure.internal.kafka.publish;
 

@@ -1,0 +1,9 @@
+package io.messagingfailure.internal.relay;
+
+/**
+ * A record whose transaction has committed.
+ *
+ * @param id rises in the order of inserting, which need not be the order of committing
+ * @param keyHash the same for rows that must keep their order
+ */
+public record OutboxRow(long id, long keyHash, OutgoingRecord record) {}

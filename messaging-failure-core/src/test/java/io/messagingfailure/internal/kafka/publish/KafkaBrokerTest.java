@@ -1,0 +1,102 @@
+package io.messagingfailure.internal.kafka.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import io.messagingfailure.internal.port.OutboxUnavailableException;
+import io.messagingfailure.internal.relay.Broker;
+import io.messagingfailure.internal.relay.OutboxRow;
+import io.messagingfailure.internal.relay.OutgoingRecord;
+import io.messagingfailure.support.TestKafka;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Execution(CONCURRENT)
+@Timeout(60)
+class KafkaBrokerTest {
+
+    private final KafkaBroker broker = new KafkaBroker(
+            () -> Map.of("bootstrap.servers", TestKafka.bootstrapServers(), "max.block.ms", "1500"), Clock.systemUTC());
+    private final String topic = TestKafka.uniqueName("events");
+
+    @AfterEach
+    void close() {
+        broker.close();
+    }
+
+    private OutboxRow row(long id, Integer partition, String key, String value) {
+        return new OutboxRow(
+                id,
+                key == null ? id : key.hashCode(),
+                new OutgoingRecord(
+                        topic,
+                        partition,
+                        null,
+                        key == null ? null : key.getBytes(UTF_8),
+                        value.getBytes(UTF_8),
+                        List.of(),
+                        null));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {60_000, 2_000_000})
+    void nothingOfAKeyFollowsARecordThatTheBrokerOrTheProducerFindsTooLarge(int size) {
+        TestKafka.broker().createTopic(topic, 1, Map.of("max.message.bytes", "50000"));
+        List<OutboxRow> rows = IntStream.range(0, 2_000)
+                .mapToObj(i -> row(i, null, "key", i == 500 ? "x".repeat(size) : "value " + i))
+                .toList();
+
+        Broker.Receipt receipt = broker.publish(rows).join();
+
+        assertThat(receipt.refused()).isTrue();
+        assertThat(receipt.error().type()).endsWith("RecordTooLargeException");
+        assertThat(receipt.confirmed())
+                .isEqualTo(LongStream.range(0, 500).boxed().toList());
+        assertThat(broker.publish(List.of(row(1, null, "other", "after")))
+                        .join()
+                        .confirmed())
+                .hasSize(1);
+        assertThat(TestKafka.read(TestKafka.bootstrapServers(), topic))
+                .hasSize(501)
+                .last()
+                .returns("after", ConsumerRecord::value);
+    }
+
+    @Test
+    void aMissingKeyOnACompactedTopicAndAMissingPartitionAreTheRecordsFault() {
+        TestKafka.broker().createTopic(topic, 1, Map.of("cleanup.policy", "compact"));
+
+        assertThat(broker.publish(List.of(row(1, null, "key", "a"), row(2, null, null, "b")))
+                        .join()
+                        .refused())
+                .isTrue();
+        assertThat(broker.publish(List.of(row(3, 9, "key", "c"))).join().refused())
+                .isTrue();
+        assertThat(broker.publish(List.of(row(4, 0, "key", "d"))).join().confirmed())
+                .containsExactly(4L);
+    }
+
+    @Test
+    void aProducerThatCannotBeMadeIsAnErrorAndNoRefusal() {
+        try (KafkaBroker wrong = new KafkaBroker(() -> Map.of("bootstrap.servers", "no port"), Clock.systemUTC())) {
+            Broker.Receipt receipt =
+                    wrong.publish(List.of(row(1, null, "key", "a"))).join();
+
+            assertThat(receipt.refused()).isFalse();
+            assertThat(receipt.error().type()).endsWith("ConfigException");
+            assertThatThrownBy(() -> wrong.cluster(topic)).isInstanceOf(OutboxUnavailableException.class);
+        }
+    }
+}
