@@ -27,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.dao.DataAccessException;
 
 class BypassTest {
 
@@ -226,6 +227,27 @@ class BypassTest {
                 assertThat(s.applied()).hasSize(11).startsWith("before").endsWith(numbered("item", 10));
                 assertThat(s.deadValues()).isEmpty();
             }
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aBypassedFailureIsBypassedEvenIfItsCallLostTheConnection() {
+        try (Scenario s = behindAGateway(1)) {
+            s.script(delivery -> {
+                try {
+                    delivery.jdbc().execute("select pg_terminate_backend(pg_backend_pid())");
+                } catch (DataAccessException e) {
+                    throw new GatewayDownException();
+                }
+            });
+            s.send("A");
+
+            s.start();
+
+            eventually(() -> assertThat(s.reports.of(Count.BYPASSED)).isGreaterThan(2));
+            assertThat(s.logs.about("spends no retry")).anyMatch(line -> line.contains("GatewayDownException"));
+            assertNothingMoved(s);
         }
     }
 }

@@ -310,6 +310,31 @@ class ChangingLogTest {
         }
     }
 
+    @Test
+    @Execution(CONCURRENT)
+    void rowsOfAPartitionThatIsGoneJoinTheEarlierDeadLetterOfTheirKey() {
+        try (Scenario s =
+                new Scenario(POSTGRESQL, 2).with("messaging.dead-letter.max-retries=1000", "messaging.batch.size=1")) {
+            s.script(delivery -> {
+                delivery.writeAllAndNamePoison();
+                throw new IllegalStateException();
+            });
+            s.send(List.of(
+                    s.record(1, "a", "poison"),
+                    s.record(1, "a", "a2"),
+                    s.record(1, "b", "b1"),
+                    s.record(1, "b", "b2")));
+            ConfigurableApplicationContext context = s.start();
+            eventually(() -> assertThat(s.position()).isEqualTo(4));
+            context.stop();
+
+            createAgain(s, 1);
+            context.start();
+
+            eventually(() -> assertThat(s.deadValues()).containsExactly("poison", "a2", "b1", "b2"));
+        }
+    }
+
     private static void addPartition(Scenario s, int number, String value) throws Exception {
         TestKafka.admin()
                 .createPartitions(Map.of(s.topic, NewPartitions.increaseTo(number + 1)))

@@ -48,6 +48,7 @@ abstract class HabitsTest {
     @Import({
         Rows.class,
         NamingTest.Handlers.class,
+        HookTest.Tenants.class,
         AdviceTest.Beans.class,
         AroundAdviceTest.Beans.class,
         ValidationTest.Beans.class,

@@ -3,6 +3,7 @@ package io.messagingfailure.internal.lane;
 import static java.time.Duration.ofMinutes;
 
 import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Promise;
@@ -49,6 +50,10 @@ abstract class EngineTest {
     void settle() {
         world().settle(ofMinutes(5));
         Promise.assertAllKept(world());
+    }
+
+    void pause() {
+        world().control(now -> new Control(true, now.resumes(), now.releases(), now.revision()));
     }
 
     List<Integer> callSizes() {

@@ -106,4 +106,19 @@ class KeyOrderTest extends EngineTest {
         assertThat(status().reason()).contains("max-pending");
         settle();
     }
+
+    @Test
+    void aNewOwnerWhoseClockIsBehindKeepsTheOrder() {
+        Sent first = world().send("a", Kind.OPAQUE);
+        world().runUntil(() -> !world().inbox().isEmpty(), ofSeconds(1));
+        world().nodes.get(0).stop();
+        first.mended = true;
+
+        world().clock.advance(-60_000);
+        Sent second = world().send("a", Kind.HEALTHY);
+        world().start();
+        settle();
+
+        assertThat(world().applied()).containsExactly(first, second);
+    }
 }

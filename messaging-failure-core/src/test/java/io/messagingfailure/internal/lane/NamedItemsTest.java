@@ -11,6 +11,7 @@ import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
 import io.messagingfailure.simulation.SimHandler;
 import io.messagingfailure.simulation.SimHandler.Work;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -162,5 +163,51 @@ class NamedItemsTest extends EngineTest {
         assertThat(world().deadLetters()).containsExactly(poison);
         assertThat(deadLetterOf(poison).attempts().failures()).isEqualTo(4);
         assertThat(deadLetterOf(poison).failure().message()).startsWith("An ApplyItemException names");
+    }
+
+    private List<Sent> poisonAndItsCopy() {
+        List<Sent> both = List.of(world().send("a", Kind.NAMED), world().send("b", Kind.HEALTHY));
+        both.forEach(sent -> sent.messageId = "same");
+        handleWith(batch -> ApplyItemException.deadLetterAndAckOthers(of(Kind.NAMED, batch)));
+        return both;
+    }
+
+    @Test
+    void theCopyOfANamedItemIsNotOneOfTheOthers() {
+        Sent copy = poisonAndItsCopy().get(1);
+        Sent other = sendOne(Kind.HEALTHY);
+
+        settle();
+
+        assertThat(world().applied()).containsExactly(other, copy);
+    }
+
+    @Test
+    void anAcknowledgementDoesNotOvertakeTheCopyOfANamedItem() {
+        Sent copy = poisonAndItsCopy().get(1);
+        Sent later = world().send(copy.key, Kind.HEALTHY);
+
+        settle();
+
+        assertThat(world().applied()).containsExactly(copy, later);
+    }
+
+    @Test
+    void anItemWhoseRuleRetriesInPlaceRunsAgainAfterItsDelay() {
+        sendOne(Kind.HEALTHY);
+        List<Long> calledAt = new ArrayList<>();
+        world().script = (batch, write) -> {
+            calledAt.add(world().clock.millis());
+            if (calledAt.size() == 1) {
+                throw ApplyItemException.failAndAckOthers(
+                        List.of(new ItemFailure(batch.get(0), new SimHandler.Locked())));
+            }
+            batch.forEach(write);
+        };
+
+        settle();
+
+        assertThat(calledAt).containsExactly(calledAt.get(0), calledAt.get(0) + 50 + setup.callMillis);
+        assertThat(world().rowsWritten).isZero();
     }
 }

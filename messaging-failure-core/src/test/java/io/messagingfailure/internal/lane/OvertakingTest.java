@@ -1,9 +1,12 @@
 package io.messagingfailure.internal.lane;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.messagingfailure.ApplyItemException;
+import io.messagingfailure.ItemFailure;
 import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.simulation.Kind;
@@ -213,5 +216,60 @@ class OvertakingTest extends EngineTest {
         }
 
         assertThat(world().failedKeysLookedUp).isEqualTo(2);
+    }
+
+    /** Lets the retries of all that waits fall due together. */
+    private void endTheFailures() {
+        pause();
+        world().runFor(ofMinutes(1));
+        world().script = null;
+        world().resume();
+        settle();
+    }
+
+    private static ApplyItemException namingAll(List<SimHandler.Work> batch) {
+        return ApplyItemException.failAndReplayOthers(batch.stream()
+                .map(work -> new ItemFailure(work, new SimHandler.Unclassified()))
+                .toList());
+    }
+
+    @Test
+    void aReplayIsOvertakenByAnEarlierCallOfItsOwnBatch() {
+        Sent old = deadLetter("a");
+        // A message that fails alone is retried before the rest of its batch.
+        world().script = (batch, write) -> {
+            throw batch.get(0).sent.equals(old) ? namingAll(batch) : new SimHandler.Unclassified();
+        };
+        world().replay(old);
+        world().runFor(ofMillis(100));
+        Sent newer = world().send("a", Kind.HEALTHY);
+        world().runFor(ofMillis(100));
+        assertThat(world().inbox()).containsExactly(old, newer);
+
+        endTheFailures();
+
+        assertThat(world().applied()).containsExactly(newer);
+        assertThat(world().deadLetters()).containsExactly(old);
+    }
+
+    @Test
+    void aReplaySupersedesNoLiveMessage() {
+        Sent live = world().send("a", Kind.THROTTLED);
+        live.coalesceKey = "same";
+        world().runFor(ofMillis(100));
+        Sent dead = world().send("b", Kind.NAMED);
+        dead.coalesceKey = "same";
+        world().runFor(ofMillis(300));
+        dead.mended = true;
+        world().script = (batch, write) -> {
+            throw namingAll(batch);
+        };
+        world().replay(dead);
+        world().runFor(ofMillis(1_100));
+        assertThat(world().inbox()).containsExactly(live, dead);
+
+        endTheFailures();
+
+        assertThat(world().applied()).containsExactlyInAnyOrder(live, dead);
     }
 }
