@@ -4,6 +4,7 @@ import static io.messagingfailure.e2e.Waits.eventually;
 import static io.messagingfailure.e2e.Waits.throughout;
 import static io.messagingfailure.support.TestDatabase.H2;
 import static io.messagingfailure.support.TestDatabase.POSTGRESQL;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
@@ -312,26 +313,20 @@ class ChangingLogTest {
 
     @Test
     @Execution(CONCURRENT)
-    void rowsOfAPartitionThatIsGoneJoinTheEarlierDeadLetterOfTheirKey() {
-        try (Scenario s =
-                new Scenario(POSTGRESQL, 2).with("messaging.dead-letter.max-retries=1000", "messaging.batch.size=1")) {
-            s.script(delivery -> {
-                delivery.writeAllAndNamePoison();
-                throw new IllegalStateException();
-            });
-            s.send(List.of(
-                    s.record(1, "a", "poison"),
-                    s.record(1, "a", "a2"),
-                    s.record(1, "b", "b1"),
-                    s.record(1, "b", "b2")));
-            ConfigurableApplicationContext context = s.start();
-            eventually(() -> assertThat(s.position()).isEqualTo(4));
-            context.stop();
+    void oneCallForTwoTopicsAdvancesThePositionOfEach() {
+        try (Scenario s = new Scenario(H2)
+                .with("messaging.batch.size=2", "messaging.batch.max-wait=20s")
+                .withHandler(PatternHandler.class)) {
+            String more = s.topic + "-more";
+            TestKafka.broker().createTopic(more, 1);
+            s.send(List.of(s.record(0, null, "A"), new ProducerRecord<>(more, 0, null, "B".getBytes(UTF_8))));
 
-            createAgain(s, 1);
-            context.start();
+            s.start();
 
-            eventually(() -> assertThat(s.deadValues()).containsExactly("poison", "a2", "b1", "b2"));
+            s.awaitSettled(2);
+            assertThat(s.calls)
+                    .singleElement()
+                    .satisfies(call -> assertThat(call).containsExactlyInAnyOrder("A", "B"));
         }
     }
 

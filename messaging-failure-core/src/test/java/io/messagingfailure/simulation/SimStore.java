@@ -44,9 +44,9 @@ final class SimStore implements Store, Positions {
     private final World world;
     private final Node node;
     private final Witness witness;
-    
-@SuppressWarnings("ThreadLocalUsage")
-private final ThreadLocal<Tx> bound = new ThreadLocal<>();
+
+    @SuppressWarnings("ThreadLocalUsage")
+    private final ThreadLocal<Tx> bound = new ThreadLocal<>();
 
     SimStore(World world, Node node) {
         this(world, node, new Witness.Of(world));

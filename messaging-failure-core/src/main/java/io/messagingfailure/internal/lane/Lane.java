@@ -133,7 +133,8 @@ public final class Lane {
      */
     public long step() {
         long began = context.now();
-long nextAt = 0; vigil.stepBegins();
+        long nextAt = 0;
+        vigil.stepBegins();
         try {
             watchdog.takeOver();
             parallel.collect();

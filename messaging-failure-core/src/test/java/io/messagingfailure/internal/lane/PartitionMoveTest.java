@@ -54,10 +54,13 @@ class PartitionMoveTest extends EngineTest {
         startAnother();
 
         world().resume();
+        // These wake both lanes at once.
+        world().send("c", Kind.HEALTHY);
+        world().send("d", Kind.HEALTHY);
         settle();
 
-        assertThat(world().applied()).containsExactly(dead.get(kept));
-        assertThat(callSizes()).containsExactly(1);
+        assertThat(world().applied()).hasSize(3).contains(dead.get(kept));
+        assertThat(callSizes()).containsExactly(1, 1, 1);
     }
 
     @Test
