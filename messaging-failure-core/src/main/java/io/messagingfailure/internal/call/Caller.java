@@ -92,6 +92,9 @@ public record Caller(LaneContext context, Watchdog watchdog) {
                 watch.stop(null);
                 transaction =
                         context.settings().transactional() ? context.store().begin() : null;
+                if (transaction != null) {
+                    transaction.reportWaits(watch);
+                }
                 outcome = transact(transaction);
             } catch (RuntimeException | Error e) {
                 trouble = e;
@@ -104,10 +107,17 @@ public record Caller(LaneContext context, Watchdog watchdog) {
         private Outcome<P> transact(@Nullable Transaction transaction) {
             Call.Thrown thrown = invoke(transaction);
             failure = thrown == null ? null : thrown.cause();
+            if (transaction != null) {
+                transaction.requireConnection();
+            }
             P proposal = propose.apply(thrown);
             Settlement settlement = proposal.settlement();
             // Flushing and committing can hang too.
             watch.start(transaction == null ? null : transaction::abort);
+            if (transaction == null) {
+                // Only the store is left, which may wait for a connection and has its own limits.
+                watch.waitBegins();
+            }
             Commit commit = settlement == null
                     ? null
                     : transaction != null
@@ -124,6 +134,9 @@ public record Caller(LaneContext context, Watchdog watchdog) {
                 return thrown == null
                         ? new Outcome.Failed<>(cause)
                         : new Outcome.RolledBack<>(proposal, cause, refusal);
+            }
+            if (transaction != null) {
+                transaction.requireConnection();
             }
             // The watchdog breaks the connection of a call that is out of time.
             cause = Objects.requireNonNullElse(watch.stop(cause), cause);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.messagingfailure.HandlerTimeoutException;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
+import io.messagingfailure.internal.port.Transaction;
 import java.io.Serial;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -31,6 +32,9 @@ public final class Watchdog {
     private static final long MIN_GRACE_MILLIS = 1_000;
     private static final long MAX_GRACE_MILLIS = 30_000;
     private static final long STOPPED = Long.MAX_VALUE;
+
+    /** The deadline of code that waits for a connection. Only a shutdown reaches it. */
+    private static final long WAITING = STOPPED - 1;
 
     private final LaneContext context;
     private final String what;
@@ -59,7 +63,7 @@ public final class Watchdog {
     /** For how long the application's code has been running, or -1 if it is not. */
     public long runningMillis(long now) {
         Watch watch = current;
-        return watch == null || watch.deadline == STOPPED ? -1 : now - watch.startedAt;
+        return watch == null || watch.deadline >= WAITING ? -1 : now - watch.startedAt;
     }
 
     /** The thread that it has last watched. */
@@ -99,7 +103,7 @@ public final class Watchdog {
     }
 
     /** One stay in the application's code. */
-    public final class Watch {
+    public final class Watch implements Transaction.Waiting {
 
         private final Thread thread = Thread.currentThread();
         private final Consumer<Throwable> ifAbandoned;
@@ -108,6 +112,7 @@ public final class Watchdog {
         private volatile long deadline = STOPPED;
         private volatile StackTraceElement @Nullable [] interruptedAt;
         private volatile boolean abandoned;
+        private long waitingSince;
 
         private Watch(Consumer<Throwable> ifAbandoned) {
             this.ifAbandoned = ifAbandoned;
@@ -119,6 +124,23 @@ public final class Watchdog {
             startedAt = context.now();
             deadline = startedAt + timeout.toMillis();
             interruptedAt = null;
+        }
+
+        /** The time in which the code waits for a connection does not count. */
+        @Override
+        public synchronized void waitBegins() {
+            if (deadline != STOPPED && !hasExpired()) {
+                waitingSince = context.now();
+                deadline = WAITING;
+            }
+        }
+
+        @Override
+        public synchronized void waitEnds() {
+            if (deadline == WAITING) {
+                startedAt += context.now() - waitingSince;
+                deadline = startedAt + timeout.toMillis();
+            }
         }
 
         public boolean hasExpired() {

@@ -3,14 +3,13 @@ package io.messagingfailure.internal.jdbc;
 import io.messagingfailure.internal.port.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
@@ -27,40 +26,45 @@ final class BoundTransaction {
 
     private final Database database;
     private final TransactionStatus status;
-    private final Runnable endTurn;
-    private @Nullable Loan loan;
-    private volatile boolean aborted;
-    private Runnable restoreSession = () -> {};
-    private BooleanSupplier intact = () -> true;
+    private final Lease lease;
+    private final Runnable unbind;
+    private final @Nullable Loan loan;
+    private boolean ended;
 
-    /** Null once it is broken or may be back in the pool. */
-    private @Nullable Connection connection;
-
-    private BoundTransaction(Database database, TransactionStatus status, Runnable endTurn, @Nullable Loan loan) {
+    private BoundTransaction(
+            Database database, TransactionStatus status, Lease lease, Runnable unbind, @Nullable Loan loan) {
         this.database = database;
         this.status = status;
-        this.endTurn = endTurn;
+        this.lease = lease;
+        this.unbind = unbind;
         this.loan = loan;
     }
 
-    static BoundTransaction begin(Database database, int isolation, Consumer<BoundTransaction> setUp) {
-        return begin(database, isolation, () -> {}, setUp);
+    /** Begins a transaction that has its connection from the start. */
+    static BoundTransaction begin(Database database, int isolation, Lease lease) {
+        return begin(database, isolation, lease, false);
     }
 
-    /** @param endTurn runs when the transaction has ended or is aborted, or has failed to begin */
-    static BoundTransaction begin(
-            Database database, int isolation, Runnable endTurn, Consumer<BoundTransaction> setUp) {
+    /** Begins one at the application's isolation level that, where it can, has no connection until its first statement. */
+    static BoundTransaction beginLate(Database database, Lease lease) {
+        boolean late = database.canLend() || database.lazyJpa();
+        return begin(database, TransactionDefinition.ISOLATION_DEFAULT, lease, late);
+    }
+
+    private static BoundTransaction begin(Database database, int isolation, Lease lease, boolean late) {
         BoundTransaction transaction;
         try {
+            if (!late) {
+                lease.takeTurn();
+            }
             database.connections().requireFound();
-            transaction = open(database, isolation, endTurn);
+            transaction = open(database, isolation, lease, late);
         } catch (RuntimeException | Error e) {
-            endTurn.run();
+            lease.end();
             throw e;
         }
         try {
-            transaction.attach();
-            setUp.accept(transaction);
+            transaction.attach(late);
             return transaction;
         } catch (RuntimeException | Error e) {
             transaction.rollback();
@@ -68,26 +72,35 @@ final class BoundTransaction {
         }
     }
 
-    private static BoundTransaction open(Database database, int isolation, Runnable endTurn) {
+    private static BoundTransaction open(Database database, int isolation, Lease lease, boolean late) {
         DefaultTransactionDefinition definition =
                 new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
         definition.setIsolationLevel(isolation);
-        Loan loan = null;
+        DataSource dataSource = database.connections().dataSource();
+        Runnable unbind = () -> {};
         BoundTransaction transaction = null;
         try {
-            loan = Loan.offer(database);
-            transaction = new BoundTransaction(database, database.manager().getTransaction(definition), endTurn, loan);
+            Loan loan = late ? null : Loan.offer(database);
+            if (loan != null) {
+                unbind = loan::takeBack;
+            } else if (late && database.canLend()) {
+                TransactionSynchronizationManager.bindResource(
+                        dataSource, new ConnectionHolder(LateConnection.of(lease, dataSource)));
+                unbind = () -> TransactionSynchronizationManager.unbindResourceIfPossible(dataSource);
+            }
+            transaction =
+                    new BoundTransaction(database, database.manager().getTransaction(definition), lease, unbind, loan);
             return transaction;
         } catch (RuntimeException e) {
             throw database.connections().failed(e);
         } finally {
-            if (loan != null && transaction == null) {
-                loan.takeBack();
+            if (transaction == null) {
+                unbind.run();
             }
         }
     }
 
-    private synchronized void attach() {
+    private void attach(boolean late) {
         if (loan != null) {
             loan.begun();
         }
@@ -100,29 +113,24 @@ final class BoundTransaction {
                     "Use a DataSourceTransactionManager or a JpaTransactionManager for that DataSource, with"
                             + " transaction synchronization on.");
         }
-        connection = DataSourceUtils.getConnection(dataSource);
-        DataSourceUtils.releaseConnection(connection, dataSource);
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
             @Override
             public void afterCompletion(int outcome) {
-                handBack();
+                lease.restoreSession();
             }
         });
+        if (late && !database.lazyJpa()) {
+            return;
+        }
+        Connection connection = DataSourceUtils.getConnection(dataSource);
+        DataSourceUtils.releaseConnection(connection, dataSource);
+        if (!late || !LazyTarget.offer(lease, connection)) {
+            lease.adopt(connection);
+        }
     }
 
-    /** Limits how long this transaction may sit idle and, if given, wait for a lock. */
-    void limit(Duration idle, @Nullable Duration lockWait) {
-        restoreSession = database.dialect().limit(idle, lockWait);
-    }
-
-    /** The same for a handler's transaction. */
-    void limitCall(Duration idle) {
-        restoreSession = database.dialect().limitCall(idle);
-    }
-
-    /** Lets {@link #requireIntact()} notice that the server has rolled the transaction back. */
-    void watch() {
-        intact = database.dialect().watch();
+    Lease lease() {
+        return lease;
     }
 
     /**
@@ -146,15 +154,48 @@ final class BoundTransaction {
         }
     }
 
-    /** Throws {@link UnexpectedRollbackException} if the server has ended the transaction since it began. */
-    void requireIntact() {
-        if (aborted) {
+    /** Has it take its connection now, if it has none yet. */
+    void connect() {
+        if (lease.isAborted()) {
             throw new StoreException("The transaction was aborted.", null);
         }
-        if (!intact.getAsBoolean()) {
-            throw new UnexpectedRollbackException("The database ended the transaction early, after a deadlock whose"
-                    + " exception was caught or a statement that commits implicitly.");
+        lease.requireAvailable();
+        if (lease.current() == null) {
+            database.sql().withConnection(Connection::isClosed);
         }
+    }
+
+    /** Throws {@link UnexpectedRollbackException} if the server has ended the transaction since it began. */
+    void requireIntact() {
+        connect();
+        if (!lease.isIntact()) {
+            throw endedEarly();
+        }
+    }
+
+    static UnexpectedRollbackException endedEarly() {
+        return new UnexpectedRollbackException("The database ended the transaction early, after a deadlock whose"
+                + " exception was caught or a statement that commits implicitly.");
+    }
+
+    /** Whether a statement may commit in the manager's place. JPA may still write when it is asked to commit. */
+    boolean mayCommitByStatement() {
+        return database.manager() instanceof DataSourceTransactionManager;
+    }
+
+    /** Runs the callbacks, and lets the connection go, after a statement has committed and restored the session. */
+    void endCommitted() {
+        lease.committed();
+        try {
+            commit();
+        } catch (RuntimeException e) {
+            log.debug("Could not end a transaction that has committed", e);
+        }
+    }
+
+    /** Inserts what the application has sent to the outbox. */
+    void writeSends() {
+        PendingSends.writeCurrent(database);
     }
 
     /** Throws now what the commit would throw for a deferred constraint. */
@@ -187,11 +228,12 @@ final class BoundTransaction {
     /** Rolls back unless the transaction is over. It never throws, but returns false if that failed. */
     boolean rollback() {
         try {
-            if (!status.isCompleted()) {
-                limitCompletion();
-                database.manager().rollback(status);
+            if (status.isCompleted()) {
+                return true;
             }
-            return true;
+            limitCompletion();
+            database.manager().rollback(status);
+            return !lease.isAborted();
         } catch (Throwable e) {
             if (e instanceof RuntimeException failure) {
                 database.connections().failed(failure);
@@ -204,7 +246,7 @@ final class BoundTransaction {
     }
 
     private void limitCompletion() {
-        Connection current = current();
+        Connection current = lease.current();
         if (current != null && TransactionSynchronizationManager.isSynchronizationActive()) {
             new NetworkTimeout(current, database.connections().limits().answer()).setForCompletion();
             if (loan != null) {
@@ -214,74 +256,42 @@ final class BoundTransaction {
     }
 
     private void end() {
-        detach();
-        if (loan != null) {
-            loan.takeBack();
-            loan = null;
+        if (!ended) {
+            ended = true;
+            lease.detach();
+            unbind.run();
+            lease.end();
         }
-        endTurn.run();
     }
 
-    /** Whether it is still open, on a server that has turned out to be read-only. */
+    /** Whether it is still open, on a server that has turned out to be read-only. Only a rollback may follow. */
     boolean refusesWrites() {
+        Connection current = lease.current();
         try {
-            return current() != null && database.dialect().refusesWrites();
+            if (current == null || !database.dialect().refusesWrites(current)) {
+                return false;
+            }
         } catch (RuntimeException e) {
+            // The rollback finds the same, and says so.
             return false;
         }
+        lease.giveUp(SqlErrors.explain("run a call", SqlErrors.readOnly()));
+        return true;
     }
 
-    boolean isConnected() {
-        Connection current = current();
+    /** Whether it has had a connection, and that no longer works. */
+    boolean hasLostConnection() {
+        Connection current = lease.current();
         try {
-            return current != null && current.isValid(database.connections().probeSeconds());
+            return lease.isAborted()
+                    || (current != null
+                            && !current.isValid(database.connections().probeSeconds()));
         } catch (SQLException e) {
-            return false;
+            return true;
         }
     }
 
-    /** The turn ends first, because breaking a connection can take long and its thread may never come back. */
     void abort() {
-        aborted = true;
-        endTurn.run();
-        breakOff();
-    }
-
-    private synchronized void breakOff() {
-        if (connection == null) {
-            return;
-        }
-        try {
-            Connection pooled = DataSourceUtils.getTargetConnection(connection);
-            try {
-                database.dialect().abort(pooled.unwrap(Connection.class));
-            } finally {
-                database.connections().pool().evict(pooled);
-            }
-        } catch (SQLException | RuntimeException e) {
-            log.debug("Could not abort the connection", e);
-        }
-        connection = null;
-    }
-
-    private void handBack() {
-        try {
-            if (current() != null) {
-                restoreSession.run();
-            }
-        } catch (RuntimeException e) {
-            log.debug("Could not restore the session's settings, so the connection is given up", e);
-            breakOff();
-        } finally {
-            detach();
-        }
-    }
-
-    private synchronized @Nullable Connection current() {
-        return connection;
-    }
-
-    private synchronized void detach() {
-        connection = null;
+        lease.abort();
     }
 }

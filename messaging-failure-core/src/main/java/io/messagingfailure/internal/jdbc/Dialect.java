@@ -1,6 +1,5 @@
 package io.messagingfailure.internal.jdbc;
 
-import io.messagingfailure.internal.port.Position;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -25,8 +24,7 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
             return switch (product) {
                 case "PostgreSQL" -> PostgresDialect.of(sql, connection);
                 case "H2" -> new H2Dialect(sql, connection.getTransactionIsolation());
-                case "MariaDB", "MySQL" ->
-                    new MySqlDialect(sql, server.getDatabaseProductVersion().contains("MariaDB"));
+                case "MariaDB", "MySQL" -> MySqlDialect.of(sql, connection);
                 default ->
                     throw new StoreSetupException(
                             "The database " + product + " is not supported.",
@@ -61,13 +59,19 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
     /** Limits the idle time and lock waits of a transaction of the store's where the server can, and returns what undoes that. */
     Runnable limit(Duration idle, @Nullable Duration lockWait);
 
-    /** The same for a handler's transaction, whose isolation and lock waits are the application's. */
-    default Runnable limitCall(Duration idle) {
-        return limit(idle, null);
+    /**
+     * Begins a handler's transaction, whose isolation and lock waits are the application's. It turns auto-commit off,
+     * watches the transaction and, where it can, sees to it that a frozen process keeps no locks for longer than {@code idle}.
+     *
+     * @param on runs statements on the transaction's connection
+     */
+    default Session beginCall(Sql on, Duration idle) {
+        on.endAutoCommit();
+        return new Session(watch(on), () -> {});
     }
 
-    /** Whether the server refuses writes, where {@link #limitCall} cannot find that out. It is asked after a failed call. */
-    default boolean refusesWrites() {
+    /** Whether the server refuses writes on this connection. It is asked after a failed call, and may roll that back. */
+    default boolean refusesWrites(Connection connection) {
         return false;
     }
 
@@ -76,8 +80,8 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
         return false;
     }
 
-    /** Whether a transaction that starts with {@link #advance} can do without {@link #limit}. */
-    default boolean advanceNeedsNoLimit() {
+    /** Whether a transaction that starts with a fence can do without {@link #limit}. */
+    default boolean fenceNeedsNoLimit() {
         return false;
     }
 
@@ -93,19 +97,18 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
     default void checkDeferredConstraints() {}
 
     /** Marks the start of the transaction, and returns a test, for one use, of whether it is still the same one. */
-    BooleanSupplier watch();
+    BooleanSupplier watch(Sql on);
 
-    /** Writes the positions in their order, and tells whether each found its owner and the version before its own. */
-    boolean advance(String group, List<Position> positions);
+    FenceWriter fenceWriter(InboxTable inbox, PartitionIds partitionIds);
 
-    /** Does what {@link #advance} does and, only if that succeeds, inserts the rows, of which there is at least one. */
-    default <T> boolean advanceAndInsert(
-            String group, List<Position> positions, String table, Columns<T> columns, List<T> rows) {
-        boolean advanced = advance(group, positions);
-        if (advanced) {
-            bulk().insert(table, columns, rows);
-        }
-        return advanced;
+    /** Whether {@link FenceWriter#writeAndCommit} also undoes the settings of {@link #beginCall}. */
+    default boolean commitRestoresSession() {
+        return false;
+    }
+
+    /** Waits for the partition's settlements under either kind of fence, and keeps new ones out until the transaction ends. */
+    default void lockPosition(long partitionId) {
+        sql().queryLongs("select fence from {position} where partition_id = ? for update", partitionId);
     }
 
     /** The most bytes in one statement, where a setting of the server limits that. */

@@ -1,10 +1,8 @@
 package io.messagingfailure.internal.jdbc;
 
-import io.messagingfailure.internal.port.Position;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
@@ -96,15 +94,34 @@ record H2Dialect(Sql sql, int poolIsolation) implements Dialect {
     }
 
     @Override
-    public BooleanSupplier watch() {
+    public BooleanSupplier watch(Sql on) {
         UUID marker = UUID.randomUUID();
-        sql.update("insert into {marker} (id) values (?)", marker);
-        return () -> sql.update("delete from {marker} where id = ?", marker) == 1;
+        on.update("insert into {marker} (id) values (?)", marker);
+        return () -> on.update("delete from {marker} where id = ?", marker) == 1;
     }
 
+    /** H2 has no shared locks. A claim waits for the deleted rows instead, so they go before the owner is read. */
     @Override
-    public boolean advance(String group, List<Position> positions) {
-        return PositionTable.advanceEach(sql, group, positions);
+    public FenceWriter fenceWriter(InboxTable inbox, PartitionIds partitionIds) {
+        return new StepwiseFence(
+                sql,
+                inbox,
+                partitionIds,
+                (owned, deleteRows) -> deleteRows.getAsBoolean()
+                        && !sql.queryLongs("select fence " + StepwiseFence.OWNED, owned)
+                                .isEmpty());
+    }
+
+    /** A call with an older snapshot does not see the claim, and is stopped only by rows whose values have changed. */
+    @Override
+    public void lockPosition(long partitionId) {
+        Dialect.super.lockPosition(partitionId);
+        String waiting = " where partition_id = ? and state = 'WAITING'";
+        if (poolIsolation > Connection.TRANSACTION_READ_COMMITTED) {
+            sql.update("update {inbox} set due_at = due_at - 1" + waiting, partitionId);
+        } else {
+            sql.queryLongs("select seq from {inbox}" + waiting + " for update", partitionId);
+        }
     }
 
     /** H2 ignores {@link Connection#abort}; closing cancels the running statement and rolls back. */

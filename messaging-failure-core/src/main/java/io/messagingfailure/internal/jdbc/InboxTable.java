@@ -9,7 +9,6 @@ import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.Partition;
-import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.RowId;
 import io.messagingfailure.internal.port.RowState;
 import java.sql.ResultSet;
@@ -71,21 +70,37 @@ final class InboxTable {
                 .with("handler", TEXT, row -> handler);
     }
 
-    /**
-     * Writes the positions and, unless they are fenced, deletes and inserts the rows. The fence comes first, so that a
-     * stale owner touches no row of its successor's.
-     */
-    boolean advanceAndReplace(List<Position> positions, List<RowId> deleted, List<InboxRow> rows) {
-        if (deleted.isEmpty() && RecordChunks.areOneChunk(rows, InboxRow::envelope, InboxRow::failure)) {
-            return database.dialect().advanceAndInsert(partitionIds.group(), positions, "{inbox}", inserted, rows);
-        }
-        if (!database.dialect().advance(partitionIds.group(), positions)) {
-            return false;
-        }
-        byPartition(deleted, id -> id)
-                .forEach((partition, ids) -> database.bulk().delete(rowsOf(partition), seqs(ids)));
-        insert(rows);
-        return true;
+    Columns<InboxRow> insertedColumns() {
+        return inserted;
+    }
+
+    void delete(List<RowId> ids) {
+        seqsByPartition(ids).forEach((partition, seqs) -> database.bulk().delete(rowsOf(partition), seqs));
+    }
+
+    /** Deletes rows of one partition, and tells whether all were there as waiting. */
+    boolean deleteWaiting(List<RowId> ids) {
+        Target waiting = rowsOf(ids.get(0).partition()).and("state = 'WAITING'");
+        List<Long> seqs = seqs(ids);
+        return database.bulk().deleteExisting(waiting, seqs).size() == seqs.size();
+    }
+
+    boolean hasAny(List<RowId> ids) {
+        return seqsByPartition(ids).entrySet().stream()
+                .anyMatch(rows -> !database.bulk()
+                        .select("seq", rowsOf(rows.getKey()), rows.getValue(), "", row -> row.getLong(1))
+                        .isEmpty());
+    }
+
+    /** Waits for whoever is deleting these rows of one partition, and returns the states of those that stay. */
+    List<RowState> lockStates(List<RowId> ids) {
+        return database.bulk()
+                .select(
+                        "state",
+                        rowsOf(ids.get(0).partition()),
+                        seqs(ids),
+                        "order by seq for update",
+                        row -> RowState.valueOf(row.getString(1)));
     }
 
     void insert(List<InboxRow> rows) {
@@ -155,7 +170,7 @@ final class InboxTable {
                 .toList();
     }
 
-    private Target rowsOf(Partition partition) {
+    Target rowsOf(Partition partition) {
         return Target.of("{inbox}", "seq", BIGINT).and("partition_id = ?", partitionIds.of(partition));
     }
 
@@ -164,7 +179,17 @@ final class InboxTable {
                 .collect(Collectors.groupingBy(row -> id.apply(row).partition(), TreeMap::new, Collectors.toList()));
     }
 
-    private static List<Long> seqs(List<RowId> ids) {
+    /** In the order in which rows are locked. */
+    static Map<Partition, List<Long>> seqsByPartition(List<RowId> ids) {
+        if (ids.isEmpty()) {
+            return Map.of();
+        }
+        Map<Partition, List<Long>> seqs = new TreeMap<>();
+        byPartition(ids, id -> id).forEach((partition, ofPartition) -> seqs.put(partition, seqs(ofPartition)));
+        return seqs;
+    }
+
+    static List<Long> seqs(List<RowId> ids) {
         return ids.stream().map(RowId::seq).sorted().distinct().toList();
     }
 

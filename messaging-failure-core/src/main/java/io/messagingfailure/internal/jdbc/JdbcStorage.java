@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import javax.sql.DataSource;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.PlatformTransactionManager;
 
@@ -64,7 +65,11 @@ public final class JdbcStorage {
             Connections connections = new Connections(target, settings.limits());
             Dialect dialect = Dialect.detect(new Sql(connections, settings.qualifiedPrefix()));
             Database database = new Database(
-                    transactionManager, dialect.sql(), dialect, new Turns(connections.pool(), settings.limits()));
+                    transactionManager,
+                    dialect.sql(),
+                    dialect,
+                    new Turns(connections.pool(), settings.limits()),
+                    !(transactionManager instanceof DataSourceTransactionManager) && LazyTarget.install(target));
             database.dialect().prepare(settings);
             Schema schema = new Schema(database, settings);
             ensure.accept(schema);
@@ -77,6 +82,11 @@ public final class JdbcStorage {
                     "Check that the database is running, and the URL, user and password of the DataSource.",
                     e);
         }
+    }
+
+    /** Whether calls hold no connection until their first statement. With JPA that needs a lazy {@code DataSource}. */
+    public static boolean connectsLate(DataSource dataSource, PlatformTransactionManager transactionManager) {
+        return transactionManager instanceof DataSourceTransactionManager || LazyTarget.lazyProxyOf(dataSource) != null;
     }
 
     /**

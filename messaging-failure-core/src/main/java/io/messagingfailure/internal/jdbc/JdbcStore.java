@@ -22,7 +22,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Store} of one handler. */
+/** The {@link Store} of one handler. It is safe for many threads, of which one at a time moves dead letters. */
 final class JdbcStore implements Store {
 
     private final Database database;
@@ -30,12 +30,14 @@ final class JdbcStore implements Store {
 
     private final Duration callTimeout;
     private final Duration dedupRetention;
-    private final PositionTable positions;
+
     private final InboxTable inbox;
     private final DeadLetterTable deadLetters;
     private final MessageIdTable messageIdTable;
     private final FailedKeyTable failedKeys;
     private final Move move;
+    private final FenceWriter fence;
+    private final CommitCheck commitCheck;
     private final Consumer<DeadLetter> copier;
     private volatile @Nullable BoundTransaction lastMove;
 
@@ -53,11 +55,13 @@ final class JdbcStore implements Store {
 
         this.callTimeout = callTimeout;
         this.dedupRetention = dedupRetention;
-        this.positions = new PositionTable(database, group);
+
         this.inbox = new InboxTable(database, partitionIds, handler);
         this.deadLetters = new DeadLetterTable(database, partitionIds);
         this.messageIdTable = new MessageIdTable(database, group);
         this.failedKeys = new FailedKeyTable(database, partitionIds);
+        this.fence = database.dialect().fenceWriter(inbox, partitionIds);
+        this.commitCheck = new CommitCheck(database, new PositionTable(database, group), inbox, fence);
         this.move = new Move(inbox, deadLetters, group, handler);
         this.copier = copier;
     }
@@ -69,7 +73,7 @@ final class JdbcStore implements Store {
 
     @Override
     public Commit settle(Settlement settlement) {
-        Commit commit = settling(database::beginSettlement).commit(settlement);
+        Commit commit = settling(() -> database.beginSettlement(settlement)).commit(settlement);
         if (commit instanceof Commit.Refused refused) {
             throw SqlErrors.explain("commit", refused.cause());
         }
@@ -77,12 +81,12 @@ final class JdbcStore implements Store {
     }
 
     private Transaction settling(Supplier<BoundTransaction> begin) {
-        return new SettlingTransaction(SqlErrors.attempt("begin a transaction", begin), this::apply, positions);
+        return new SettlingTransaction(
+                SqlErrors.attempt("begin a transaction", begin), this::apply, fence, commitCheck);
     }
 
     private boolean apply(Settlement settlement) {
-        PendingSends.writeCurrent(database);
-        if (!inbox.advanceAndReplace(settlement.positions(), settlement.deleted(), settlement.inserted())) {
+        if (!fence.write(settlement)) {
             return false;
         }
         if (settlement.isPlain()) {
@@ -143,7 +147,7 @@ final class JdbcStore implements Store {
             return transaction.complete(() -> {
                 List<DeadLetter> stored = move.run(transaction, rows, interceptor, holdKeys);
                 stored.forEach(copier);
-                PendingSends.writeCurrent(database);
+                transaction.writeSends();
                 return stored;
             });
         });

@@ -1,12 +1,7 @@
 package io.messagingfailure.internal.jdbc;
 
-import java.lang.reflect.Method;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.LongSummaryStatistics;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * The where clause by which PostgreSQL finds the rows of some keys. The inbox and the replays go from empty to large
@@ -33,20 +28,12 @@ record KeyMatch(Sql sql, String where, List<Object> values) {
         return gapless
                 ? new KeyMatch(sql, inRange, List.of(target.argumentsAnd(range.getMin(), range.getMax())))
                 : new KeyMatch(
-                        sql.with(KeyMatch::keepNoPlan),
+                        sql.with(PostgresDriver::keepNoPlan),
                         inRange + " and " + target.key() + " " + anyKey,
                         List.of(target.argumentsAnd(range.getMin(), range.getMax(), array)));
     }
 
     Object[] arguments() {
         return values.toArray();
-    }
-
-    private static void keepNoPlan(PreparedStatement prepared) throws SQLException {
-        PreparedStatement physical = prepared.unwrap(PreparedStatement.class);
-        Method threshold = ClassUtils.getMethodIfAvailable(physical.getClass(), "setPrepareThreshold", int.class);
-        if (threshold != null) {
-            ReflectionUtils.invokeMethod(threshold, physical, 0);
-        }
     }
 }

@@ -5,7 +5,6 @@ import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -19,11 +18,7 @@ record Loan(Connections connections, Connection connection, NetworkTimeout timeo
     /** Returns null if the manager makes no such round trips, or cannot take a loan. */
     static @Nullable Loan offer(Database database) {
         DataSource dataSource = database.connections().dataSource();
-        if (!database.dialect().setsModesRemotely()
-                || !(database.manager() instanceof DataSourceTransactionManager manager
-                        && dataSource.equals(manager.getDataSource()))
-                || TransactionSynchronizationManager.hasResource(dataSource)
-                || TransactionSynchronizationManager.isSynchronizationActive()) {
+        if (!database.dialect().setsModesRemotely() || !database.canLend()) {
             return null;
         }
         Connection connection = DataSourceUtils.getConnection(dataSource);

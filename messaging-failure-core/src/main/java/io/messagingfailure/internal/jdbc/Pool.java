@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.util.ClassUtils;
 
 /** What the store can learn from the application's pool, and ask of it. Only Hikari's is known. */
@@ -31,6 +32,11 @@ interface Pool {
         return null;
     }
 
+    /** Whether the data source chooses among several pools, of which only this one is known. */
+    default boolean isOneOfSeveral() {
+        return false;
+    }
+
     /** Whether it has all its connections, and has lent them all. */
     default boolean isExhausted() {
         return false;
@@ -45,12 +51,14 @@ interface Pool {
     }
 
     /** Hikari lends a connection that was in use a moment ago without a test, and does not know H2's SQL states. */
-    record Hikari(HikariDataSource source) implements Pool {
+    record Hikari(HikariDataSource source, boolean isOneOfSeveral) implements Pool {
 
         static Pool of(DataSource dataSource) {
             try {
                 return dataSource.isWrapperFor(HikariDataSource.class)
-                        ? new Hikari(dataSource.unwrap(HikariDataSource.class))
+                        ? new Hikari(
+                                dataSource.unwrap(HikariDataSource.class),
+                                dataSource.isWrapperFor(AbstractRoutingDataSource.class))
                         : UNKNOWN;
             } catch (SQLException | RuntimeException e) {
                 return UNKNOWN;

@@ -60,24 +60,12 @@ record PositionTable(Database database, String group) implements Positions {
     private static final String CLAIM =
             "update {position} set " + ROW.assignments() + " where partition_id = ? and fence = ?";
 
-    private static final String ADVANCE =
+    static final String ADVANCE =
             "update {position} set " + COLUMNS.assignments() + " where partition_id = ? and owner = ? and fence = ?";
 
-    /** {@link Dialect#advance} with one statement for each position. */
-    static boolean advanceEach(Sql sql, String group, List<Position> positions) {
-        for (Position position : positions) {
-            if (sql.update(ADVANCE, advanceArguments(group, position)) != 1) {
-                return false;
-            }
-        }
-        return true;
-    }
-
     /** The new values, and then the id, the owner and the version that the row must have. */
-    static @Nullable Object[] advanceArguments(String group, Position position) {
-        long id = Hashes.partitionId(group, position.partition());
-        return COLUMNS.values(position, id, position.owner(), position.version() - 1)
-                .toArray();
+    static List<@Nullable Object> advanceArguments(PartitionIds ids, Position position) {
+        return COLUMNS.values(position, ids.of(position.partition()), position.owner(), position.version() - 1);
     }
 
     @Override
@@ -129,7 +117,10 @@ record PositionTable(Database database, String group) implements Positions {
     public boolean claim(Position claimed, LogHistory logs) {
         List<@Nullable Object> values = COLUMNS.values(claimed);
         values.addAll(LogColumns.COLUMNS.values(logs, id(claimed.partition()), claimed.version() - 1));
-        return updateUnlessLocked("claim " + claimed.partition(), CLAIM, values.toArray());
+        return updateUnlessLocked("claim " + claimed.partition(), () -> {
+            database.dialect().lockPosition(id(claimed.partition()));
+            return database.sql().update(CLAIM, values.toArray());
+        });
     }
 
     @Override
@@ -172,17 +163,21 @@ record PositionTable(Database database, String group) implements Positions {
                 position.owner());
     }
 
-    /** Reads the rows of these positions as they are once every transaction that is writing them has ended. */
-    List<Position> readSettled(List<Position> positions) {
-        return database.withoutWaiting(() -> positions.stream()
-                .flatMap(position -> select(position.partition(), " for update").stream())
+    /** Reads the rows of these positions, in the thread's transaction. If {@code locking}, it waits for their writers. */
+    List<Position> stored(List<Position> positions, boolean locking) {
+        return positions.stream()
+                .flatMap(position -> select(position.partition(), locking ? " for update" : "").stream())
                 .map(Row::position)
-                .toList());
+                .toList();
     }
 
     private boolean updateUnlessLocked(String action, String statement, @Nullable Object... arguments) {
+        return updateUnlessLocked(action, () -> database.sql().update(statement, arguments));
+    }
+
+    private boolean updateUnlessLocked(String action, Supplier<Integer> update) {
         try {
-            return updateOnAWritableConnection(statement, arguments) == 1;
+            return updateOnAWritableConnection(update) == 1;
         } catch (RuntimeException e) {
             if (SqlErrors.isLockTimeout(e)) {
                 return false;
@@ -192,8 +187,7 @@ record PositionTable(Database database, String group) implements Positions {
     }
 
     /** A lane that has waited for a read-only database claims first, and finds the pool's connections from that time. */
-    private int updateOnAWritableConnection(String statement, @Nullable Object[] arguments) {
-        Supplier<Integer> update = () -> database.sql().update(statement, arguments);
+    private int updateOnAWritableConnection(Supplier<Integer> update) {
         try {
             return database.withoutWaiting(update);
         } catch (RuntimeException e) {

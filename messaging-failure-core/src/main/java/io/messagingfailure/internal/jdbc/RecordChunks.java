@@ -50,11 +50,11 @@ final class RecordChunks {
     }
 
     /** Whether {@link #write} would pass the rows on as they are, and has nothing to say if that fails. */
-    static <T> boolean areOneChunk(
+    static <T> boolean fitOneChunk(
             List<T> rows, Function<T, Envelope> envelope, Function<T, @Nullable Failure> failure) {
         LongSummaryStatistics sizes = new LongSummaryStatistics();
         rows.forEach(row -> sizes.accept(size(envelope.apply(row), failure.apply(row))));
-        return !rows.isEmpty() && sizes.getMax() <= SMALL_ROW && sizes.getSum() <= CHUNK_BYTES;
+        return sizes.getMax() <= SMALL_ROW && sizes.getSum() <= CHUNK_BYTES;
     }
 
     /** Escaping can double a record, and a server may answer a packet that is too large by hanging up. */

@@ -61,7 +61,10 @@ final class Schema {
 
     /** Instances that start together get in one another's way, so every attempt is followed by a fresh look. */
     void ensure(boolean mayUpgrade, Duration patience) {
-        BoundTransaction.begin(database, TransactionDefinition.ISOLATION_DEFAULT, transaction -> {})
+        BoundTransaction.begin(
+                        database,
+                        TransactionDefinition.ISOLATION_DEFAULT,
+                        new Lease(database, Turns.NONE, on -> Session.UNTOUCHED))
                 .rollback();
         long deadline = System.nanoTime() + patience.toNanos();
         int failures = 0;

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.Output;
-import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.Transaction;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.UnexpectedRollbackException;
@@ -19,54 +17,127 @@ import org.springframework.transaction.UnexpectedRollbackException;
 /**
  * A transaction that ends with a settlement, and finds out whose doing it was if it cannot commit.
  *
- * @param writer applies a settlement, and returns false if it is fenced
+ * @param writer applies a whole settlement, and returns false if it is fenced
  */
-record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> writer, PositionTable positions)
+record SettlingTransaction(
+        BoundTransaction transaction, Predicate<Settlement> writer, FenceWriter fence, CommitCheck check)
         implements Transaction {
+
+    private static final String STORE = "store the outcome of a batch";
 
     @Override
     public Commit commit(Settlement settlement) {
         try {
-            Commit early = write(settlement);
-            return early != null ? early : commitWritten(settlement.positions());
+            Commit refusal = finishApplicationWork();
+            if (refusal != null) {
+                return refusal;
+            }
+            return takesOneTrip(settlement) ? writeAndCommit(settlement) : writeThenCommit(settlement);
         } finally {
             transaction.rollback();
         }
     }
 
-    /** Returns null if the transaction is ready to commit. */
-    private @Nullable Commit write(Settlement settlement) {
+    /** Returns null if the store's statements may follow. */
+    private @Nullable Commit finishApplicationWork() {
+        requireConnection();
         try {
             transaction.finishApplicationWork();
+            return null;
         } catch (Throwable e) {
             return refused(e);
         }
+    }
+
+    private boolean takesOneTrip(Settlement settlement) {
+        return settlement.isPlain()
+                && transaction.mayCommitByStatement()
+                && fence.canCommit(settlement)
+                && AfterCallbacks.pendingOutputs().isEmpty();
+    }
+
+    private Commit writeAndCommit(Settlement settlement) {
         try {
-            transaction.requireIntact();
-            return writer.test(settlement) ? null : Commit.FENCED;
-        } catch (UnexpectedRollbackException | TransactionTimedOutException e) {
-            return refused(e);
+            transaction.connect();
+            transaction.writeSends();
         } catch (RuntimeException e) {
-            if (SqlErrors.isConflict(e)) {
+            return outcomeOrTrouble(e);
+        }
+        try {
+            if (!fence.writeAndCommit(settlement)) {
                 return Commit.FENCED;
             }
-            if (SqlErrors.isAfterEarlierError(e) && !SqlErrors.isMixedUp(e)) {
-                SQLException refusal = requireNonNull(SqlErrors.find(e));
-                return refused(new UnexpectedRollbackException(
-                        "A statement failed and its exception was caught, but PostgreSQL cannot go on with the"
-                                + " transaction after that.",
-                        Objects.requireNonNullElse(refusal.getCause(), refusal)));
-            }
-            throw SqlErrors.explain("store the outcome of a batch", e);
+        } catch (RuntimeException e) {
+            Commit known = outcomeOfWriting(e);
+            return known != null ? known : outcomeOfEither(e, settlement);
         }
+        transaction.endCommitted();
+        return Commit.DONE;
+    }
+
+    private Commit writeThenCommit(Settlement settlement) {
+        try {
+            transaction.requireIntact();
+            transaction.writeSends();
+            if (!writer.test(settlement)) {
+                return Commit.FENCED;
+            }
+        } catch (RuntimeException e) {
+            return outcomeOrTrouble(e);
+        }
+        return commitWritten(settlement);
+    }
+
+    private Commit outcomeOrTrouble(RuntimeException failure) {
+        Commit known = outcomeOfWriting(failure);
+        if (known == null) {
+            throw SqlErrors.explain(STORE, failure);
+        }
+        return known;
+    }
+
+    /** Returns null unless the store's statements failed for a conflict, or for what the handler did before them. */
+    private @Nullable Commit outcomeOfWriting(RuntimeException failure) {
+        if (failure instanceof UnexpectedRollbackException || failure instanceof TransactionTimedOutException) {
+            return refused(failure);
+        }
+        if (SqlErrors.isConflict(failure)) {
+            return Commit.FENCED;
+        }
+        if (SqlErrors.isAfterEarlierError(failure) && !SqlErrors.isMixedUp(failure)) {
+            SQLException refusal = requireNonNull(SqlErrors.find(failure));
+            return refused(new UnexpectedRollbackException(
+                    "A statement failed and its exception was caught, but PostgreSQL cannot go on with the"
+                            + " transaction after that.",
+                    Objects.requireNonNullElse(refusal.getCause(), refusal)));
+        }
+        return null;
+    }
+
+    /** The failure is of the store's statements or of the commit behind them, and the driver does not say of which. */
+    private Commit outcomeOfEither(RuntimeException failure, Settlement settlement) {
+        transaction.rollback();
+        Commit outcome = SqlErrors.isUnavailable(failure)
+                ? outcomeAfter(failure, settlement)
+                : new Commit.Refused(failure, false);
+        if (!(outcome instanceof Commit.Refused)) {
+            return outcome;
+        }
+        // The watchdog breaks the connection of a commit that hangs in the handler's deferred triggers.
+        if (SqlErrors.isCircumstantial(failure) && !transaction.lease().isAborted()) {
+            throw SqlErrors.explain(STORE, failure);
+        }
+        return SqlErrors.attempt(STORE, () -> check.rehearse(settlement)) ? outcome : Commit.FENCED;
     }
 
     /** Asks the connection and not the exception, which may come from another database that the handler uses. */
     private Commit refused(Throwable cause) {
-        return new Commit.Refused(cause, !transaction.isConnected() || transaction.refusesWrites());
+        boolean lost = transaction.hasLostConnection() || transaction.refusesWrites();
+        requireConnection();
+        return new Commit.Refused(cause, lost);
     }
 
-    private Commit commitWritten(List<Position> written) {
+    private Commit commitWritten(Settlement settlement) {
         try {
             List<Output> outputs = AfterCallbacks.pendingOutputs();
             if (!outputs.isEmpty()) {
@@ -81,36 +152,25 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
             transaction.commit();
             return Commit.DONE;
         } catch (Throwable e) {
-            return outcomeAfter(e, written);
+            return outcomeAfter(e, settlement);
         }
     }
 
-    private Commit outcomeAfter(Throwable failure, List<Position> written) {
-        List<Position> stored;
+    private Commit outcomeAfter(Throwable failure, Settlement settlement) {
+        CommitCheck.Finding finding;
         try {
-            stored = positions.readSettled(written);
+            finding = check.find(settlement);
         } catch (RuntimeException e) {
             failure.addSuppressed(e);
             return new Commit.Unknown(failure);
         }
-        if (isBehind(stored, written, 0)) {
-            return Commit.DONE;
-        }
-        if (!isBehind(stored, written, 1)) {
-            return new Commit.Unknown(failure);
+        if (finding != CommitCheck.Finding.ROLLED_BACK) {
+            return finding == CommitCheck.Finding.COMMITTED ? Commit.DONE : new Commit.Unknown(failure);
         }
         if (SqlErrors.isMixedUp(failure) || SqlErrors.isReadOnly(failure)) {
             throw SqlErrors.explain("commit", failure);
         }
         return new Commit.Refused(failure, SqlErrors.isUnavailable(failure));
-    }
-
-    private static boolean isBehind(List<Position> stored, List<Position> written, int versions) {
-        return stored.size() == written.size()
-                && IntStream.range(0, stored.size())
-                        .allMatch(i -> Objects.equals(
-                                        stored.get(i).owner(), written.get(i).owner())
-                                && stored.get(i).version() == written.get(i).version() - versions);
     }
 
     /** A read-only connection counts as broken, so that nothing that the handler made of it blames a message. */
@@ -123,5 +183,15 @@ record SettlingTransaction(BoundTransaction transaction, Predicate<Settlement> w
     @Override
     public void abort() {
         transaction.abort();
+    }
+
+    @Override
+    public void reportWaits(Waiting waiting) {
+        transaction.lease().report(waiting);
+    }
+
+    @Override
+    public void requireConnection() {
+        transaction.lease().requireAvailable();
     }
 }

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceUtils;
@@ -44,6 +45,9 @@ final class Sql {
     private final Duration limit;
     private final SetUp setUp;
 
+    /** The connection for all statements, or null for the thread's. */
+    private final @Nullable Connection fixed;
+
     Sql(Connections connections, String qualifiedPrefix) {
         this.connections = connections;
         this.jdbc = new JdbcTemplate(connections.dataSource());
@@ -51,30 +55,37 @@ final class Sql {
         this.server = new Server(TextEncoding.UNICODE, physical -> {});
         this.limit = connections.limits().answer();
         this.setUp = prepared -> {};
+        this.fixed = null;
     }
 
-    private Sql(Sql original, Server server, Duration limit, SetUp setUp) {
+    private Sql(Sql original, Server server, Duration limit, SetUp setUp, @Nullable Connection fixed) {
         this.connections = original.connections;
         this.jdbc = original.jdbc;
         this.qualifiedPrefix = original.qualifiedPrefix;
         this.server = server;
         this.limit = limit;
         this.setUp = setUp;
+        this.fixed = fixed;
     }
 
     /** The same, but it passes the statement of each update and query to {@code first}. */
     Sql with(SetUp first) {
-        return new Sql(this, server, limit, first);
+        return new Sql(this, server, limit, first, fixed);
     }
 
     /** The same with another limit on the wait for an answer. Zero is none. */
     Sql within(Duration newLimit) {
-        return new Sql(this, server, newLimit, setUp);
+        return new Sql(this, server, newLimit, setUp, fixed);
     }
 
     /** The same for a {@link Server} that needs more care. */
     Sql on(TextEncoding encoding, Consumer<Connection> cancel) {
-        return new Sql(this, new Server(encoding, cancel), limit, setUp);
+        return new Sql(this, new Server(encoding, cancel), limit, setUp, fixed);
+    }
+
+    /** The same, but on this connection, whatever the thread's is. */
+    Sql using(Connection connection) {
+        return new Sql(this, server, limit, setUp, connection);
     }
 
     Connections connections() {
@@ -103,12 +114,34 @@ final class Sql {
         });
     }
 
+    /** Runs statements that are joined by semicolons, and reads none of their results. */
+    void executePrepared(String statements, @Nullable Object... arguments) {
+        run(arguments, connection -> {
+            try (PreparedStatement prepared = connection.prepareStatement(expand(statements))) {
+                setUp.apply(prepared);
+                bind(prepared, arguments);
+                return prepared.execute();
+            }
+        });
+    }
+
+    void endAutoCommit() {
+        withConnection(connection -> {
+            if (connection.getAutoCommit()) {
+                connection.setAutoCommit(false);
+            }
+            return true;
+        });
+    }
+
     <T> List<T> query(String statement, Reader<T> reader, @Nullable Object... arguments) {
         return run(arguments, connection -> {
             try (PreparedStatement prepared = connection.prepareStatement(expand(statement))) {
                 setUp.apply(prepared);
                 bind(prepared, arguments);
-                return readAll(prepared.executeQuery(), reader);
+                // MySQL's driver takes a query for one only if it knows its first word.
+                prepared.execute();
+                return readAll(prepared.getResultSet(), reader);
             }
         });
     }
@@ -160,13 +193,17 @@ final class Sql {
     }
 
     private <T> T run(@Nullable Object[] arguments, ConnectionCallback<T> callback) {
-        if (!TransactionSynchronizationManager.hasResource(connections.dataSource())) {
+        if (fixed == null && !TransactionSynchronizationManager.hasResource(connections.dataSource())) {
             connections.requireFound();
         }
         try {
-            T result = jdbc.execute((Connection connection) -> runInTime(connection, arguments, callback));
+            T result = fixed != null
+                    ? runInTime(fixed, arguments, callback)
+                    : jdbc.execute((Connection connection) -> runInTime(connection, arguments, callback));
             connections.answered();
             return result;
+        } catch (SQLException e) {
+            throw connections.failed(new UncategorizedSQLException("A statement of the store's", null, e));
         } catch (RuntimeException e) {
             throw connections.failed(e);
         }
@@ -193,8 +230,11 @@ final class Sql {
         }
     }
 
-    private String expand(String statement) {
-        return statement.replace("{", qualifiedPrefix).replace("}", "");
+    /** Puts in the names of the tables. A statement that runs for every call is expanded once, in advance. */
+    String expand(String statement) {
+        return statement.indexOf('{') < 0
+                ? statement
+                : statement.replace("{", qualifiedPrefix).replace("}", "");
     }
 
     private static <T> List<T> readAll(ResultSet rows, Reader<T> reader) throws SQLException {

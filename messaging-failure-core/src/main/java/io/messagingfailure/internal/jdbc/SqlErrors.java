@@ -25,6 +25,8 @@ final class SqlErrors {
     private static final Set<Integer> MYSQL_READ_ONLY = Set.of(1290, 1836);
     private static final Set<Integer> MYSQL_FULL = Set.of(1040, 1203, 1226);
     private static final int MYSQL_RECORD_CHANGED = 1020;
+    private static final Set<String> FENCE_STATES = Set.of("22P02", "45000");
+    private static final Set<String> ENDED_BY_SERVER = Set.of("25P03", "57P01", "40P01");
 
     /** A prepared statement exists already, or does not exist. */
     private static final Set<String> MIXED_UP = Set.of("42P05", "26000");
@@ -77,6 +79,11 @@ final class SqlErrors {
             return " Another transaction holds the rows.";
         }
         return isUnavailable(failure) ? " The database is unavailable, or the connection was lost." : "";
+    }
+
+    /** What the server would answer to a write in a session that has been found read-only. */
+    static SQLException readOnly() {
+        return new SQLException("The session is read-only", "25006");
     }
 
     static boolean isReadOnly(Throwable failure) {
@@ -149,6 +156,24 @@ final class SqlErrors {
     static boolean isLockTimeout(Throwable failure) {
         String state = state(failure);
         return state.equals("55P03") || state.equals("HYT00") || code(failure) == MYSQL_LOCK_WAIT_TIMEOUT;
+    }
+
+    /** Whether it is the error that a fence raises on a miss. The store's own word in it is the same in every language. */
+    static boolean isFenced(Throwable failure) {
+        SQLException found = find(failure);
+        return found != null
+                && FENCE_STATES.contains(state(failure))
+                && String.valueOf(found.getMessage()).contains(FenceWriter.MISS);
+    }
+
+    /** Whether it comes from the session or from other transactions, and not from what is being committed. */
+    static boolean isCircumstantial(Throwable failure) {
+        String state = state(failure);
+        return isMixedUp(failure)
+                || isReadOnly(failure)
+                || isLockTimeout(failure)
+                || ENDED_BY_SERVER.contains(state)
+                || (state.startsWith("08") && !isNetworkTimeout(failure));
     }
 
     /** Whether PostgreSQL refused a statement because an earlier one of the transaction had failed. */

@@ -59,6 +59,11 @@ public final class Tables {
         return database.beginOwn(LOCK_WAIT).complete(work);
     }
 
+    /** Keeps the partition's lane and its calls from settling until the thread's transaction ends. */
+    public void lockPosition(long partitionId) {
+        database.dialect().lockPosition(partitionId);
+    }
+
     /** Gives a handler a row if it has none, and returns the row's id. */
     public long handlerId(String group, String handler) {
         new HandlerTable(database).read(group, handler);

@@ -105,7 +105,11 @@ class DatabaseSettingsTest extends StoreFixture {
             assertThat(FailureRuleRegistry.isTransient(
                             catchThrowable(() -> new JdbcTemplate(pool).update("delete from messaging_inbox"))))
                     .isTrue();
-            assertThatThrownBy(() -> store.begin().rollback())
+            Transaction call = store.begin();
+            assertThatThrownBy(() -> new JdbcTemplate(pool).update("delete from messaging_inbox"))
+                    .isInstanceOf(RuntimeException.class);
+            assertThat(call.rollback()).isFalse();
+            assertThatThrownBy(call::requireConnection)
                     .isInstanceOf(StoreException.class)
                     .hasMessageContaining("read-only");
             assertThatThrownBy(() -> claim(positions, ORDERS, "me")).hasMessageContaining("read-only");

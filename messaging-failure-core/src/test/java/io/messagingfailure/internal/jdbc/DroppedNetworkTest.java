@@ -113,8 +113,9 @@ class DroppedNetworkTest extends StoreFixture {
         return TestDatabase.available().stream()
                 .flatMap(kind -> (switch (kind) {
                             case POSTGRESQL ->
-                                Stream.of("prepareStatement[show", "prepareStatement[update", "commit", "rollback");
-                            case MARIADB -> Stream.of("setAutoCommit[false]", "setAutoCommit[true]", "commit");
+                                Stream.of("createStatement", "prepareStatement[with", "prepareStatement[rollback");
+                            case MARIADB ->
+                                Stream.of("createStatement", "setAutoCommit[true]", "prepareStatement[begin");
                             case MYSQL_DRIVER ->
                                 kind.isMariaDbServer() ? Stream.of("prepareStatement") : Stream.<String>empty();
                             case H2 -> Stream.<String>empty();
@@ -130,7 +131,12 @@ class DroppedNetworkTest extends StoreFixture {
         dropAt.set(step);
 
         Throwable failure = failureOf(() -> {
-            store.begin().rollback();
+            Transaction failing = store.begin();
+            try {
+                new JdbcTemplate(source).execute(Connection::getCatalog);
+            } finally {
+                failing.rollback();
+            }
             store.begin().commit(settlement);
             stored();
         });

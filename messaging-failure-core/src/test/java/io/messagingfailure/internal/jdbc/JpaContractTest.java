@@ -15,10 +15,13 @@ import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.util.List;
 import java.util.function.Consumer;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
@@ -41,8 +44,12 @@ class JpaContractTest extends StoreContract {
 
     @BeforeEach
     void useJpa() {
+        useJpa(pool);
+    }
+
+    private void useJpa(DataSource source) {
         LocalContainerEntityManagerFactoryBean bean = new LocalContainerEntityManagerFactoryBean();
-        bean.setDataSource(pool);
+        bean.setDataSource(source);
         bean.setManagedTypes(PersistenceManagedTypes.of(Applied.class.getName()));
         bean.setJpaVendorAdapter(new HibernateJpaVendorAdapter());
         if (kind.isMariaDbServer()) {
@@ -52,7 +59,7 @@ class JpaContractTest extends StoreContract {
         factory = bean.getObject();
         entities = SharedEntityManagerCreator.createSharedEntityManager(factory);
         manager = new JpaTransactionManager(factory);
-        use(JdbcStorage.open(pool, manager, DEFAULTS, CLOCK));
+        use(JdbcStorage.open(source, manager, DEFAULTS, CLOCK));
     }
 
     @AfterEach
@@ -101,6 +108,33 @@ class JpaContractTest extends StoreContract {
                         Commit.Refused.class,
                         refused -> assertThat(refused.connectionLost()).isTrue());
         assertThat(persist(transaction -> {})).isEqualTo(Commit.DONE);
+    }
+
+    @Test
+    void behindALazyProxyACallConnectsAtItsFirstStatement() {
+        assertThat(JdbcStorage.connectsLate(pool, new JpaTransactionManager(factory)))
+                .isFalse();
+        factory.close();
+        DataSource lazy = new LazyConnectionDataSourceProxy(pool);
+        useJpa(lazy);
+        assertThat(JdbcStorage.connectsLate(lazy, new JpaTransactionManager(factory)))
+                .isTrue();
+        Runnable noneIsHeld = () ->
+                assertThat(pool.getHikariPoolMXBean().getActiveConnections()).isZero();
+
+        Transaction unused = store.begin();
+        assertThat(unused.rollback()).isTrue();
+        Transaction rolledBack = store.begin();
+        new JdbcTemplate(lazy).update("insert into applied (id) values (7)");
+        assertThat(rolledBack.rollback()).isTrue();
+        assertThat(persist(transaction -> noneIsHeld.run())).isEqualTo(Commit.DONE);
+        assertThat(persist(transaction -> {})).isInstanceOf(Commit.Refused.class);
+
+        Settlement settlement = next().build();
+        assertThat(store.begin().commit(settlement)).isEqualTo(Commit.DONE);
+        assertThat(deadLetter(failed(1))).hasSize(1);
+        assertThat(count("applied")).isOne();
+        noneIsHeld.run();
     }
 
     private Commit persist(Consumer<Transaction> beforeCommit) {

@@ -21,10 +21,15 @@ import io.messagingfailure.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -32,6 +37,9 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.parallel.Execution;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Handlers that share a pool with one another and with the rest of the application. */
 @Timeout(60)
@@ -59,6 +67,100 @@ class SharedPoolTest extends StoreFixture {
         claim(positions, ORDERS, "me");
     }
 
+    /** Begins a call, and makes its first statement. */
+    private Transaction connected() {
+        Transaction transaction = store.begin();
+        try {
+            new JdbcTemplate(pool).execute("select 1");
+            return transaction;
+        } catch (RuntimeException e) {
+            transaction.rollback();
+            throw e;
+        }
+    }
+
+    /** Starts a thread, and returns once it waits for its turn. */
+    private static Thread queue(Runnable work) {
+        Thread thread = new Thread(work);
+        thread.setDaemon(true);
+        thread.start();
+        await().pollInterval(ofMillis(2)).until(() -> thread.getState() == Thread.State.TIMED_WAITING);
+        return thread;
+    }
+
+    @Test
+    void aQueueThatMovesOutlastsThePatienceAndALanesMoveGoesFirst() throws Exception {
+        openStore(4, 1, ofSeconds(1));
+        settle(next().insert(failed(1)));
+        List<String> served = new CopyOnWriteArrayList<>();
+        List<Thread> waiters = new ArrayList<>();
+        Transaction holder = connected();
+        for (int i = 0; i < 12; i++) {
+            waiters.add(queue(() -> {
+                Transaction transaction = connected();
+                new JdbcTemplate(pool).execute("select pg_sleep(0.1)");
+                served.add("call");
+                transaction.rollback();
+            }));
+        }
+        waiters.add(queue(() -> store.moveToDeadLetters(
+                List.of(failed(1)),
+                letter -> {
+                    served.add("move");
+                    return letter;
+                },
+                false)));
+        holder.rollback();
+
+        for (Thread waiter : waiters) {
+            waiter.join();
+        }
+        assertThat(served).hasSize(13).startsWith("move");
+    }
+
+    @Test
+    void aCallThatSwallowsALackOfConnectionsCommitsNothing() throws Exception {
+        openStore(4, 1, ofMinutes(1));
+        Settlement settlement = next().build();
+        CompletableFuture<Throwable> ending = new CompletableFuture<>();
+        Transaction holder = connected();
+        try {
+            queue(() -> {
+                        Transaction transaction = store.begin();
+                        assertThatThrownBy(() -> new JdbcTemplate(pool).execute("select 1"))
+                                .isInstanceOf(StoreException.class);
+                        ending.complete(catchThrowable(() -> transaction.commit(settlement)));
+                    })
+                    .interrupt();
+            assertThat(ending.get()).isInstanceOf(StoreException.class).hasMessageContaining("interrupted");
+        } finally {
+            holder.rollback();
+        }
+        Transaction interrupted = store.begin();
+        Thread.currentThread().interrupt();
+        new JdbcTemplate(pool).execute("select 1");
+        assertThat(Thread.interrupted())
+                .as("the handler's own interrupt stays, and fails nothing")
+                .isTrue();
+        assertThat(interrupted.commit(settlement)).isEqualTo(Commit.DONE);
+    }
+
+    @Test
+    void callsThatEachBeginASecondTransactionNeverHoldTheWholePool() throws Exception {
+        openStore(3, 3, ofMinutes(1));
+        TransactionTemplate second = new TransactionTemplate(new DataSourceTransactionManager(pool));
+        second.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        Callable<Boolean> call = () -> {
+            Transaction transaction = connected();
+            new JdbcTemplate(pool).execute("select pg_sleep(0.05)");
+            second.executeWithoutResult(status -> new JdbcTemplate(pool).execute("select 1"));
+            return transaction.rollback();
+        };
+        for (Future<Boolean> ended : threads.invokeAll(Collections.nCopies(9, call))) {
+            assertThat(ended.get()).isTrue();
+        }
+    }
+
     @Test
     void thirtyHandlersTakeTurnsOnSevenOfTenConnections() throws Exception {
         openStore(10, null, ofMinutes(1));
@@ -67,7 +169,7 @@ class SharedPoolTest extends StoreFixture {
         for (int i = 0; i < 30; i++) {
             int number = i;
             Thread lane = new Thread(() -> {
-                Transaction transaction = store.begin();
+                Transaction transaction = connected();
                 begun.add(number);
                 mayEnd.acquireUninterruptibly();
                 transaction.rollback();
@@ -97,9 +199,9 @@ class SharedPoolTest extends StoreFixture {
     @Test
     void aLaneThatGetsNoTurnNamesThePoolAndTheSettingButNotTheDatabase() throws Exception {
         openStore(10, 1, ofMillis(100));
-        Transaction holder = store.begin();
+        Transaction holder = connected();
         try {
-            assertThat(threads.submit(() -> catchThrowable(store::begin)).get())
+            assertThat(threads.submit(() -> catchThrowable(this::connected)).get())
                     .isInstanceOf(StoreException.class)
                     .hasMessageContainingAll("shop-pool", "messaging.jdbc.max-connections", "maximum-pool-size")
                     .hasMessageNotContaining("unavailable");
@@ -117,7 +219,7 @@ class SharedPoolTest extends StoreFixture {
 
         try (Connection taken = pool.getConnection()) {
             assertThat(taken.isValid(5)).isTrue();
-            assertThatThrownBy(store::begin)
+            assertThatThrownBy(this::connected)
                     .hasMessageContainingAll("shop-pool", "maximum-pool-size")
                     .hasMessageNotContaining("unavailable");
             assertThatThrownBy(this::stored).hasMessageContaining("shop-pool");
@@ -126,7 +228,7 @@ class SharedPoolTest extends StoreFixture {
                             catchThrowable(() -> new JdbcTemplate(pool).execute("select 1"))))
                     .isTrue();
         }
-        assertThat(store.begin().rollback()).isTrue();
+        assertThat(connected().rollback()).isTrue();
     }
 
     @Test
@@ -136,17 +238,18 @@ class SharedPoolTest extends StoreFixture {
         sql.execute("create table applied (id integer)");
         Settlement settlement = next().build();
         ExecutorService successor = Executors.newSingleThreadExecutor();
-        Transaction abandoned = store.begin();
+        Transaction abandoned = connected();
         try {
             sql.update("insert into applied values (1)");
 
             threads.submit(abandoned::abort).get();
-            Transaction next = successor.submit(store::begin).get();
+            Transaction next = successor.submit(this::connected).get();
 
             assertThatThrownBy(() -> sql.update("insert into applied values (2)"))
                     .isInstanceOf(DataAccessException.class);
             assertThatThrownBy(() -> abandoned.commit(settlement)).isInstanceOf(StoreException.class);
-            assertThat(threads.submit(() -> catchThrowable(store::begin)).get()).isInstanceOf(StoreException.class);
+            assertThat(threads.submit(() -> catchThrowable(this::connected)).get())
+                    .isInstanceOf(StoreException.class);
             assertThat(successor.submit(() -> next.commit(settlement)).get()).isEqualTo(Commit.DONE);
         } finally {
             abandoned.rollback();

@@ -18,6 +18,7 @@ import io.messagingfailure.internal.port.MessageId;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.Positions;
+import io.messagingfailure.internal.port.RowId;
 import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.Store;
@@ -28,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Rows and settlements for the tests of a store. */
@@ -71,6 +73,11 @@ abstract class StoreFixture {
     /** Changes that end with the next position of {@link #ORDERS}. */
     Changes next() {
         return new Changes(successor(stored(), "me"));
+    }
+
+    /** The changes of a worker that has handled these rows. */
+    Changes ended(InboxRow... rows) {
+        return new Changes(stored()).delete(rows).shared();
     }
 
     void settle(Changes changes) {
@@ -142,6 +149,7 @@ abstract class StoreFixture {
     /** Builds a settlement. */
     static final class Changes {
         private final Settlement settlement;
+        private Fence fence = Fence.ADVANCE;
 
         Changes(Position... positions) {
             settlement = new Settlement(
@@ -207,8 +215,30 @@ abstract class StoreFixture {
             return this;
         }
 
+        Changes shared() {
+            fence = new Fence(Fence.Mode.SHARE, fence.gone());
+            return this;
+        }
+
+        Changes gone(LongStream seqs) {
+            fence = new Fence(
+                    fence.mode(), seqs.mapToObj(seq -> new RowId(ORDERS, seq)).toList());
+            return this;
+        }
+
         Settlement build() {
-            return settlement;
+            Settlement s = settlement;
+            return new Settlement(
+                    s.deleted(),
+                    s.inserted(),
+                    s.updated(),
+                    s.replaysTaken(),
+                    s.replaysDone(),
+                    s.replaysSkipped(),
+                    s.failedKeys(),
+                    s.messageIds(),
+                    s.positions(),
+                    fence);
         }
     }
 }

@@ -15,8 +15,11 @@ import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.port.Transaction;
 import io.messagingfailure.support.TestDatabase;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.net.SocketTimeoutException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -28,6 +31,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
@@ -159,7 +163,7 @@ class TransactionContractTest extends StoreContract {
     @Test
     void aCommitThatThrowsIsJudgedByThePosition() {
         Positions rival = otherInstance().positions("shop");
-        SQLException lost = new SQLException(SECRET, "08006");
+        SQLException lost = new SQLException(SECRET, "08006", new SocketTimeoutException());
 
         failNextCommit(Connection::commit, lost);
         assertThat(call(() -> {})).isEqualTo(Commit.DONE);
@@ -175,7 +179,6 @@ class TransactionContractTest extends StoreContract {
                 .isInstanceOfSatisfying(
                         Commit.Refused.class,
                         refused -> assertThat(refused.connectionLost()).isTrue());
-
         failNextCommit(Connection::rollback, lost);
         assertThatThrownBy(() -> settle(next()))
                 .isInstanceOf(StoreException.class)
@@ -188,6 +191,27 @@ class TransactionContractTest extends StoreContract {
                 },
                 lost);
         assertThat(call(() -> {})).isInstanceOf(Commit.Unknown.class);
+    }
+
+    @Test
+    void aCommitThatThrowsUnderASharedFenceIsJudgedByItsRows() {
+        Positions rival = otherInstance().positions("shop");
+        SQLException lost = new SQLException(SECRET, "08006", new SocketTimeoutException());
+        settle(next().insert(waiting(1), waiting(2)));
+        Settlement first = ended(waiting(1)).build();
+        Settlement second = ended(waiting(2)).build();
+
+        failNextCommit(Connection::commit, lost);
+        assertThat(store.begin().commit(first)).isEqualTo(Commit.DONE);
+        failNextCommit(Connection::rollback, lost);
+        assertThat(store.begin().commit(second)).isInstanceOf(Commit.Refused.class);
+        failNextCommit(
+                connection -> {
+                    connection.rollback();
+                    claim(rival, ORDERS, "rival");
+                },
+                lost);
+        assertThat(store.begin().commit(second)).isInstanceOf(Commit.Unknown.class);
     }
 
     @Test
@@ -282,16 +306,45 @@ class TransactionContractTest extends StoreContract {
                                 ending.end(real);
                                 throw failure;
                             }
-                            try {
-                                return method.invoke(real, arguments);
-                            } catch (InvocationTargetException e) {
-                                throw e.getCause();
+                            if (method.getName().equals("prepareStatement")
+                                    && arguments[0].toString().contains("commit")
+                                    && armed.getAndSet(false)) {
+                                String withoutCommit = arguments[0]
+                                        .toString()
+                                        .replaceFirst("commit;.*", "end")
+                                        .replaceFirst("commit$", "");
+                                return endingAfter(
+                                        real.prepareStatement(withoutCommit), () -> ending.end(real), failure);
                             }
+                            return passOn(real, method, arguments);
                         });
             }
         };
         use(open(faulty, DEFAULTS));
         handlerSql.setDataSource(faulty);
+    }
+
+    /** Stands in for statements with which the commit travels. */
+    private static Object endingAfter(PreparedStatement real, Executable ending, SQLException failure) {
+        return Proxy.newProxyInstance(
+                TransactionContractTest.class.getClassLoader(),
+                new Class<?>[] {PreparedStatement.class},
+                (proxy, method, arguments) -> {
+                    Object result = passOn(real, method, arguments);
+                    if (method.getName().equals("execute")) {
+                        ending.execute();
+                        throw failure;
+                    }
+                    return result;
+                });
+    }
+
+    private static Object passOn(Object real, Method method, Object[] arguments) throws Throwable {
+        try {
+            return method.invoke(real, arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getCause();
+        }
     }
 
     /** Throws as Kotlin code may. */

@@ -27,6 +27,7 @@ public final class LocalProxy implements AutoCloseable {
     private int target;
     private boolean dropping;
     private long dropped;
+    private long roundTrips;
 
     private LocalProxy(int target) throws IOException {
         this.listener = new ServerSocket(0, 200, LOOPBACK);
@@ -79,6 +80,11 @@ public final class LocalProxy implements AutoCloseable {
         return dropped;
     }
 
+    /** How often a server has begun to answer after its client had sent something. */
+    public synchronized long roundTrips() {
+        return roundTrips;
+    }
+
     @Override
     public synchronized void close() {
         closeQuietly(listener);
@@ -115,6 +121,13 @@ public final class LocalProxy implements AutoCloseable {
         }
     }
 
+    private synchronized void count(Link link, boolean fromClient) {
+        if (link.asked && !fromClient) {
+            roundTrips++;
+        }
+        link.asked = fromClient;
+    }
+
     private synchronized InetSocketAddress target() {
         return new InetSocketAddress(LOOPBACK, target);
     }
@@ -144,6 +157,7 @@ public final class LocalProxy implements AutoCloseable {
         private final Socket client;
         private final Socket server = new Socket();
         private boolean abandoned;
+        private boolean asked;
 
         Link(Socket client) {
             this.client = client;
@@ -180,6 +194,7 @@ public final class LocalProxy implements AutoCloseable {
                 OutputStream out = to.getOutputStream();
                 for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
                     awaitPassage(this);
+                    count(this, from.equals(client));
                     out.write(buffer, 0, length);
                 }
             } catch (IOException e) {

@@ -23,7 +23,7 @@ record PartitionRows(Tables tables, long id, String group) {
 
     <T> T locked(Supplier<T> work) {
         return tables.inTransaction(() -> {
-            tables.queryLongs("select fence from {position} where partition_id = ? for update", id);
+            tables.lockPosition(id);
             return work.get();
         });
     }
