@@ -8,10 +8,12 @@ import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.Transaction;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -66,6 +68,20 @@ class LateConnectionContractTest extends StoreContract {
         assertThat(transaction.commit(settlement)).isEqualTo(Commit.DONE);
         assertThat(outside.queryForList("select id from applied order by id", Integer.class))
                 .containsExactly(1, 3);
+    }
+
+    @Test
+    void aLazyProxyOfTheApplicationsChangesNothing() {
+        DataSource lazy = new LazyConnectionDataSourceProxy(pool);
+        use(open(lazy, DEFAULTS));
+        handlerSql.setDataSource(lazy);
+        Settlement settlement = next().build();
+        for (Commit expected : List.of(Commit.DONE, Commit.FENCED)) {
+            Transaction transaction = store.begin();
+            apply(expected.equals(Commit.DONE) ? 1 : 2);
+            assertThat(transaction.commit(settlement)).isEqualTo(expected);
+        }
+        assertThat(count("applied")).isOne();
     }
 
     private void inner(int propagation, Runnable work) {

@@ -15,6 +15,7 @@ import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.Settlement;
+import io.messagingfailure.internal.port.Store;
 import io.messagingfailure.internal.port.Transaction;
 import io.messagingfailure.local.LocalProxy;
 import io.messagingfailure.support.Suite;
@@ -22,9 +23,11 @@ import io.messagingfailure.support.TestDatabase;
 import java.net.URI;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -60,23 +63,30 @@ class RoundTripTest extends StoreFixture {
     }
 
     private void openStore(TestDatabase kind, Duration callTimeout) {
+        openStore(kind, callTimeout, unchanged -> {});
+    }
+
+    private void openStore(TestDatabase kind, Duration callTimeout, Consumer<HikariDataSource> setUp) {
         database = kind.create();
         URI server = URI.create(database.url().substring("jdbc:".length()));
         proxy = LocalProxy.to(server.getPort());
         String url = database.url().replace(":" + server.getPort(), ":" + proxy.port());
         pool = new TestDatabase.Fresh(url, database.user(), database.password()).pool(2);
+        setUp.accept(pool);
         JdbcStorage storage = open(pool, DEFAULTS);
         store = storage.store("shop", "importer", callTimeout, ofHours(1));
         positions = storage.positions("shop");
         position = claim(positions, ORDERS, "me");
         sql = new JdbcTemplate(pool);
-        sql.execute("create table applied (id integer)");
+        new JdbcTemplate(database.dataSource()).execute("create table applied (id integer)");
     }
 
     static Stream<Arguments> trips() {
+        // MySQL's driver repeats both changes of auto-commit, and the commit.
         return TestDatabase.available().stream()
-                .filter(kind -> kind == TestDatabase.POSTGRESQL || kind == TestDatabase.MARIADB)
-                .map(kind -> Arguments.of(kind, kind == TestDatabase.POSTGRESQL ? 2 : 3));
+                .filter(kind -> kind == TestDatabase.POSTGRESQL || kind.isMariaDbServer())
+                .map(kind ->
+                        Arguments.of(kind, kind == TestDatabase.POSTGRESQL ? 2 : kind == TestDatabase.MARIADB ? 3 : 6));
     }
 
     @ParameterizedTest
@@ -110,6 +120,51 @@ class RoundTripTest extends StoreFixture {
                                 : "select @@idle_transaction_timeout",
                         String.class))
                 .isEqualTo("0");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"autosave=always", "preferQueryMode=simple", "prepareThreshold=0", "autoCommit=false"})
+    void aMissStopsTheCommitBehindItWhateverTheDriversSettings(String setting) {
+        String[] parts = setting.split("=", 2);
+        openStore(TestDatabase.POSTGRESQL, ofMinutes(1), changed -> {
+            changed.setAutoCommit(!parts[0].equals("autoCommit"));
+            changed.addDataSourceProperty(parts[0], parts[1]);
+        });
+        call(advanced().insert(waiting(1)));
+        for (Changes stale : List.of(
+                new Changes(position), new Changes(position).delete(waiting(2)).shared())) {
+            Transaction transaction = store.begin();
+            sql.update("insert into applied values (?)", 2);
+            assertThat(transaction.commit(stale.build())).isEqualTo(Commit.FENCED);
+        }
+        call(new Changes(position).delete(waiting(1)).shared());
+
+        assertThat(sql.queryForList("select id from applied", Integer.class)).containsExactly(1, 1);
+    }
+
+    @Test
+    void theServerKeepsTheLimitForASessionThatOthersCouldNotEnd() {
+        openStore(TestDatabase.POSTGRESQL, ofMinutes(1));
+        assertThat(idleLimitOfALaterCall(pool)).isEqualTo("0");
+        try (HikariDataSource ofOne = database.pool(1)) {
+            assertThat(idleLimitOfALaterCall(ofOne)).isEqualTo("62s");
+        }
+        String role = sql.queryForObject("select current_database()", String.class) + "_other";
+        sql.execute("create role " + role + " login superuser password 'other'");
+        try (HikariDataSource ofAnotherRole = new TestDatabase.Fresh(database.url(), role, "other").pool(2)) {
+            assertThat(idleLimitOfALaterCall(ofAnotherRole)).isEqualTo("62s");
+        }
+    }
+
+    private static String idleLimitOfALaterCall(HikariDataSource source) {
+        Store own = storeOf(open(source, DEFAULTS), "shop");
+        String limit = null;
+        for (int i = 0; i < 2; i++) {
+            Transaction transaction = own.begin();
+            limit = new JdbcTemplate(source).queryForObject("show idle_in_transaction_session_timeout", String.class);
+            transaction.rollback();
+        }
+        return limit;
     }
 
     private Changes advanced() {
