@@ -10,3 +10,9 @@ create table if not exists imported_order (
     quantity    int not null,
     total_cents bigint not null
 );
+
+create table if not exists parcel_quote (
+    id       varchar(100) primary key,
+    customer varchar(100) not null,
+    cents    bigint not null
+);

@@ -101,6 +101,15 @@ class DemoTest {
     }
 
     @Test
+    void theTourQuotesEveryParcelWithSeveralCallsAtOnce() {
+        Matcher quoted =
+                Pattern.compile("Quoted: 200 in .* up to (\\d+) calls at once").matcher(tour);
+
+        assertThat(quoted.find()).as(tour).isTrue();
+        assertThat(Integer.parseInt(quoted.group(1))).isBetween(2, 64);
+    }
+
+    @Test
     void theConsoleIsServedAtThePrintedPath() throws Exception {
         assertThat(tour).containsPattern("http://127\\.0\\.0\\.1:\\d+/actuator/deadletters/console");
         assertThat(client.get("/actuator/deadletters/console").body()).containsIgnoringCase("<html");

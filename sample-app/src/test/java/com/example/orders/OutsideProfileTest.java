@@ -23,6 +23,7 @@ class OutsideProfileTest {
         try (LocalKafka kafka = LocalKafka.start();
                 LocalPostgres postgres = LocalPostgres.start()) {
             kafka.createTopic("orders", 2);
+            kafka.createTopic("parcels", 1);
             LocalDatabase database = postgres.createDatabase();
             try (ConfigurableApplicationContext application = outside.run(
                     "--spring.kafka.bootstrap-servers=" + kafka.bootstrapServers(),

@@ -29,6 +29,10 @@ class Progress {
         return jdbc.sql("select count(*) from imported_order").query(Long.class).single();
     }
 
+    long quoted() {
+        return jdbc.sql("select count(*) from parcel_quote").query(Long.class).single();
+    }
+
     long deadLetters() {
         return deadLetters.count(DeadLetterFilter.ANY).total();
     }

@@ -1,11 +1,14 @@
 package com.example.orders.demo;
 
 import com.example.orders.importer.Order;
+import com.example.orders.shipping.Parcel;
 import com.example.orders.web.OrderSender;
 import io.messagingfailure.local.LocalKafka;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.ApplicationArguments;
@@ -14,15 +17,18 @@ import org.springframework.context.annotation.Profile;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
-/** Shows three kinds of failure on the first start, and says what to try next on every start. */
+/** Shows three kinds of failure and parallel calls on the first start, and says what to try next on every start. */
 @Component
 @Profile("demo")
 class Tour implements ApplicationRunner {
 
     private static final Logger log = LoggerFactory.getLogger(Tour.class);
 
+    private static final int PARCELS = 200;
+
     private final OrderSender sender;
     private final SimulatedWarehouse warehouse;
+    private final SimulatedCarrier carrier;
     private final Progress progress;
     private final LocalKafka broker;
     private final Environment environment;
@@ -30,11 +36,13 @@ class Tour implements ApplicationRunner {
     Tour(
             OrderSender sender,
             SimulatedWarehouse warehouse,
+            SimulatedCarrier carrier,
             Progress progress,
             LocalKafka broker,
             Environment environment) {
         this.sender = sender;
         this.warehouse = warehouse;
+        this.carrier = carrier;
         this.progress = progress;
         this.broker = broker;
         this.environment = environment;
@@ -48,6 +56,7 @@ class Tour implements ApplicationRunner {
             poison();
             retry();
             outage();
+            slowService();
         } else {
             log.info("Kept from the last run. {} Delete {} to see the tour again.", progress, data);
         }
@@ -78,6 +87,23 @@ class Tour implements ApplicationRunner {
         warehouse.setDown(false);
         await(() -> progress.imported() >= 8);
         log.info("   The warehouse came back, and the importer went on by itself. {}", progress);
+    }
+
+    private void slowService() {
+        log.info(
+                "4. A slow service: {} parcels on one partition, and a carrier that takes {} ms for each.",
+                PARCELS,
+                SimulatedCarrier.DELAY.toMillis());
+        long start = System.nanoTime();
+        sender.sendParcels(IntStream.range(0, PARCELS)
+                .mapToObj(i -> new Parcel(UUID.randomUUID().toString(), "customer-" + i % 100, 500))
+                .toList());
+        await(() -> progress.quoted() >= PARCELS);
+        log.info(
+                "   Quoted: {} in {} ms, with up to {} calls at once.",
+                progress.quoted(),
+                Duration.ofNanos(System.nanoTime() - start).toMillis(),
+                carrier.mostAtOnce());
     }
 
     private void invite(String address) {

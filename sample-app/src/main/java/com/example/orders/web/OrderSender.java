@@ -1,9 +1,12 @@
 package com.example.orders.web;
 
 import com.example.orders.importer.Order;
+import com.example.orders.shipping.Parcel;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
@@ -21,8 +24,17 @@ public class OrderSender {
 
     /** Returns once Kafka has all the orders. */
     public void send(List<Order> orders) {
-        CompletableFuture<?>[] sent = orders.stream()
-                .map(order -> new ProducerRecord<>(Order.TOPIC, order.customer(), json.writeValueAsString(order)))
+        send(Order.TOPIC, orders, Order::customer);
+    }
+
+    /** Returns once Kafka has all the parcels. */
+    public void sendParcels(List<Parcel> parcels) {
+        send(Parcel.TOPIC, parcels, Parcel::customer);
+    }
+
+    private <T> void send(String topic, List<T> values, Function<T, @Nullable String> key) {
+        CompletableFuture<?>[] sent = values.stream()
+                .map(value -> new ProducerRecord<>(topic, key.apply(value), json.writeValueAsString(value)))
                 .map(kafka::send)
                 .toArray(CompletableFuture<?>[]::new);
         CompletableFuture.allOf(sent).join();
