@@ -28,12 +28,11 @@ final class PostgresFence implements FenceWriter {
             "set_config('enable_seqscan', 'off', true) || set_config('enable_bitmapscan', 'off', true)";
 
     /** The handler's deferred triggers run in the commit, and should be planned as ever. */
-    private static final String COMMIT_AFTER_BY_INDEX =
-            "select set_config('enable_seqscan', null, true) || set_config('enable_bitmapscan', null, true) is null; commit";
+    private static final String AS_EVER =
+            "set_config('enable_seqscan', null, true) || set_config('enable_bitmapscan', null, true) is null";
 
     /** Fails unless the statement before it has found as many rows as its parameter says. */
-    private static final String REQUIRE_COUNT = " select case when count(*) = ? then 0 else ('" + MISS
-            + " ' || count(*))::integer end from found where hit;";
+    private static final String REQUIRE_COUNT = requireCount("");
 
     private static final String ADVANCE = """
             with locked as (
@@ -89,6 +88,14 @@ final class PostgresFence implements FenceWriter {
                 from unnest(?::bigint[]) as gone)
             """;
 
+        /** The usual call of one message, which has at most one row that must be gone, needs no further statement. */
+    private static final String END_ONE = SHARE_LOCK + """
+            with found as (delete from {inbox} where partition_id = ? and seq = ?
+                and not exists (select from {inbox} where partition_id = ? and seq = ?)
+            """ + IF_OWNED + requireCount(", " + AS_EVER) + "commit";
+
+    private static final long NO_ROW = -1;
+
     private final Sql sql;
     private final InboxTable inbox;
     private final PartitionIds partitionIds;
@@ -98,6 +105,7 @@ final class PostgresFence implements FenceWriter {
     private final String noneBack;
     private final String deleteFrom;
     private final String ifOwned;
+private final String endOne;
 
     PostgresFence(Sql sql, InboxTable inbox, PartitionIds partitionIds, boolean serializable) {
         this.sql = sql;
@@ -109,7 +117,11 @@ final class PostgresFence implements FenceWriter {
         this.noneBack = sql.expand(NONE_BACK) + REQUIRE_COUNT;
         this.deleteFrom = sql.expand("delete from {inbox}");
         this.ifOwned = sql.expand(IF_OWNED) + REQUIRE_COUNT;
-    }
+ this.endOne = sql.expand(END_ONE); }
+
+ private static String requireCount(String furtherColumns) {
+   return " select case when count(*) = ? then 0 else ('" + MISS + " ' || count(*))::integer end" + furtherColumns + " from found where hit;";
+ }
 
     @Override
     public boolean write(Settlement settlement) {
@@ -128,8 +140,21 @@ final class PostgresFence implements FenceWriter {
 
     @Override
     public boolean writeAndCommit(Settlement settlement) {
-        return new Trip(settlement, true).thenCommit().send();
-    }
+        List<RowId> gone = settlement.fence().gone();
+ if (settlement.fence().mode() != Fence.Mode.SHARE || settlement.deleted().size() > 1 || gone.size() > 1) {
+ return new Trip(settlement, true).thenCommit().send(); }
+ Position position = settlement.positions().get(0);
+ long id = partitionIds.of(position.partition());
+ List<@Nullable Object> arguments = new ArrayList<>();
+ Collections.addAll(arguments, id, id, settlement.deleted().get(0).seq(), id, gone.isEmpty() ? NO_ROW : gone.get(0).seq());
+ addOwned(arguments, id, position, 1);
+ return FenceWriter.passes(sql, endOne, arguments); }
+
+ /** The arguments of {@link #IF_OWNED} and of the count behind it. */
+ private static void addOwned(List<@Nullable Object> arguments, long id, Position position, int rows) {
+   Collections.addAll(arguments, id, position.owner(), position.version());
+   Collections.addAll(arguments, id, position.owner(), position.version(), rows);
+ }
 
     /** The statements of one round trip. The fence comes first, so that a stale owner touches no row of its successor's. */
     private final class Trip {
@@ -186,8 +211,7 @@ final class PostgresFence implements FenceWriter {
             arguments.add(id);
             delete(position.partition(), seqs);
             statements.append(ifOwned);
-            Collections.addAll(arguments, id, position.owner(), position.version());
-            Collections.addAll(arguments, id, position.owner(), position.version(), seqs.size());
+            addOwned(arguments, id, position, seqs.size());
         }
 
         private void requireGone(List<RowId> gone) {
@@ -219,7 +243,7 @@ final class PostgresFence implements FenceWriter {
         }
 
         Trip thenCommit() {
-            statements.append(byIndex ? COMMIT_AFTER_BY_INDEX : "commit");
+            statements.append(byIndex ? "select " + AS_EVER + "; commit" : "commit");
             return this;
         }
 
