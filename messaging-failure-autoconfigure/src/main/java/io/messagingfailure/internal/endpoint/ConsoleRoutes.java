@@ -2,7 +2,6 @@ package io.messagingfailure.internal.endpoint;
 
 import java.time.Instant;
 import java.util.List;
-import tools.jackson.databind.JsonNode;
 
 /** The console's page, and the path that tells it what its user may do. */
 record ConsoleRoutes(Permissions permissions) {

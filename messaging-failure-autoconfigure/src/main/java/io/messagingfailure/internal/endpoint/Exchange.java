@@ -17,6 +17,10 @@ interface Exchange {
     /** The path as it was sent, or an empty text if the web stack does not tell. */
     String path();
 
+    /** Null if the request has no such header, or the web stack does not tell. */
+    @Nullable
+    String requestHeader(String name);
+
     void setHeader(String name, String value);
 
     /** Null if the request is not under CSRF protection. */

@@ -10,8 +10,6 @@ import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.engine.control.WaitingMessage;
 import java.util.List;
 import java.util.function.BiConsumer;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The overview, and the paths that show and steer handlers. */
 record HandlerRoutes(Handlers handlers, Permissions permissions) {

@@ -5,10 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.JsonNodeFactory;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Builds answers field by field, so that the application's mapper cannot change their shape and nothing is shown that
@@ -19,17 +15,16 @@ final class Json {
     private Json() {}
 
     static ObjectNode object() {
-        return JsonNodeFactory.instance.objectNode();
+        return new ObjectNode();
     }
 
-    static <T> ArrayNode array(List<T> items, Function<T, JsonNode> view) {
-        return JsonNodeFactory.instance
-                .arrayNode()
-                .addAll(items.stream().map(view).toList());
+    static <T> JsonNode array(List<T> items, Function<T, JsonNode> view) {
+        List<Object> elements = items.stream().map(view).map(JsonNode::plain).toList();
+        return () -> elements;
     }
 
-    static ArrayNode texts(List<String> texts) {
-        return array(texts, JsonNodeFactory.instance::stringNode);
+    static JsonNode texts(List<String> texts) {
+        return () -> texts;
     }
 
     static <T> ObjectNode items(List<T> items, Function<T, JsonNode> view) {

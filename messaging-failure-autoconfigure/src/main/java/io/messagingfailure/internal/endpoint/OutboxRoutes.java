@@ -12,8 +12,6 @@ import io.messagingfailure.internal.relay.SendError;
 import io.messagingfailure.internal.relay.TopicBacklog;
 import java.util.List;
 import java.util.function.BiFunction;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The paths that show the outbox, and decide on the records that Kafka has refused. */
 record OutboxRoutes(OutboxOperations outbox, Permissions permissions) {

@@ -10,8 +10,6 @@ import io.messagingfailure.deadletter.FailureGroup;
 import io.messagingfailure.deadletter.HistoryEntry;
 import java.time.Instant;
 import java.util.List;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The paths that find and show dead letters. */
 record QueryRoutes(DeadLetters deadLetters, Permissions permissions) {

@@ -27,6 +27,11 @@ record ReactiveExchange(ServerWebExchange exchange) implements Exchange {
     }
 
     @Override
+    public @Nullable String requestHeader(String name) {
+        return exchange.getRequest().getHeaders().getFirst(name);
+    }
+
+    @Override
     public void setHeader(String name, String value) {
         exchange.getResponse().getHeaders().set(name, value);
     }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** The paths that replay, edit and discard dead letters. */
 record RepairRoutes(DeadLetters deadLetters) {

@@ -14,11 +14,17 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.util.ClassUtils;
 
 /** Who asks, and the parameters from the query and the body. A malformed parameter is refused, never passed over. */
 final class Request {
 
     private static final int MAX_ACTOR_LENGTH = 255;
+
+    /** Without this class, as in Boot 3, the query replaces a parameter of the body and leaves no trace of it. */
+    private static final boolean BODY_WINS = ClassUtils.isPresent(
+            "org.springframework.boot.actuate.endpoint.web.WebOperationInvocationArguments",
+            Request.class.getClassLoader());
 
     private final Map<String, Object> parameters;
     private final SecurityContext security;
@@ -64,12 +70,22 @@ final class Request {
             throw invalid(
                     "What follows a ';' in the path would be ignored. Put parameters after a '?', or in the body.");
         }
+        if (!BODY_WINS && hasBody() && query.keySet().stream().anyMatch(parameters::containsKey)) {
+            throw invalid("On this version of Spring Boot, a parameter in the query hides one in the body. Give all"
+                    + " of them in the query, or all in the body.");
+        }
         query.forEach((name, values) -> {
             Object inQuery = values.size() == 1 ? values.get(0) : values;
             if (parameters.containsKey(name) && !Objects.equals(inQuery, parameters.get(name))) {
                 throw invalid("'" + name + "' has one value in the query and another in the body. Give it once.");
             }
         });
+    }
+
+    /** The two bytes of an empty object do not count. */
+    private boolean hasBody() {
+        String length = exchange.requestHeader("Content-Length");
+        return length == null ? exchange.requestHeader("Transfer-Encoding") != null : !length.matches("[0-2]");
     }
 
     void allowOnly(List<String> names) {

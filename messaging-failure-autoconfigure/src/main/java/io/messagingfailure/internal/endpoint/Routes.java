@@ -10,7 +10,6 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.util.MimeTypeUtils;
-import tools.jackson.databind.JsonNode;
 
 /** The paths under the endpoint. Boot maps an operation by its number of segments alone, so it cannot tell them apart. */
 final class Routes {
@@ -100,6 +99,6 @@ final class Routes {
     }
 
     private static WebEndpointResponse<byte[]> json(int status, JsonNode body) {
-        return new WebEndpointResponse<>(body.toString().getBytes(UTF_8), status, MimeTypeUtils.APPLICATION_JSON);
+        return new WebEndpointResponse<>(body.toJson().getBytes(UTF_8), status, MimeTypeUtils.APPLICATION_JSON);
     }
 }

@@ -38,6 +38,11 @@ final class ServletExchange implements Exchange {
     }
 
     @Override
+    public @Nullable String requestHeader(String name) {
+        return current == null ? null : current.getRequest().getHeader(name);
+    }
+
+    @Override
     public void setHeader(String name, String value) {
         HttpServletResponse response = current == null ? null : current.getResponse();
         if (response != null) {
