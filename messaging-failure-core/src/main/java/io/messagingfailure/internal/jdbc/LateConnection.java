@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Objects;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionProxy;
@@ -39,7 +40,8 @@ record LateConnection(Lease lease, DataSource source) implements InvocationHandl
             case "toString" -> "The connection of a handler's call";
             case "close" -> null;
             case "getTargetConnection" -> lease.fetch(source);
-            case "isWrapperFor" -> LateConnection.class.equals(first) ? Boolean.TRUE : passOn(method, arguments);
+            case "isWrapperFor" ->
+                LateConnection.class.equals(first) || Objects.equals(passOn(method, arguments), true);
             case "getAutoCommit", "isReadOnly", "isClosed" -> ifFetched(method, arguments, false);
             case "setAutoCommit", "commit", "rollback", "getWarnings", "clearWarnings" ->
                 ifFetched(method, arguments, null);

@@ -199,8 +199,11 @@ final class Lease {
 
     void detach() {
         lock.lock();
-        connection = null;
-        lock.unlock();
+        try {
+            connection = null;
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Gives back what it has. Only the first call counts. */

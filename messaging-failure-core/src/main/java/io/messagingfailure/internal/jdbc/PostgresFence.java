@@ -76,8 +76,8 @@ final class PostgresFence implements FenceWriter {
      * Ends the delete of a shared fence. An older snapshot hides a claim, but a key-share lock then fails as a conflict.
      * It does not for the lane's updates, because only {@link PostgresDialect#lockPosition} locks the key.
      */
-    private static final String IF_OWNED = """
-            \sand state = 'WAITING' and case when current_setting('transaction_isolation') = 'read committed'
+    private static final String IF_OWNED = " " + """
+            and state = 'WAITING' and case when current_setting('transaction_isolation') = 'read committed'
                 then exists (select %1$s) else exists (select %1$s for key share) end
             returning true as hit)
             """.formatted(StepwiseFence.OWNED);

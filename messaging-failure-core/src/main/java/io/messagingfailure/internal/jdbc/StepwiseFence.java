@@ -17,6 +17,8 @@ record StepwiseFence(Sql sql, InboxTable inbox, PartitionIds partitionIds, Share
     @FunctionalInterface
     interface SharedCheck {
         /**
+         * Checks the owner and deletes the rows, in the order that the database needs.
+         *
          * @param owned the arguments of {@link #OWNED}
          * @param deleteRows deletes the settlement's rows, and tells whether all were waiting
          */
