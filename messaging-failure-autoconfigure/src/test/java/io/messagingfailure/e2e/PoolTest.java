@@ -104,6 +104,7 @@ class PoolTest {
             s.awaitSettled(32);
             assertThat(s.applied()).containsExactlyInAnyOrder(values);
             assertThat(s.calls).hasSize(32);
+            assertThat(s.logs.about("spring.datasource.connection-fetch=lazy")).hasSize(lazy ? 0 : 1);
         }
     }
 }

@@ -62,6 +62,9 @@ final class HandlerLifecycle
             if (!managed.isEmpty()) {
                 storage.openAtStartUp();
             }
+            definitions.stream()
+                    .filter(definition -> definition.parallelism() > 1 && new HandlerSettings(definition).lane(1).transactional())
+                    .forEach(definition -> storage.adviseOnParallelCalls(definition.name()));
             handlers = List.copyOf(managed);
         } catch (InvalidHandlerException e) {
             throw new InvalidSetupException(String.valueOf(e.getMessage()), e.action(), e);

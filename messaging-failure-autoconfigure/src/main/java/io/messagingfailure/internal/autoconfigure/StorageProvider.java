@@ -106,6 +106,16 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         return manager == null || manages(manager, dataSource());
     }
 
+    /** Names the setting without which each of a handler's parallel calls holds a connection from its start. */
+    void adviseOnParallelCalls(String handler) {
+        DataSource dataSource = dataSource();
+        if (!JdbcStorage.connectsLate(dataSource, transactionManager(dataSource))) {
+            log.warn("With JPA, each call of handler '" + handler + "' holds a connection from its start, so the pool"
+                    + " limits its parallelism. Set spring.datasource.connection-fetch=lazy (Spring Boot 4.2), or wrap"
+                    + " the DataSource in a LazyConnectionDataSourceProxy.");
+        }
+    }
+
     private JdbcStorage open() {
         DataSource dataSource = dataSource();
         PlatformTransactionManager transactionManager = transactionManager(dataSource);
