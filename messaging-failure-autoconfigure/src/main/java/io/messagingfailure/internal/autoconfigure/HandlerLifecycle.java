@@ -63,7 +63,8 @@ final class HandlerLifecycle
                 storage.openAtStartUp();
             }
             definitions.stream()
-                    .filter(definition -> definition.parallelism() > 1 && new HandlerSettings(definition).lane(1).transactional())
+                    .filter(definition -> definition.parallelism() > 1
+                            && new HandlerSettings(definition).lane(1).transactional())
                     .forEach(definition -> storage.adviseOnParallelCalls(definition.name()));
             handlers = List.copyOf(managed);
         } catch (InvalidHandlerException e) {

@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Finds out what became of a settlement whose commit threw. Each question has a transaction of its own. */
-record CommitCheck(Database database, PositionTable positions, InboxTable inbox, FenceWriter fence) {
+record CommitCheck(Database database, PositionTable positions, InboxTable inbox, SettlementWriter writer) {
 
     enum Finding {
         COMMITTED,
@@ -60,13 +60,13 @@ record CommitCheck(Database database, PositionTable positions, InboxTable inbox,
     }
 
     /**
-     * Writes a plain settlement alone, and rolls it back. Where the commit travelled with the store's statements, this
+     * Writes a settlement alone, and rolls it back. Where the commit travelled with the store's statements, this
      * tells which of them failed: it throws if the store's did. It returns false if the settlement is fenced.
      */
     boolean rehearse(Settlement settlement) {
         BoundTransaction transaction = database.beginOwn(Dialect.BRIEF_LOCK_WAIT);
         try {
-            return fence.write(settlement);
+            return writer.write(settlement);
         } finally {
             transaction.rollback();
         }

@@ -47,21 +47,20 @@ final class FailedKeyTable {
                         row -> new FailedKey(partition, row.getLong(1), row.getLong(2), row.getLong(3)));
     }
 
-    void apply(FailedKey.Changes changes) {
+    void apply(Bulk bulk, FailedKey.Changes changes) {
         List<FailedKey> written = Stream.concat(changes.replaced().stream(), changes.inserted().stream())
                 .toList();
         Stream.concat(changes.deleted().stream(), written.stream())
                 .map(FailedKey::partition)
                 .distinct()
                 .sorted()
-                .forEach(partition -> database.bulk()
-                        .replace(
-                                rowsOf(partition),
-                                "partition_id, key_hash",
-                                hashes(partition, changes.deleted()),
-                                hashes(partition, changes.replaced()),
-                                columns,
-                                in(partition, written).toList()));
+                .forEach(partition -> bulk.replace(
+                        rowsOf(partition),
+                        "partition_id, key_hash",
+                        hashes(partition, changes.deleted()),
+                        hashes(partition, changes.replaced()),
+                        columns,
+                        in(partition, written).toList()));
     }
 
     private static List<Long> hashes(Partition partition, List<FailedKey> rows) {

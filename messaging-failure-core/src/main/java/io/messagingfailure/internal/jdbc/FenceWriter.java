@@ -3,6 +3,7 @@ package io.messagingfailure.internal.jdbc;
 import io.messagingfailure.internal.port.Fence;
 import io.messagingfailure.internal.port.Settlement;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,7 @@ sealed interface FenceWriter permits PostgresFence, MariaDbFence, StepwiseFence 
     /** Returns false on a miss. */
     boolean write(Settlement settlement);
 
-    /** Whether {@link #writeAndCommit} takes this settlement, which is plain. */
+    /** Whether {@link #writeAndCommit} takes this settlement. */
     default boolean canCommit(Settlement settlement) {
         return false;
     }
@@ -25,8 +26,10 @@ sealed interface FenceWriter permits PostgresFence, MariaDbFence, StepwiseFence 
     /**
      * Checks that the transaction is intact, writes and commits, all in one round trip. Returns false on a miss. An
      * exception may be of any of these steps.
+     *
+     * @param rest writes what a settlement has that is not plain, with no need for counts
      */
-    default boolean writeAndCommit(Settlement settlement) {
+    default boolean writeAndCommit(Settlement settlement, Consumer<Bulk> rest) {
         throw new UnsupportedOperationException();
     }
 

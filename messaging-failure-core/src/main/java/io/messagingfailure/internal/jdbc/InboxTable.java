@@ -107,9 +107,9 @@ final class InboxTable {
         write(rows, chunk -> database.bulk().insert("{inbox}", inserted, chunk));
     }
 
-    void update(List<InboxRow> rows) {
+    void update(Bulk bulk, List<InboxRow> rows) {
         byPartition(rows, InboxRow::id).forEach((partition, ofPartition) -> {
-            write(ofPartition, chunk -> database.bulk().update(rowsOf(partition), InboxRow::seq, PROGRESS, chunk));
+            write(ofPartition, chunk -> bulk.update(rowsOf(partition), InboxRow::seq, PROGRESS, chunk));
         });
     }
 

@@ -29,7 +29,6 @@ final class JdbcStore implements Store {
     private final Clock clock;
 
     private final Duration callTimeout;
-    private final Duration dedupRetention;
 
     private final InboxTable inbox;
     private final DeadLetterTable deadLetters;
@@ -37,6 +36,7 @@ final class JdbcStore implements Store {
     private final FailedKeyTable failedKeys;
     private final Move move;
     private final FenceWriter fence;
+    private final SettlementWriter writer;
     private final CommitCheck commitCheck;
     private final Consumer<DeadLetter> copier;
     private volatile @Nullable BoundTransaction lastMove;
@@ -54,14 +54,21 @@ final class JdbcStore implements Store {
         this.clock = clock;
 
         this.callTimeout = callTimeout;
-        this.dedupRetention = dedupRetention;
 
         this.inbox = new InboxTable(database, partitionIds, handler);
         this.deadLetters = new DeadLetterTable(database, partitionIds);
         this.messageIdTable = new MessageIdTable(database, group);
         this.failedKeys = new FailedKeyTable(database, partitionIds);
         this.fence = database.dialect().fenceWriter(inbox, partitionIds);
-        this.commitCheck = new CommitCheck(database, new PositionTable(database, group), inbox, fence);
+        this.writer = new SettlementWriter(
+                database,
+                fence,
+                inbox,
+                deadLetters,
+                failedKeys,
+                messageIdTable,
+                () -> clock.millis() + dedupRetention.toMillis());
+        this.commitCheck = new CommitCheck(database, new PositionTable(database, group), inbox, writer);
         this.move = new Move(inbox, deadLetters, group, handler);
         this.copier = copier;
     }
@@ -81,25 +88,7 @@ final class JdbcStore implements Store {
     }
 
     private Transaction settling(Supplier<BoundTransaction> begin) {
-        return new SettlingTransaction(
-                SqlErrors.attempt("begin a transaction", begin), this::apply, fence, commitCheck);
-    }
-
-    private boolean apply(Settlement settlement) {
-        if (!fence.write(settlement)) {
-            return false;
-        }
-        if (settlement.isPlain()) {
-            return true;
-        }
-        inbox.update(settlement.updated());
-        if (!deadLetters.take(settlement.replaysTaken())
-                || !deadLetters.finish(settlement.replaysDone())
-                || !deadLetters.skip(settlement.replaysSkipped())) {
-            return false;
-        }
-        failedKeys.apply(settlement.failedKeys());
-        return messageIdTable.remember(settlement.messageIds(), clock.millis() + dedupRetention.toMillis());
+        return new SettlingTransaction(SqlErrors.attempt("begin a transaction", begin), writer, fence, commitCheck);
     }
 
     @Override

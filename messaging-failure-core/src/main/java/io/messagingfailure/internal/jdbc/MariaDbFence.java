@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** MariaDB runs a block of statements in one round trip, whatever the driver and its settings. */
@@ -49,13 +50,14 @@ final class MariaDbFence implements FenceWriter {
 
     @Override
     public boolean canCommit(Settlement settlement) {
-        return settlement.inserted().isEmpty()
+        return settlement.isPlain()
+                && settlement.inserted().isEmpty()
                 && settlement.fence().gone().isEmpty()
                 && settlement.deleted().size() <= MAX_DELETED;
     }
 
     @Override
-    public boolean writeAndCommit(Settlement settlement) {
+    public boolean writeAndCommit(Settlement settlement, Consumer<Bulk> rest) {
         boolean shared = settlement.fence().mode() == Fence.Mode.SHARE;
         StringBuilder block = new StringBuilder(BEGIN);
         List<@Nullable Object> arguments = new ArrayList<>();

@@ -27,11 +27,11 @@ final class MessageIdTable {
      *
      * @return false if another lane was first with one of them
      */
-    boolean remember(List<MessageId> ids, long expiresAt) {
+    boolean remember(Bulk bulk, List<MessageId> ids, long expiresAt) {
         Columns<byte[]> columns =
                 new Columns<byte[]>().with("id", BYTEA, key -> key).with("expires_at", BIGINT, key -> expiresAt);
         try {
-            database.bulk().insert(BY_ID.table(), columns, keys(ids));
+            bulk.insert(BY_ID.table(), columns, keys(ids));
             return true;
         } catch (RuntimeException e) {
             if (SqlErrors.isDuplicate(e)) {

@@ -9,6 +9,7 @@ import io.messagingfailure.internal.port.Settlement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,7 +89,7 @@ final class PostgresFence implements FenceWriter {
                 from unnest(?::bigint[]) as gone)
             """;
 
-        /** The usual call of one message, which has at most one row that must be gone, needs no further statement. */
+    /** The usual call of one message, which has at most one row that must be gone, needs no further statement. */
     private static final String END_ONE = SHARE_LOCK + """
             with found as (delete from {inbox} where partition_id = ? and seq = ?
                 and not exists (select from {inbox} where partition_id = ? and seq = ?)
@@ -105,7 +106,7 @@ final class PostgresFence implements FenceWriter {
     private final String noneBack;
     private final String deleteFrom;
     private final String ifOwned;
-private final String endOne;
+    private final String endOne;
 
     PostgresFence(Sql sql, InboxTable inbox, PartitionIds partitionIds, boolean serializable) {
         this.sql = sql;
@@ -117,15 +118,17 @@ private final String endOne;
         this.noneBack = sql.expand(NONE_BACK) + REQUIRE_COUNT;
         this.deleteFrom = sql.expand("delete from {inbox}");
         this.ifOwned = sql.expand(IF_OWNED) + REQUIRE_COUNT;
- this.endOne = sql.expand(END_ONE); }
+        this.endOne = sql.expand(END_ONE);
+    }
 
- private static String requireCount(String furtherColumns) {
-   return " select case when count(*) = ? then 0 else ('" + MISS + " ' || count(*))::integer end" + furtherColumns + " from found where hit;";
- }
+    private static String requireCount(String furtherColumns) {
+        return " select case when count(*) = ? then 0 else ('" + MISS + " ' || count(*))::integer end" + furtherColumns
+                + " from found where hit;";
+    }
 
     @Override
     public boolean write(Settlement settlement) {
-        boolean withRows = canCommit(settlement);
+        boolean withRows = fit(settlement.inserted());
         boolean passed = new Trip(settlement, withRows).send();
         if (passed && !withRows) {
             inbox.insert(settlement.inserted());
@@ -135,26 +138,45 @@ private final String endOne;
 
     @Override
     public boolean canCommit(Settlement settlement) {
-        return RecordChunks.fitOneChunk(settlement.inserted(), InboxRow::envelope, InboxRow::failure);
+        return !settlement.hasReplays() && fit(settlement.inserted()) && fit(settlement.updated());
+    }
+
+    private static boolean fit(List<InboxRow> rows) {
+        return RecordChunks.fitOneChunk(rows, InboxRow::envelope, InboxRow::failure);
     }
 
     @Override
-    public boolean writeAndCommit(Settlement settlement) {
+    public boolean writeAndCommit(Settlement settlement, Consumer<Bulk> rest) {
         List<RowId> gone = settlement.fence().gone();
- if (settlement.fence().mode() != Fence.Mode.SHARE || settlement.deleted().size() > 1 || gone.size() > 1) {
- return new Trip(settlement, true).thenCommit().send(); }
- Position position = settlement.positions().get(0);
- long id = partitionIds.of(position.partition());
- List<@Nullable Object> arguments = new ArrayList<>();
- Collections.addAll(arguments, id, id, settlement.deleted().get(0).seq(), id, gone.isEmpty() ? NO_ROW : gone.get(0).seq());
- addOwned(arguments, id, position, 1);
- return FenceWriter.passes(sql, endOne, arguments); }
+        if (settlement.fence().mode() != Fence.Mode.SHARE
+                || settlement.deleted().size() > 1
+                || gone.size() > 1
+                || !settlement.isPlain()) {
+            Trip trip = new Trip(settlement, true);
+            if (!settlement.isPlain()) {
+                rest.accept(new ArrayBulk(sql.collectedBy(trip::add)));
+            }
+            return trip.thenCommit().send();
+        }
+        Position position = settlement.positions().get(0);
+        long id = partitionIds.of(position.partition());
+        List<@Nullable Object> arguments = new ArrayList<>();
+        Collections.addAll(
+                arguments,
+                id,
+                id,
+                settlement.deleted().get(0).seq(),
+                id,
+                gone.isEmpty() ? NO_ROW : gone.get(0).seq());
+        addOwned(arguments, id, position, 1);
+        return FenceWriter.passes(sql, endOne, arguments);
+    }
 
- /** The arguments of {@link #IF_OWNED} and of the count behind it. */
- private static void addOwned(List<@Nullable Object> arguments, long id, Position position, int rows) {
-   Collections.addAll(arguments, id, position.owner(), position.version());
-   Collections.addAll(arguments, id, position.owner(), position.version(), rows);
- }
+    /** The arguments of {@link #IF_OWNED} and of the count behind it. */
+    private static void addOwned(List<@Nullable Object> arguments, long id, Position position, int rows) {
+        Collections.addAll(arguments, id, position.owner(), position.version());
+        Collections.addAll(arguments, id, position.owner(), position.version(), rows);
+    }
 
     /** The statements of one round trip. The fence comes first, so that a stale owner touches no row of its successor's. */
     private final class Trip {
@@ -240,6 +262,12 @@ private final String endOne;
                 byIndex = true;
                 statements.append("select " + BY_INDEX + " is null;");
             }
+        }
+
+        void add(String statement, @Nullable Object[] values, Sql.SetUp setUp) {
+            statements.append(statement).append(';');
+            Collections.addAll(arguments, values);
+            runner = setUp.equals(Sql.SetUp.NONE) ? runner : runner.with(setUp);
         }
 
         Trip thenCommit() {

@@ -9,18 +9,14 @@ import io.messagingfailure.internal.port.Transaction;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.UnexpectedRollbackException;
 
 /**
  * A transaction that ends with a settlement, and finds out whose doing it was if it cannot commit.
- *
- * @param writer applies a whole settlement, and returns false if it is fenced
  */
-record SettlingTransaction(
-        BoundTransaction transaction, Predicate<Settlement> writer, FenceWriter fence, CommitCheck check)
+record SettlingTransaction(BoundTransaction transaction, SettlementWriter writer, FenceWriter fence, CommitCheck check)
         implements Transaction {
 
     private static final String STORE = "store the outcome of a batch";
@@ -50,8 +46,7 @@ record SettlingTransaction(
     }
 
     private boolean takesOneTrip(Settlement settlement) {
-        return settlement.isPlain()
-                && transaction.mayCommitByStatement()
+        return transaction.mayCommitByStatement()
                 && fence.canCommit(settlement)
                 && AfterCallbacks.pendingOutputs().isEmpty();
     }
@@ -64,7 +59,7 @@ record SettlingTransaction(
             return outcomeOrTrouble(e);
         }
         try {
-            if (!fence.writeAndCommit(settlement)) {
+            if (!fence.writeAndCommit(settlement, bulk -> writer.writeRest(settlement, bulk))) {
                 return Commit.FENCED;
             }
         } catch (RuntimeException e) {
@@ -79,7 +74,7 @@ record SettlingTransaction(
         try {
             transaction.requireIntact();
             transaction.writeSends();
-            if (!writer.test(settlement)) {
+            if (!writer.write(settlement)) {
                 return Commit.FENCED;
             }
         } catch (RuntimeException e) {

@@ -32,7 +32,15 @@ final class Sql {
     /** Adjusts a statement before it runs. */
     @FunctionalInterface
     interface SetUp {
+        SetUp NONE = prepared -> {};
+
         void apply(PreparedStatement prepared) throws SQLException;
+    }
+
+    /** Collects updates, to send them together. */
+    @FunctionalInterface
+    interface Collector {
+        void add(String statement, @Nullable Object[] arguments, SetUp setUp);
     }
 
     /** @param cancel ends the statement of a connection that has been given up, where the server would go on with it */
@@ -48,17 +56,27 @@ final class Sql {
     /** The connection for all statements, or null for the thread's. */
     private final @Nullable Connection fixed;
 
+    private final @Nullable Collector collector;
+
     Sql(Connections connections, String qualifiedPrefix) {
         this.connections = connections;
         this.jdbc = new JdbcTemplate(connections.dataSource());
         this.qualifiedPrefix = qualifiedPrefix;
         this.server = new Server(TextEncoding.UNICODE, physical -> {});
         this.limit = connections.limits().answer();
-        this.setUp = prepared -> {};
+        this.setUp = SetUp.NONE;
         this.fixed = null;
+        this.collector = null;
     }
 
-    private Sql(Sql original, Server server, Duration limit, SetUp setUp, @Nullable Connection fixed) {
+    private Sql(
+            Sql original,
+            Server server,
+            Duration limit,
+            SetUp setUp,
+            @Nullable Connection fixed,
+            @Nullable Collector collector) {
+        this.collector = collector;
         this.connections = original.connections;
         this.jdbc = original.jdbc;
         this.qualifiedPrefix = original.qualifiedPrefix;
@@ -70,22 +88,27 @@ final class Sql {
 
     /** The same, but it passes the statement of each update and query to {@code first}. */
     Sql with(SetUp first) {
-        return new Sql(this, server, limit, first, fixed);
+        return new Sql(this, server, limit, first, fixed, collector);
     }
 
     /** The same with another limit on the wait for an answer. Zero is none. */
     Sql within(Duration newLimit) {
-        return new Sql(this, server, newLimit, setUp, fixed);
+        return new Sql(this, server, newLimit, setUp, fixed, collector);
     }
 
     /** The same for a {@link Server} that needs more care. */
     Sql on(TextEncoding encoding, Consumer<Connection> cancel) {
-        return new Sql(this, new Server(encoding, cancel), limit, setUp, fixed);
+        return new Sql(this, new Server(encoding, cancel), limit, setUp, fixed, collector);
     }
 
     /** The same, but on this connection, whatever the thread's is. */
     Sql using(Connection connection) {
-        return new Sql(this, server, limit, setUp, connection);
+        return new Sql(this, server, limit, setUp, connection, collector);
+    }
+
+    /** The same, but {@link #update} gives its statement to {@code newCollector}, and counts no rows. */
+    Sql collectedBy(Collector newCollector) {
+        return new Sql(this, server, limit, setUp, fixed, newCollector);
     }
 
     Connections connections() {
@@ -105,6 +128,10 @@ final class Sql {
     }
 
     int update(String statement, @Nullable Object... arguments) {
+        if (collector != null) {
+            collector.add(expand(statement), arguments, setUp);
+            return 0;
+        }
         return run(arguments, connection -> {
             try (PreparedStatement prepared = connection.prepareStatement(expand(statement))) {
                 setUp.apply(prepared);

@@ -31,12 +31,11 @@ public record Settlement(
 
     /** Whether there is nothing to it but positions, and rows to delete and insert, as for most batches. */
     public boolean isPlain() {
-        return updated.isEmpty()
-                && replaysTaken.isEmpty()
-                && replaysDone.isEmpty()
-                && replaysSkipped.isEmpty()
-                && failedKeys.isEmpty()
-                && messageIds.isEmpty();
+        return updated.isEmpty() && !hasReplays() && failedKeys.isEmpty() && messageIds.isEmpty();
+    }
+
+    public boolean hasReplays() {
+        return !(replaysTaken.isEmpty() && replaysDone.isEmpty() && replaysSkipped.isEmpty());
     }
 
     /**

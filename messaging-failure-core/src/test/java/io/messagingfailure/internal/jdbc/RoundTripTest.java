@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.messagingfailure.internal.port.Commit;
+import io.messagingfailure.internal.port.FailedKey;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.Settlement;
@@ -105,6 +106,11 @@ class RoundTripTest extends StoreFixture {
         if (kind == TestDatabase.POSTGRESQL) {
             assertThat(tripsOf(() -> settle(advanced().insert(waiting(seq++)).gone(LongStream.of(1, 3)))))
                     .isOne();
+            assertThat(tripsOf(() -> call(advanced()
+                            .remember("id" + seq++)
+                            .update(waiting(11))
+                            .insertKeys(List.of(new FailedKey(ORDERS, seq, 1, 1))))))
+                    .isEqualTo(2);
             assertThat(tripsOf(() -> {
                         Transaction failing = store.begin();
                         sql.update("insert into applied values (?)", 1);
@@ -112,7 +118,7 @@ class RoundTripTest extends StoreFixture {
                     }))
                     .isEqualTo(2);
         }
-        assertThat(sql.queryForList("select id from applied")).hasSize(24);
+        assertThat(sql.queryForList("select id from applied")).hasSize(kind == TestDatabase.POSTGRESQL ? 36 : 24);
         assertThat(sql.execute(Connection::getAutoCommit)).isTrue();
         assertThat(sql.queryForObject(
                         kind == TestDatabase.POSTGRESQL
