@@ -23,7 +23,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
             "spring.jackson.deserialization.accept-float-as-int=true",
             "spring.jackson.datatype.datetime.read-date-timestamps-as-nanoseconds=false",
             "messaging.handlers.latin.properties.value.deserializer.encoding=ISO-8859-1",
-            "messaging.handlers.outside.batch.transactional=false"
+            "messaging.handlers.outside.batch.transactional=false",
+            "messaging.handlers.catching-outside.batch.transactional=false"
         })
 @AutoConfigureTestMessaging
 abstract class HabitsTest {
@@ -51,6 +52,7 @@ abstract class HabitsTest {
         HookTest.Tenants.class,
         AdviceTest.Beans.class,
         AroundAdviceTest.Beans.class,
+        CaughtExceptionTest.Handlers.class,
         ValidationTest.Beans.class,
         DeliveryHeadersTest.Handlers.class,
         DecodingSettingsTest.Handlers.class

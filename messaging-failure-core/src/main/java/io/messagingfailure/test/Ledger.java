@@ -12,6 +12,7 @@ import io.messagingfailure.internal.port.Origins;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Notes what one lane does with each message, as it passes the lane's calls on to the handler and the listener. */
@@ -63,6 +64,16 @@ final class Ledger implements Handler, FateListener {
     @Override
     public void delivering(Decoded.Item item, int attempt, long deadLetterId) {
         handler.delivering(item, attempt, deadLetterId);
+    }
+
+    @Override
+    public boolean commitsItself() {
+        return handler.commitsItself();
+    }
+
+    @Override
+    public void around(List<Decoded.Item> called, Supplier<@Nullable Throwable> transaction) {
+        handler.around(called, transaction);
     }
 
     @Override

@@ -30,6 +30,7 @@ public final class Setup {
     public Duration maxWait = Duration.ZERO;
     public Duration timeout = ofMinutes(5);
     public boolean transactional = true;
+    public boolean commitsItself;
     public OnBypass onBypass = OnBypass.PAUSE;
     public int threshold = 10;
     public double failureRatio = 0.2;

@@ -113,6 +113,11 @@ public final class SimHandler implements Handler {
     }
 
     @Override
+    public boolean commitsItself() {
+        return world.setup.commitsItself;
+    }
+
+    @Override
     public void handle(List<Decoded.Item> items) throws Throwable {
         world.faults.strike(node, Faults.Point.IN_HANDLER);
         List<Work> batch = items.stream().map(item -> (Work) item.argument()).toList();
@@ -140,7 +145,7 @@ public final class SimHandler implements Handler {
         long millis = world.setup.callMillis;
         world.workers.spend(
                 world.workers.isWorker() && world.unevenCalls ? world.random.nextLong(40 * millis + 1) : millis);
-        if (world.faults.hits(world.faults.statementFails, "connection lost in a call")) {
+        if (!commitsItself() && world.faults.hits(world.faults.statementFails, "connection lost in a call")) {
             // A handler that blames its item for every database error.
             store.breakConnection();
             throw world.random.nextBoolean()
@@ -187,7 +192,12 @@ public final class SimHandler implements Handler {
                     batch.forEach(each -> store.write(each.sent));
                     return;
                 }
-                case BREAKS_COMMIT -> store.doom(new Unclassified());
+                case BREAKS_COMMIT -> {
+                    if (commitsItself()) {
+                        throw new Unclassified();
+                    }
+                    store.doom(new Unclassified());
+                }
                 case NAMED -> poison.add(work);
                 case THROTTLED ->
                     failures.add(new ItemFailure(ApplyItemException.index(batch.indexOf(work)), new Unclassified()));

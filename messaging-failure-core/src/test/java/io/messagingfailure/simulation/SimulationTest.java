@@ -55,6 +55,22 @@ class SimulationTest {
         }
     }
 
+    /** Such a handler is at least once, so what follows from a repeat is no breach. */
+    @Test
+    void aHandlerThatCommitsItselfLosesNothing() {
+        for (long seed = 1; seed <= Integer.getInteger("scenarios", 2_500) / 10; seed++) {
+            Scenario scenario = new Scenario(seed, Setup.Sabotage.NONE);
+            scenario.world.setup.transactional = false;
+            scenario.world.setup.commitsItself = true;
+            scenario.world.setup.takesOne = true;
+
+            assertThat(breaches(scenario))
+                    .as("seed " + seed)
+                    .allMatch(breach ->
+                            breach.matches("(ONCE|KEY_ORDER): .*|.* (is both handled|last has its effect) .*"));
+        }
+    }
+
     @Test
     void everyStatedBoundHoldsInEveryOutage() {
         Long only = Long.getLong("seed");

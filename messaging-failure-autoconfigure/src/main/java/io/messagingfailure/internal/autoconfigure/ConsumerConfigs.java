@@ -89,7 +89,7 @@ final class ConsumerConfigs {
     }
 
     /** Kafka would refuse them only when the handler starts, which may be much later. */
-    private static void checkValues(String handler, Map<String, String> overrides) {
+    static void checkValues(String handler, Map<String, String> overrides) {
         Map<String, Object> checked = new HashMap<>(overrides);
         checked.putIfAbsent(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, "unused");
         checked.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);

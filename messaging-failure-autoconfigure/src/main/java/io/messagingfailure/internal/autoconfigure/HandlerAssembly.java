@@ -13,11 +13,16 @@ import io.messagingfailure.internal.kafka.ConsumerSettings;
 import io.messagingfailure.internal.kafka.IdleLanes;
 import io.messagingfailure.internal.kafka.KafkaFeed;
 import io.messagingfailure.internal.kafka.Topics;
+import io.messagingfailure.internal.kafka.handler.HandlerMethod;
 import io.messagingfailure.internal.kafka.handler.InvalidHandlerException;
 import io.messagingfailure.internal.kafka.handler.MethodHandler;
+import io.messagingfailure.internal.kafka.handler.RecordReader;
+import io.messagingfailure.internal.kafka.listener.AdoptedListener;
+import io.messagingfailure.internal.kafka.listener.ListenerHandler;
 import io.messagingfailure.internal.lane.Lane;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.Feed;
+import io.messagingfailure.internal.port.Handler;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.internal.port.Source;
@@ -28,6 +33,7 @@ import io.messagingfailure.internal.runtime.LaneDriver;
 import io.messagingfailure.internal.runtime.LaneFactory;
 import io.messagingfailure.internal.runtime.Observers;
 import io.messagingfailure.internal.runtime.WorkerThreads;
+import io.messagingfailure.outbox.Outbox;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import java.time.Clock;
 import java.time.Duration;
@@ -116,6 +122,13 @@ final class HandlerAssembly {
                 allowInMemory,
                 allHandlers,
                 new IdleLanes(info, definition.concurrency()));
+        definition
+                .listener()
+                .filter(AdoptedListener::mayReply)
+                .ifPresent(replying -> replying.replyThrough(
+                        context.getBean(Outbox.class),
+                        context.getBean(OutboxLifecycle.class).producerFactory(),
+                        storage.transactions()));
         // A deserializer that cannot work fails the start-up, even if the handler starts later.
         handler(definition).close();
 
@@ -226,15 +239,30 @@ final class HandlerAssembly {
                 interceptor,
                 source,
                 store,
-                control,
+                definition.method() instanceof AdoptedListener adopted
+                        ? () -> adopted.container().steer(control.get())
+                        : control,
                 listener,
                 clock,
                 new Random());
     }
 
-    private MethodHandler handler(HandlerDefinition definition) {
+    private Handler handler(HandlerDefinition definition) {
+        if (definition.method() instanceof AdoptedListener listener) {
+            RecordReader reader = new RecordReader(
+                    listener,
+                    definition.consumerFactory(),
+                    definition.consumerConfig(),
+                    definition.overriddenKeys(),
+                    requireNonNull(context.getClassLoader()));
+            return new ListenerHandler(
+                    listener,
+                    reader,
+                    definition.info().group(),
+                    definition.properties().getBatch().isTransactional());
+        }
         return MethodHandler.create(
-                definition.method(),
+                (HandlerMethod) definition.method(),
                 definition.consumerFactory(),
                 definition.consumerConfig(),
                 definition.overriddenKeys(),

@@ -2,9 +2,11 @@ package io.messagingfailure.internal.autoconfigure;
 
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.internal.autoconfigure.properties.HandlerProperties;
-import io.messagingfailure.internal.kafka.handler.HandlerMethod;
+import io.messagingfailure.internal.kafka.handler.HandlerCode;
 import io.messagingfailure.internal.kafka.handler.Selectors;
+import io.messagingfailure.internal.kafka.listener.AdoptedListener;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.springframework.kafka.core.ConsumerFactory;
 
@@ -18,7 +20,7 @@ import org.springframework.kafka.core.ConsumerFactory;
  */
 record HandlerDefinition(
         HandlerInfo info,
-        HandlerMethod method,
+        HandlerCode method,
         Selectors selectors,
         int concurrency,
         int parallelism,
@@ -31,5 +33,10 @@ record HandlerDefinition(
 
     String name() {
         return info.name();
+    }
+
+    /** Empty for a {@code @BatchHandler}. */
+    Optional<AdoptedListener> listener() {
+        return method instanceof AdoptedListener listener ? Optional.of(listener) : Optional.empty();
     }
 }

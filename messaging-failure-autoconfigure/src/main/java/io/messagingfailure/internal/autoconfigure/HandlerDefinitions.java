@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
@@ -36,11 +37,15 @@ final class HandlerDefinitions {
 
     /** In name order. */
     List<HandlerDefinition> resolve() {
-        List<HandlerDefinition> all = HandlerScanner.scan(beans).stream()
-                .map(this::define)
+        ListenerDefinitions listeners =
+                new ListenerDefinitions(handlerProperties, beans.getBean(StorageProvider.class));
+        List<HandlerDefinition> all = Stream.concat(
+                        HandlerScanner.scan(beans).stream().map(this::define),
+                        ListenerAdoption.listeners(beans).stream().map(listeners::define))
                 .sorted(Comparator.comparing(HandlerDefinition::name))
                 .toList();
         for (int i = 0; i < all.size(); i++) {
+            checkLengths(all.get(i));
             for (HandlerDefinition other : all.subList(0, i)) {
                 checkApart(other, all.get(i));
             }
@@ -63,11 +68,6 @@ final class HandlerDefinitions {
         Map<String, Object> config =
                 consumerConfigs.of(name, factory, overrides, attributes.text("groupId", annotation.groupId()));
         String group = String.valueOf(config.get(ConsumerConfig.GROUP_ID_CONFIG));
-        if (name.length() > MAX_NAME_LENGTH || group.length() > MAX_NAME_LENGTH) {
-            throw new InvalidSetupException(
-                    "The name or the group of the handler " + found.method() + " is too long.",
-                    "Use at most " + MAX_NAME_LENGTH + " characters.");
-        }
 
         int concurrency = Objects.requireNonNullElse(
                 merged.getConcurrency(),
@@ -115,6 +115,11 @@ final class HandlerDefinitions {
                             + (topics.isEmpty() ? "no topics." : "both topics and a topicPattern."),
                     "Set either topics or topicPattern on its @BatchHandler.");
         }
+        checkTopics(name, topics);
+        return new HandlerInfo(name, group, topics, pattern.orElse(null), replaysOvertaken);
+    }
+
+    static void checkTopics(String name, List<String> topics) {
         for (String topic : topics) {
             if (!TOPIC.matcher(topic).matches()) {
                 throw new InvalidSetupException(
@@ -123,7 +128,14 @@ final class HandlerDefinitions {
                         "Use letters, digits, '.', '_' and '-', or set topicPattern for a regular expression.");
             }
         }
-        return new HandlerInfo(name, group, topics, pattern.orElse(null), replaysOvertaken);
+    }
+
+    private static void checkLengths(HandlerDefinition handler) {
+        if (handler.name().length() > MAX_NAME_LENGTH || handler.info().group().length() > MAX_NAME_LENGTH) {
+            throw new InvalidSetupException(
+                    "The name or the group of the handler " + handler.method() + " is too long.",
+                    "Use at most " + MAX_NAME_LENGTH + " characters.");
+        }
     }
 
     private static boolean parseBoolean(String text) {
@@ -137,7 +149,8 @@ final class HandlerDefinitions {
         String both = "The handlers " + a.method() + " and " + b.method();
         if (PropertiesByHandler.sameName(a.name(), b.name())) {
             throw new InvalidSetupException(
-                    both + " have the same name, '" + a.name() + "'.", "Give each a name of its own.");
+                    both + " have the same name, '" + a.name() + "'.",
+                    "Give each a name of its own. That of a listener is its id.");
         }
         HandlerInfo x = a.info();
         HandlerInfo y = b.info();

@@ -3,6 +3,7 @@ package io.messagingfailure.internal.autoconfigure;
 import io.messagingfailure.internal.autoconfigure.properties.MessagingProperties;
 import io.messagingfailure.internal.kafka.Topics;
 import io.messagingfailure.internal.kafka.handler.InvalidHandlerException;
+import io.messagingfailure.internal.kafka.listener.AdoptedListener;
 import io.messagingfailure.internal.runtime.HandlerRunner;
 import io.messagingfailure.internal.runtime.HandlerRunners;
 import io.messagingfailure.internal.runtime.LaneDriver;
@@ -57,7 +58,12 @@ final class HandlerLifecycle
             List<Managed> managed = new ArrayList<>();
             for (HandlerDefinition definition : definitions) {
                 Topics topics = new Topics(definition.consumerConfig());
-                managed.add(new Managed(definition, assembly.runner(definition, topics), topics));
+                HandlerRunner runner = assembly.runner(definition, topics);
+                managed.add(new Managed(definition, runner, topics));
+                definition.listener().map(AdoptedListener::container).ifPresent(container -> {
+                    container.attach(runner, grace());
+                    container.setAutoStartup(definition.autoStartup());
+                });
             }
             if (!managed.isEmpty()) {
                 storage.openAtStartUp();
@@ -136,8 +142,10 @@ final class HandlerLifecycle
         if (isDriven()) {
             return;
         }
+        // spring-kafka's registry starts the adopted listeners.
         handlers.stream()
-                .filter(handler -> handler.definition().autoStartup())
+                .filter(handler -> handler.definition().autoStartup()
+                        && handler.definition().listener().isEmpty())
                 .forEach(handler -> handler.runner().start());
     }
 
@@ -152,13 +160,17 @@ final class HandlerLifecycle
     /** It waits here, because Spring would go on to close the DataSource under a call and never interrupt that. */
     @Override
     public void stop() {
-        Duration grace = context.getBeanProvider(LifecycleProperties.class)
-                .getIfAvailable(LifecycleProperties::new)
-                .getTimeoutPerShutdownPhase();
+        Duration grace = grace();
         all().forEach(runner -> runner.beginStop(grace));
         all().forEach(HandlerRunner::stop);
         handlers.forEach(handler -> handler.topics().close());
         running = false;
+    }
+
+    private Duration grace() {
+        return context.getBeanProvider(LifecycleProperties.class)
+                .getIfAvailable(LifecycleProperties::new)
+                .getTimeoutPerShutdownPhase();
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.time.Duration.ofMinutes;
 
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.internal.autoconfigure.properties.MessagingProperties;
+import io.messagingfailure.internal.call.RollbackWatch;
 import io.messagingfailure.internal.runtime.Chore;
 import io.messagingfailure.internal.runtime.LaneDriver;
 import io.messagingfailure.rules.FailureRuleRegistry;
@@ -17,9 +18,11 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 
 /** Runs every {@link BatchHandler}, unless {@code messaging.enabled} is false. */
-@AutoConfiguration
+// Listeners are registered before the handlers are set up only if Kafka's beans come first.
+@AutoConfiguration(afterName = "org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration")
 @ConditionalOnBooleanProperty(name = "messaging.enabled", matchIfMissing = true)
 @EnableConfigurationProperties(MessagingProperties.class)
 public final class MessagingAutoConfiguration {
@@ -27,6 +30,16 @@ public final class MessagingAutoConfiguration {
     private static final int IDS_PER_CHUNK = 5_000;
 
     MessagingAutoConfiguration() {}
+
+    @Bean
+    static ListenerAdoption messagingListenerAdoption(Environment environment) {
+        return new ListenerAdoption(environment);
+    }
+
+    @Bean
+    static RollbackWatch messagingRollbackWatch() {
+        return new RollbackWatch();
+    }
 
     @Bean
     @ConditionalOnMissingBean

@@ -48,7 +48,18 @@ final class PropertiesByHandler {
 
     /** The global properties, with the handler's own on top of them. */
     HandlerProperties merged(String handler) {
-        HandlerProperties merged = new HandlerProperties();
+        return merged(handler, new HandlerProperties());
+    }
+
+    /** Whether the handler itself sets {@code batch.transactional} to true. */
+    boolean asksForTransaction(String handler) {
+        HandlerProperties without = new HandlerProperties();
+        without.getBatch().setTransactional(false);
+        return bindOwn(handler, without).getBatch().isTransactional();
+    }
+
+    /** @param merged has the defaults, and is filled in */
+    HandlerProperties merged(String handler, HandlerProperties merged) {
         bind(ConfigurationPropertyName.of("messaging.batch"), merged.getBatch());
         bind(ConfigurationPropertyName.of("messaging.dead-letter"), merged.getDeadLetter());
         bind(ConfigurationPropertyName.of("messaging.inbox"), merged.getInbox());

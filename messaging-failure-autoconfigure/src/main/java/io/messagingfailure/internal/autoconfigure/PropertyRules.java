@@ -2,6 +2,7 @@ package io.messagingfailure.internal.autoconfigure;
 
 import io.messagingfailure.internal.autoconfigure.properties.DeadLetterProperties;
 import io.messagingfailure.internal.autoconfigure.properties.RuleProperties;
+import io.messagingfailure.internal.kafka.listener.NackException;
 import io.messagingfailure.rules.FailureRuleCustomizer;
 import io.messagingfailure.rules.FailureRuleRegistry;
 import io.messagingfailure.rules.FailureRules;
@@ -29,6 +30,9 @@ final class PropertyRules implements FailureRuleCustomizer {
     public void customize(FailureRuleRegistry registry) {
         add(registry, global, "messaging.dead-letter");
         for (HandlerDefinition handler : handlers) {
+            if (handler.listener().isPresent()) {
+                registry.forHandler(handler.name()).retryAfter(NackException.class, NackException::sleep);
+            }
             add(
                     registry.forHandler(handler.name()),
                     handler.own().getDeadLetter(),

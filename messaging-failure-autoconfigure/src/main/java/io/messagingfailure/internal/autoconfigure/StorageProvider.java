@@ -7,6 +7,7 @@ import io.messagingfailure.internal.jdbc.ConnectionLimits;
 import io.messagingfailure.internal.jdbc.JdbcSettings;
 import io.messagingfailure.internal.jdbc.JdbcStorage;
 import io.messagingfailure.internal.jdbc.StoreSetupException;
+import io.messagingfailure.internal.jdbc.TransactionWatch;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.runtime.LaneDriver;
 import java.time.Clock;
@@ -31,7 +32,9 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Chooses the store's {@code DataSource} and transaction manager, and opens the store when it is first needed. An
@@ -103,7 +106,18 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         PlatformTransactionManager manager = name == null
                 ? beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique()
                 : BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, PlatformTransactionManager.class, name);
-        return manager == null || manages(manager, dataSource());
+        return manager == null || isManagedBy(manager);
+    }
+
+    /** Transactions on the store's {@code DataSource}, in which the outbox can send. */
+    TransactionOperations transactions() {
+        PlatformTransactionManager manager = transactionManager(dataSource());
+        TransactionWatch.watch(manager);
+        return new TransactionTemplate(manager);
+    }
+
+    boolean isManagedBy(PlatformTransactionManager manager) {
+        return manages(manager, dataSource());
     }
 
     /** Names the setting without which each of a handler's parallel calls holds a connection from its start. */

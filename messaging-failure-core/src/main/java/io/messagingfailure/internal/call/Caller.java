@@ -30,7 +30,7 @@ public record Caller(LaneContext context, Watchdog watchdog) {
             Call call, Function<Call.@Nullable Thrown, P> propose, Consumer<Throwable> ifAbandoned) {
         LaneListener.CallScope scope = context.listener().calling(call.items().size(), call.origins());
         Run<P> run = new Run<>(call, propose, watchdog.watch(null, ifAbandoned));
-        try {
+        try (run.rollbackCause) {
             return run.inHook();
         } finally {
             scope.end(run.failure);
@@ -42,6 +42,7 @@ public record Caller(LaneContext context, Watchdog watchdog) {
         private final Call call;
         private final Function<Call.@Nullable Thrown, P> propose;
         private final Watchdog.Watch watch;
+        private final RollbackCause rollbackCause = RollbackCause.ofThisThread();
         private boolean ran;
         private @Nullable Throwable failure;
         private @Nullable Outcome<P> outcome;
@@ -61,7 +62,7 @@ public record Caller(LaneContext context, Watchdog watchdog) {
                         .around(
                                 context.settings().handler(),
                                 call.items().get(0).group(),
-                                this::once);
+                                () -> context.handler().around(call.items(), this::once));
                 if (!ran) {
                     failure = new IllegalStateException("A TransactionHook returned without running the transaction");
                 }
@@ -82,7 +83,8 @@ public record Caller(LaneContext context, Watchdog watchdog) {
             return outcome != null ? outcome : new Outcome.Failed<>(requireNonNull(failure));
         }
 
-        private void once() {
+        /** Returns what the call failed with, or null. */
+        private @Nullable Throwable once() {
             if (ran) {
                 throw new IllegalStateException("A TransactionHook ran the transaction twice");
             }
@@ -102,16 +104,21 @@ public record Caller(LaneContext context, Watchdog watchdog) {
                     transaction.rollback();
                 }
             }
+            return trouble != null ? trouble : failure;
         }
 
         private Outcome<P> transact(@Nullable Transaction transaction) {
             Call.Thrown thrown = invoke(transaction);
             failure = thrown == null ? null : thrown.cause();
+            rollbackCause.explain(failure);
             if (transaction != null) {
                 transaction.requireConnection();
             }
             P proposal = propose.apply(thrown);
             Settlement settlement = proposal.settlement();
+            if (transaction == null && thrown == null && settlement == null) {
+                return new Outcome.Returned<>();
+            }
             // Flushing and committing can hang too.
             watch.start(transaction == null ? null : transaction::abort);
             if (transaction == null) {
@@ -128,6 +135,7 @@ public record Caller(LaneContext context, Watchdog watchdog) {
             }
             Commit.Refused refused = (Commit.Refused) commit;
             Throwable refusal = refused == null ? null : refused.cause();
+            rollbackCause.explain(refusal);
             Throwable cause = requireNonNull(thrown == null ? refusal : thrown.cause());
             failure = cause;
             if ((transaction == null || transaction.rollback()) && (refused == null || !refused.connectionLost())) {

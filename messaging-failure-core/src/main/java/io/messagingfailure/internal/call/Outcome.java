@@ -22,4 +22,7 @@ public sealed interface Outcome<P> {
 
     /** The transaction's connection broke, so what the handler made of that does not count. */
     record ConnectionLost<P>(Throwable cause) implements Outcome<P> {}
+
+    /** The handler returned, outside a transaction, and its maker proposed to settle nothing yet. */
+    record Returned<P>() implements Outcome<P> {}
 }

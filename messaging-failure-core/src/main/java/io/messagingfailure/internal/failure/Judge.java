@@ -98,8 +98,10 @@ public final class Judge {
             judgement = new Judgement.Repeat(all, context.now() + retry.delay().toMillis());
         } else if (messages.size() > 1) {
             boolean builtIn = rule.kind().compareTo(Rule.Kind.TRANSIENT) >= 0;
+            int attempts = builtIn ? context.rules().attemptsBeforeProbing(handler) : 0;
+            // Each half that fails would repeat what the handler had committed of it.
             judgement = new Judgement.Narrow(
-                    messages.size(), builtIn ? context.rules().attemptsBeforeProbing(handler) : 0);
+                    messages.size(), context.handler().commitsItself() ? Math.max(1, attempts) : attempts);
         } else {
             Message culprit = messages.get(0);
             judgement = new Judgement.FailedAlone(

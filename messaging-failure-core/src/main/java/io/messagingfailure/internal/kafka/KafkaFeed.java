@@ -1,11 +1,14 @@
 package io.messagingfailure.internal.kafka;
 
+import io.messagingfailure.internal.kafka.claim.Assignment;
 import io.messagingfailure.internal.kafka.claim.Buffer;
 import io.messagingfailure.internal.kafka.claim.ClaimingSource;
 import io.messagingfailure.internal.port.Feed;
+import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Positions;
 import io.messagingfailure.internal.port.Source;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +91,11 @@ public final class KafkaFeed implements Feed {
     @Override
     public Source source() {
         return source;
+    }
+
+    @Override
+    public List<Partition> assigned() {
+        return buffer.assignments().stream().map(Assignment::partition).toList();
     }
 
     @Override

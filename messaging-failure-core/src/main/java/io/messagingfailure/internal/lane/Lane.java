@@ -125,7 +125,7 @@ public final class Lane {
     }
 
     /**
-     * Does the next piece of work, which has at most one call of the handler.
+     * Does the next piece of work, which has at most one call of the handler, or one {@link CallSeries}.
      *
      * @return the milliseconds until there may be more, at most a second; 0 if there is more now
      * @throws StopException if the lane must stop; call {@link #close()} then

@@ -31,6 +31,7 @@ final class Pipeline {
     private final Calling calling;
     private final Caller caller;
     private final ParallelCalls parallel;
+    private final CallSeries series;
     private final Unfinished unfinished;
 
     Pipeline(Planning planning, Calling calling, Caller caller, ParallelCalls parallel, QuarantineGate gate) {
@@ -41,6 +42,7 @@ final class Pipeline {
         this.calling = calling;
         this.caller = caller;
         this.parallel = parallel;
+        this.series = new CallSeries(planning, calling, caller);
         this.unfinished = planning.decoding().unfinished();
     }
 
@@ -74,7 +76,10 @@ final class Pipeline {
             settler.settle(batch, Cut.of(batch, message -> true));
             return null;
         }
-        return planning.strikes().around(batch, plan.messages(), () -> call(batch, plan));
+        List<Message> inSeries = series.next(batch);
+        return inSeries.size() > 1
+                ? series.call(batch, inSeries)
+                : planning.strikes().around(batch, plan.messages(), () -> call(batch, plan));
     }
 
     /** The call's transaction settles every verdict up to the messages that it handled, and moves the position. */

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Describes exceptions for logs, without their messages. */
 public final class Failures {
@@ -37,13 +38,24 @@ public final class Failures {
                 .collect(Collectors.joining());
     }
 
+    /** The exception and its causes, and after those what a {@link CaughtException} carries. */
     public static List<Throwable> chain(Throwable failure) {
         List<Throwable> chain = new ArrayList<>();
         for (Throwable link = failure;
                 link != null && chain.size() < MAX_CAUSES && !chain.contains(link);
-                link = link.getCause()) {
+                link = behind(link)) {
             chain.add(link);
         }
         return chain;
+    }
+
+    private static @Nullable Throwable behind(Throwable link) {
+        return link.getCause() != null
+                ? link.getCause()
+                : Arrays.stream(link.getSuppressed())
+                        .filter(CaughtException.class::isInstance)
+                        .findFirst()
+                        .map(Throwable::getCause)
+                        .orElse(null);
     }
 }

@@ -8,6 +8,7 @@ import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.lane.Vigil;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.Failures;
+import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.StopException;
 import io.messagingfailure.internal.port.StoreException;
 import java.time.Duration;
@@ -90,6 +91,16 @@ public final class HandlerRunner {
     /** The state in this instance, at most a tenth of a second old. */
     public Status status() {
         return status;
+    }
+
+    /** Whether each lane that runs is in this state. */
+    public boolean allLanesAre(HandlerState state) {
+        return lanes.stream().allMatch(lane -> lane.lane().status().state() == state);
+    }
+
+    /** The partitions of this instance. */
+    public List<Partition> assigned() {
+        return lanes.stream().flatMap(lane -> lane.assigned().stream()).toList();
     }
 
     /** Starts the lanes, unless they have been started. */

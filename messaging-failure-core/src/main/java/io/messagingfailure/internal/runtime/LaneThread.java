@@ -3,7 +3,9 @@ package io.messagingfailure.internal.runtime;
 import io.messagingfailure.internal.call.Watchdog;
 import io.messagingfailure.internal.lane.Lane;
 import io.messagingfailure.internal.port.Failures;
+import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.StopException;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -59,6 +61,10 @@ final class LaneThread {
 
     Lane lane() {
         return parts.lane();
+    }
+
+    List<Partition> assigned() {
+        return parts.feed().assigned();
     }
 
     void wake() {

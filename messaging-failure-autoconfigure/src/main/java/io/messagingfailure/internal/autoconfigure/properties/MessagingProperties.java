@@ -23,6 +23,10 @@ public class MessagingProperties extends SharedProperties {
     @NestedConfigurationProperty
     private final OutboxProperties outbox = new OutboxProperties();
 
+    /** Which Kafka listeners run as handlers. */
+    @NestedConfigurationProperty
+    private final ListenerProperties listeners = new ListenerProperties();
+
     /** Properties of single handlers, by name. */
     private final Map<String, HandlerProperties> handlers = new LinkedHashMap<>();
 
@@ -44,6 +48,10 @@ public class MessagingProperties extends SharedProperties {
 
     public OutboxProperties getOutbox() {
         return outbox;
+    }
+
+    public ListenerProperties getListeners() {
+        return listeners;
     }
 
     public Jdbc getJdbc() {

@@ -48,21 +48,9 @@ final class DeserializerReader implements PartReader {
 
     @Override
     public Object read(String topic, Supplier<Headers> copy, byte[] bytes) {
-        Headers headers = copy.get();
-        Object result;
-        try {
-            synchronized (deserializer) {
-                result = deserializer.deserialize(topic, headers, ByteBuffer.wrap(bytes.clone()));
-            }
-        } catch (Throwable e) {
-            throw new Failed(e);
-        }
-        if (expected.isInstance(result)) {
+        Object result = readOrNull(topic, copy.get(), bytes);
+        if (result != null && expected.isInstance(result)) {
             return result;
-        }
-        Throwable hidden = hiddenFailure(headers);
-        if (hidden != null) {
-            throw new Failed(hidden);
         }
         String name = deserializer.getClass().getName();
         if (result == null) {
@@ -71,6 +59,27 @@ final class DeserializerReader implements PartReader {
         }
         throw new UndecodableRecordException("%s returned a %s for the %s, but the handler takes %s."
                 .formatted(name, result.getClass().getTypeName(), part, expected.getTypeName()));
+    }
+
+    /** Passes on a null that the deserializer means, but not one that stands for a failure. */
+    @Nullable
+    Object readOrNull(String topic, Headers headers, byte @Nullable [] bytes) {
+        if (bytes == null) {
+            return null;
+        }
+        Object result;
+        try {
+            synchronized (deserializer) {
+                result = deserializer.deserialize(topic, headers, ByteBuffer.wrap(bytes.clone()));
+            }
+        } catch (Throwable e) {
+            throw new Failed(e);
+        }
+        Throwable hidden = expected.isInstance(result) ? null : hiddenFailure(headers);
+        if (hidden != null) {
+            throw new Failed(hidden);
+        }
+        return result;
     }
 
     /**

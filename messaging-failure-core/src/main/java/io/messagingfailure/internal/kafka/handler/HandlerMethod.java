@@ -24,7 +24,7 @@ import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.util.ReflectionUtils;
 
 /** A bean's method that is fit to be a handler. It is called through the bean's proxy, so that advice applies. */
-public final class HandlerMethod {
+public final class HandlerMethod implements HandlerCode {
 
     private final Object bean;
     private final Class<?> userClass;
@@ -146,17 +146,17 @@ public final class HandlerMethod {
                 && (Modifier.isPublic(modifiers) || Modifier.isProtected(modifiers) || samePackage);
     }
 
-    /** Whether the method takes one message, and not a batch. */
+    @Override
     public boolean takesOne() {
         return signature.shape() == Signature.Shape.ONE;
     }
 
-    /** What {@code @Transactional} on the method or its class asks for, if there is one. */
+    @Override
     public @Nullable TransactionAttribute transactionAttribute() {
         return new AnnotationTransactionAttributeSource(false).getTransactionAttribute(invocable, userClass);
     }
 
-    /** Names an annotation that would run the method again, or hide its failure, if there is one. */
+    @Override
     public Optional<String> retryAnnotation() {
         return RetryAnnotations.find(declared, userClass);
     }

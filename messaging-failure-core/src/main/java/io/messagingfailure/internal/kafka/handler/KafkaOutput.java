@@ -11,14 +11,14 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * The Kafka transactions that a transactional {@code KafkaTemplate} begins during a call. Left to spring-kafka they
  * would commit after the position, when a failure can no longer make the call run again.
  */
-final class KafkaOutput implements Output, TransactionSynchronization {
+public final class KafkaOutput implements Output, TransactionSynchronization {
 
     private final Set<KafkaResourceHolder<?, ?>> transactions = new LinkedHashSet<>();
 
     private KafkaOutput() {}
 
     /** Joins the lane's transaction, if the call has one. */
-    static void register() {
+    public static void register() {
         if (TransactionSynchronizationManager.isSynchronizationActive()) {
             TransactionSynchronizationManager.registerSynchronization(new KafkaOutput());
         }

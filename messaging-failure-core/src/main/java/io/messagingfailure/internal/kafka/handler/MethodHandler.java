@@ -3,12 +3,10 @@ package io.messagingfailure.internal.kafka.handler;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.deadletter.Envelope;
-import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.Handler;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Executor;
@@ -19,8 +17,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.ConsumerFactory;
 import tools.jackson.databind.json.JsonMapper;
@@ -110,7 +106,8 @@ public final class MethodHandler implements Handler, AutoCloseable {
             Selectors selectors,
             boolean skipTombstones,
             ClassLoader classLoader) {
-        PartReaders readers = new PartReaders(applicationFactory, consumerConfig, overriddenKeys, mapper, classLoader);
+        PartReaders readers = new PartReaders(
+                new Deserializers(applicationFactory, consumerConfig, overriddenKeys, classLoader), mapper);
         return new MethodHandler(method, readers, selectors, skipTombstones);
     }
 
@@ -122,7 +119,8 @@ public final class MethodHandler implements Handler, AutoCloseable {
         }
         try {
             if (bytes != null && !needsRecord) {
-                return item(envelope, values.read(envelope.topic(), () -> copyHeaders(envelope), bytes), null);
+                return item(
+                        envelope, values.read(envelope.topic(), () -> RecordReader.copyHeaders(envelope), bytes), null);
             }
             ConsumerRecord<?, ?> record = toRecord(envelope);
             return item(envelope, takesRecords ? record : requireNonNull(record.value()), record);
@@ -147,37 +145,14 @@ public final class MethodHandler implements Handler, AutoCloseable {
 
     /** As in Kafka's consumer, the record has the headers as the deserializers left them. */
     private ConsumerRecord<?, ?> toRecord(Envelope envelope) {
-        Headers headers = copyHeaders(envelope);
+        Headers headers = RecordReader.copyHeaders(envelope);
         byte[] key = envelope.key();
         byte[] value = envelope.value();
-        return new ConsumerRecord<>(
-                envelope.topic(),
-                envelope.partition(),
-                envelope.offset(),
-                envelope.timestamp(),
-                timestampType(envelope),
-                key == null ? ConsumerRecord.NULL_SIZE : key.length,
-                value == null ? ConsumerRecord.NULL_SIZE : value.length,
+        return RecordReader.record(
+                envelope,
                 key == null || keys == null ? null : keys.read(envelope.topic(), () -> headers, key),
                 value == null ? null : values.read(envelope.topic(), () -> headers, value),
-                headers,
-                Optional.empty());
-    }
-
-    private static TimestampType timestampType(Envelope envelope) {
-        if (envelope.timestamp() == ConsumerRecord.NO_TIMESTAMP) {
-            return TimestampType.NO_TIMESTAMP_TYPE;
-        }
-        return envelope.appendTime() ? TimestampType.LOG_APPEND_TIME : TimestampType.CREATE_TIME;
-    }
-
-    private static Headers copyHeaders(Envelope envelope) {
-        Headers copy = new RecordHeaders();
-        for (Header header : envelope.headers()) {
-            byte[] value = header.value();
-            copy.add(header.name(), value == null ? null : value.clone());
-        }
-        return copy;
+                headers);
     }
 
     @Override

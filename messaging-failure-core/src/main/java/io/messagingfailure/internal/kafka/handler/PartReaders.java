@@ -2,11 +2,8 @@ package io.messagingfailure.internal.kafka.handler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.lang.reflect.Field;
 import java.nio.charset.Charset;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -14,77 +11,32 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.utils.Utils;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.BeanUtils;
 import org.springframework.core.ResolvableType;
-import org.springframework.kafka.core.ConsumerFactory;
-import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
-import org.springframework.kafka.support.serializer.ErrorHandlingDeserializer;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Chooses how keys and values are read: by the handler's own property, else by the factory's instance, else by the
- * factory's property. Kafka's string and byte array deserializers stand for no choice, which leaves it to the type.
+ * Chooses how a handler method's keys and values are read. Kafka's string and byte array deserializers stand for no
+ * choice, which leaves it to the type.
  */
-record PartReaders(
-        ConsumerFactory<?, ?> factory,
-        Map<String, Object> config,
-        Set<String> overriddenKeys,
-        Supplier<JsonMapper> mapper,
-        ClassLoader classLoader) {
+record PartReaders(Deserializers deserializers, Supplier<JsonMapper> mapper) {
 
     private static final Log LOG = LogFactory.getLog(PartReaders.class);
 
     PartReader create(Part part, ResolvableType type, HandlerMethod handler) {
         try {
-            Deserializer<?> instance = overriddenKeys.contains(part.property()) ? null : instanceOnFactory(part);
-            Class<?> chosen = instance != null ? instance.getClass() : chosenClass(part);
+            Deserializer<?> instance = deserializers.instance(part);
+            Class<?> chosen = instance != null ? instance.getClass() : deserializers.chosenClass(part);
             if (isNoChoice(chosen)) {
                 return byType(part, type, chosen);
             }
-            if (instance != null) {
-                return fromFactory(part, type, instance, handler);
-            }
-            Deserializer<?> created = BeanUtils.instantiateClass(chosen, Deserializer.class);
-            return new DeserializerReader(part, type, created, true).configured(config);
+            return instance != null
+                    ? fromFactory(part, type, instance, handler)
+                    : deserializers.created(part, type, chosen);
         } catch (InvalidHandlerException e) {
             throw e;
         } catch (ClassNotFoundException | LinkageError | RuntimeException e) {
-            throw new InvalidHandlerException(
-                    "The %s deserializer of the handler %s cannot be set up: %s".formatted(part, handler, e),
-                    "Check %s and that deserializer's own properties, on the ConsumerFactory and on the handler."
-                            .formatted(part.property()),
-                    e);
+            throw Deserializers.cannotSetUp(part, handler, e);
         }
-    }
-
-    private @Nullable Deserializer<?> instanceOnFactory(Part part) {
-        return part == Part.KEY ? factory.getKeyDeserializer() : factory.getValueDeserializer();
-    }
-
-    private Class<?> chosenClass(Part part) throws ClassNotFoundException {
-        Class<?> chosen = Objects.requireNonNullElse(classAt(part.property()), StringDeserializer.class);
-        String prefix = "spring.deserializer.";
-        if (chosen == ErrorHandlingDeserializer.class
-                && !config.containsKey(prefix + part + ".function")
-                && !config.containsKey(ErrorHandlingDeserializer.VALIDATOR_CLASS)) {
-            // With nothing to add to its delegate it would only hide failures, and the delegate may be no choice.
-            return Objects.requireNonNullElse(classAt(prefix + part + ".delegate.class"), chosen);
-        }
-        return chosen;
-    }
-
-    private @Nullable Class<?> classAt(String property) throws ClassNotFoundException {
-        Object setting = config.get(property);
-        if (setting == null) {
-            return null;
-        }
-        return setting instanceof Class<?> type
-                ? type
-                : ClassUtils.forName(setting.toString().strip(), classLoader);
     }
 
     private static boolean isNoChoice(Class<?> deserializer) {
@@ -99,6 +51,7 @@ record PartReaders(
         if (target == byte[].class) {
             return (topic, headers, bytes) -> bytes.clone();
         }
+        Map<String, Object> config = deserializers.config();
         Object encoding = config.getOrDefault(part.property() + ".encoding", config.get("deserializer.encoding"));
         TextReader texts = new TextReader(
                 part,
@@ -112,34 +65,18 @@ record PartReaders(
                 : (topic, headers, bytes) -> json.readValue(bytes);
     }
 
-    /**
-     * A supplier on the factory makes an instance for each caller, which is then ours. Any other instance also serves
-     * the application's listeners, so it is never closed and never sees this handler's properties.
-     */
-    @SuppressWarnings("ReferenceEquality")
+    /** A shared instance also serves the application's listeners, so it never sees this handler's properties. */
     private PartReader fromFactory(Part part, ResolvableType type, Deserializer<?> instance, HandlerMethod handler) {
-        Deserializer<?> second = instanceOnFactory(part);
-        boolean ours = second != instance;
-        if (ours) {
-            Utils.closeQuietly(second, "spare deserializer");
-        } else if (!ConsumerConfig.configNames().containsAll(overriddenKeys)) {
+        boolean ours = deserializers.isOurs(part, instance);
+        if (!ours && !ConsumerConfig.configNames().containsAll(deserializers.overriddenKeys())) {
             LOG.warn(
                     "The properties of the handler %s do not reach the %s deserializer, an instance that the whole ConsumerFactory shares. Set %s on the handler to give it one of its own."
                             .formatted(handler, part, part.property()));
         }
         DeserializerReader reader = new DeserializerReader(part, type, instance, ours);
-        return factoryConfiguresInstances()
-                ? reader.configured(ours ? config : factory.getConfigurationProperties())
+        return deserializers.factoryConfiguresInstances()
+                ? reader.configured(
+                        ours ? deserializers.config() : deserializers.factory().getConfigurationProperties())
                 : reader;
-    }
-
-    /** The factory has a setter for this, but no getter. */
-    private boolean factoryConfiguresInstances() {
-        Field flag = ReflectionUtils.findField(DefaultKafkaConsumerFactory.class, "configureDeserializers");
-        if (flag == null || !(factory instanceof DefaultKafkaConsumerFactory<?, ?>)) {
-            return true;
-        }
-        ReflectionUtils.makeAccessible(flag);
-        return !Boolean.FALSE.equals(ReflectionUtils.getField(flag, factory));
     }
 }

@@ -10,7 +10,7 @@ import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 
 /** Finds the annotations that run a method again, or answer its failure with a fallback. Their libraries are optional. */
-final class RetryAnnotations {
+public final class RetryAnnotations {
 
     private static final Set<String> RETRYING = Set.of(
             "org.springframework.resilience.annotation.Retryable",
@@ -20,7 +20,7 @@ final class RetryAnnotations {
     private RetryAnnotations() {}
 
     /** Describes the first one on the method, its class, or what they inherit from. */
-    static Optional<String> find(Method method, Class<?> userClass) {
+    public static Optional<String> find(Method method, Class<?> userClass) {
         return Stream.<AnnotatedElement>of(method, userClass)
                 .flatMap(element -> MergedAnnotations.from(element, SearchStrategy.TYPE_HIERARCHY).stream())
                 .filter(found -> RETRYING.contains(found.getType().getName()) || hasFallback(found))
