@@ -21,7 +21,7 @@ public final class Benchmark {
     private static final double MAX_STOLEN_PERCENT = 2;
 
     /** The workloads of a run that names none. */
-    private static final String USUAL = "(slow.*|wide.*|serial.*|plain|transactional|starter|opaque)+1ms"
+    private static final String USUAL = "(slow.*|wide.*|serial.*|listener.*|plain|transactional|starter|opaque)+1ms"
             + "|plain|starter|opaque|named|peer-topic|peer-jdbc";
 
     private record Run(Progress.Result result, double stolenPercent) {}

@@ -40,6 +40,7 @@ final class Workloads {
         this.peer = new Peer(servers, sink);
         this.starter = new Starter(servers, sink);
         all.addAll(new NetworkWorkloads(servers, starter, peer, new ParallelPeer(servers, sink), records).all());
+        all.addAll(new Adoption(servers, sink).all(records));
         // What is compared runs close together, since the machine's speed drifts.
         rate("plain-sync", () -> peer.plainWithSyncCommits(whole()));
         rate("always", () -> healthy(whole(), ALWAYS));
