@@ -41,6 +41,7 @@ final class SimWorkers {
             Worker worker = new Worker();
             worker.node = node;
             worker.unstarted = call;
+            worker.wakeAt = world.clock.millis() + world.workersStartAfter.toMillis();
             waiting.add(worker);
         };
     }

@@ -69,6 +69,9 @@ public final class World {
 
     public boolean killsInDecoding;
 
+    /** How long a parallel call waits before it begins, as for a connection. */
+    public Duration workersStartAfter = Duration.ZERO;
+
     /** Whether a parallel call may take up to forty times as long as usual. */
     public boolean unevenCalls;
 

@@ -121,7 +121,7 @@ final class Probing {
     }
 
     private @Nullable Batch park(int maxRecords) {
-        Batch parked = intake.fromKafka(maxRecords, Batch.Purpose.PARK);
+        Batch parked = intake.fromKafka(Math.min(maxRecords, context.settings().serialBatchSize()), Batch.Purpose.PARK);
         atEndOfLog = maxRecords > 0
                 && (parked == null
                         || (intake.hasRoom(parked) && context.source().buffered() == 0));
@@ -131,6 +131,6 @@ final class Probing {
     /** Probes may overfill the inbox, but its index must stay bounded through an outage of any length. */
     private int roomForProbes() {
         LaneSettings settings = context.settings();
-        return inbox.pending() < settings.maxPending() + 100L * settings.batchSize() ? settings.batchSize() : 1;
+        return inbox.pending() < settings.maxPending() + 100L * settings.serialBatchSize() ? settings.batchSize() : 1;
     }
 }

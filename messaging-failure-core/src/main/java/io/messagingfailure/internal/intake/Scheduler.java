@@ -40,6 +40,7 @@ public final class Scheduler {
     private final Intake intake;
     private final Deque<Partition> mayHaveReplays = new ArrayDeque<>();
 
+    private final ReadAhead readAhead;
     private long mark;
     private boolean olderHasTurn;
     private boolean kafkaHasTurn;
@@ -53,6 +54,7 @@ public final class Scheduler {
         this.inbox = intake.inbox();
         this.guard = guard;
         this.intake = intake;
+        this.readAhead = new ReadAhead(context.settings(), inbox);
     }
 
     public void lookForReplays(Partition partition) {
@@ -77,7 +79,8 @@ public final class Scheduler {
 
     /** When there will be work, unless a record or a request comes first. */
     long nextAt() {
-        return Math.min(inbox.runnable.nextDueAt(), batchDueAt);
+        long readAt = readAhead.notBefore() > context.now() ? readAhead.notBefore() : NEVER;
+        return Math.min(Math.min(inbox.runnable.nextDueAt(), batchDueAt), readAt);
     }
 
     @Nullable
@@ -132,6 +135,10 @@ public final class Scheduler {
     }
 
     private @Nullable Batch fresh(long now) {
+        if (now < readAhead.notBefore()) {
+            batchDueAt = NEVER;
+            return null;
+        }
         long maxWait = context.settings().maxWait().toMillis();
         if (maxWait > 0) {
             int buffered = context.source().buffered();
@@ -143,7 +150,11 @@ public final class Scheduler {
             }
             batchDueAt = NEVER;
         }
-        return intake.fromKafka(intake.room(), Batch.Purpose.WORK);
+        Batch batch = intake.fromKafka(intake.room(), Batch.Purpose.WORK);
+        if (batch != null) {
+            readAhead.read(batch, now);
+        }
+        return batch;
     }
 
     @Nullable

@@ -65,6 +65,9 @@ final class BoundTransaction {
         }
         try {
             transaction.attach(late);
+            if (late) {
+                InnerTransactions.enter(lease);
+            }
             return transaction;
         } catch (RuntimeException | Error e) {
             transaction.rollback();
@@ -258,6 +261,7 @@ final class BoundTransaction {
     private void end() {
         if (!ended) {
             ended = true;
+            InnerTransactions.leave(lease);
             lease.detach();
             unbind.run();
             lease.end();

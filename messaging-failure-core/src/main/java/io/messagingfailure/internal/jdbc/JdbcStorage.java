@@ -58,6 +58,7 @@ public final class JdbcStorage {
             Consumer<Schema> ensure) {
         Schema.checkNames(settings);
         TransactionWatch.watch(transactionManager);
+        InnerTransactions.watch(transactionManager);
         DataSource target = dataSource instanceof TransactionAwareDataSourceProxy proxy
                 ? requireNonNull(proxy.getTargetDataSource())
                 : dataSource;

@@ -36,6 +36,7 @@ final class Lease {
     private Session session = Session.UNTOUCHED;
     private @Nullable StoreException unavailable;
     private boolean over;
+    private int inner;
 
     /** Null until there is one, and once it is broken or may be back in the pool. */
     private volatile @Nullable Connection connection;
@@ -62,6 +63,28 @@ final class Lease {
     void takeTurn() {
         if (endTurn == null) {
             endTurn = turn.get();
+        }
+    }
+
+    /** The call begins a second transaction, whose connection counts as its own would. */
+    void innerBegins() {
+        requireAvailable();
+        waiting.waitBegins();
+        try {
+            takeTurn();
+            inner++;
+        } catch (StoreException e) {
+            unavailable = e;
+            throw e;
+        } finally {
+            waiting.waitEnds();
+        }
+    }
+
+    void innerEnds() {
+        if (inner > 0 && --inner == 0 && fetched == null && connection == null) {
+            endTurn();
+            endTurn = null;
         }
     }
 

@@ -161,7 +161,7 @@ public final class Lane {
             endings = guard.endings();
             vigil.progressed();
         }
-        status = statuses.at(now, context.settings().parallelism() > 1 && (nextAt <= now || !parallel.isIdle()));
+        status = statuses.at(now);
         nextAt = nextAt > now ? Math.min(nextAt, parallel.rest(began)) : nextAt;
         return Math.max(0, Math.min(nextAt - now, MAX_WAIT_MILLIS));
     }
@@ -204,6 +204,9 @@ public final class Lane {
             return park(parked);
         } else if (waits || current != null) {
             return rest(now, moved, Math.max(backoff.handlerUntil(), current == null ? 0 : current.notBefore()));
+        }
+        if (chooses) {
+            statuses.foundNoWork(now);
         }
         if (!chooses || !parallel.isIdle()) {
             return rest(

@@ -80,6 +80,9 @@ final class ParallelCalls {
      * @param mayCall whether the lane may start calls
      */
     void settleDue(long now, boolean mayCall) {
+        if (!mayCall || guard.isSuspended()) {
+            strands.callOff(strand -> !mayCall || !strand.isProbe);
+        }
         boolean noSuccessInSight =
                 flights.isEmpty() && (!mayCall || failed.lookLikeAnOutage() || strands.next(now) == null);
         if (now >= failed.dueAt() || noSuccessInSight) {

@@ -36,6 +36,9 @@ final class Strand {
 
     boolean isInCall;
 
+    /** Whether its call must not enter the handler, if it has not yet. The call's thread reads it. */
+    volatile boolean isCalledOff;
+
     /** Whether its partition has left the lane during its call. */
     boolean isLost;
 

@@ -20,6 +20,7 @@ import io.messagingfailure.internal.port.RowId;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.settle.Receipt;
 import io.messagingfailure.internal.settle.Settler;
+import java.io.Serial;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,16 @@ record StrandCalls(
         Flights flights,
         Strands strands,
         FailedStrands failed) {
+
+    /** Ends a call before it enters the handler. */
+    private static final class CalledOffException extends RuntimeException {
+        @Serial
+        private static final long serialVersionUID = 1L;
+
+        CalledOffException() {
+            super(null, null, false, false);
+        }
+    }
 
     /** Needs a reserved worker. If it throws, the strand still has its turn. */
     void advance(Strand strand) {
@@ -97,7 +108,12 @@ record StrandCalls(
         Receipt receipt = new Receipt(settler(), batch.open());
         Calling.Drafting<Receipt.Draft> drafting = (handled, named) ->
                 plan.breaksKeyOrder(handled, Map.of(), false) ? null : receipt.draft(Cut.handled(batch, plan, handled));
-        Call call = calling.callOf(batch, plan, () -> {});
+        Call call = calling.callOf(batch, plan, () -> {
+            if (strand.isCalledOff) {
+                throw new CalledOffException();
+            }
+        });
+        strand.isCalledOff = false;
         strands.taken(strand);
         strand.isInCall = true;
         flights.start(
@@ -178,6 +194,9 @@ record StrandCalls(
 
     /** If the store works for the lane, as when the call only waited in vain for the pool, the other calls go on. */
     private Judgement.@Nullable Bypass troubled(Strand strand, Plan plan, Throwable trouble) {
+        if (trouble instanceof CalledOffException) {
+            return null;
+        }
         if (!(trouble instanceof StoreException failure)) {
             throw new IllegalStateException("A worker failed outside the handler", trouble);
         }

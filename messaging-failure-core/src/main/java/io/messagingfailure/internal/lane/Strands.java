@@ -121,12 +121,18 @@ final class Strands {
                 .toList();
         all.stream().filter(strand -> !strand.isInCall).forEach(this::close);
         takeWaiting(strand -> !open.contains(strand));
+        all.forEach(strand -> strand.isCalledOff = true);
         return all.stream().filter(strand -> strand.isInCall).toList();
     }
 
     private void tally(Strand strand, int sign) {
         probes += strand.isProbe ? sign : 0;
         struck += strand.isStruck ? sign : 0;
+    }
+
+    /** Keeps calls that still wait, as for a connection, from entering the handler. */
+    void callOff(Predicate<Strand> condition) {
+        open.stream().filter(condition).forEach(strand -> strand.isCalledOff = true);
     }
 
     boolean isEmpty() {

@@ -43,6 +43,11 @@ public record LaneSettings(
         return recordBytes + OVERHEAD_BYTES;
     }
 
+    /** The batch size without what it has for filling parallel calls of many messages. */
+    public int serialBatchSize() {
+        return callSize > 1 ? callSize : batchSize;
+    }
+
     /** The {@link #weight} of one key's messages in a batch, so that all keys in parallel calls take about two batches'. */
     public long keyBytes() {
         return parallelism == 1 ? Long.MAX_VALUE : batchBytes / parallelism * 2;

@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.jdbc;
 
+import static io.messagingfailure.internal.jdbc.StoreContract.DEFAULTS;
 import static io.messagingfailure.internal.jdbc.StoreContract.open;
 import static io.messagingfailure.internal.jdbc.StoreContract.storeOf;
 import static java.time.Duration.ofMillis;
@@ -20,6 +21,7 @@ import io.messagingfailure.rules.FailureRuleRegistry;
 import io.messagingfailure.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,10 +29,12 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -38,6 +42,8 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -158,6 +164,34 @@ class SharedPoolTest extends StoreFixture {
         };
         for (Future<Boolean> ended : threads.invokeAll(Collections.nCopies(9, call))) {
             assertThat(ended.get()).isTrue();
+        }
+    }
+
+    @Test
+    void callsThatBeginASecondTransactionFirstTakeTheirTurnForAsLongAsThatLasts() throws Exception {
+        PlatformTransactionManager manager = new JdbcTransactionManager(pool);
+        pool.setMaximumPoolSize(4);
+        store = storeOf(JdbcStorage.open(pool, manager, DEFAULTS, Clock.systemUTC()), "shop");
+        TransactionTemplate second = new TransactionTemplate(manager);
+        second.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        AtomicInteger inside = new AtomicInteger();
+        CountDownLatch allPassed = new CountDownLatch(8);
+        Callable<Integer> call = () -> {
+            Transaction transaction = store.begin();
+            int together = second.execute(status -> {
+                int now = inside.incrementAndGet();
+                new JdbcTemplate(pool).execute("select pg_sleep(0.2)");
+                inside.decrementAndGet();
+                return now;
+            });
+            allPassed.countDown();
+            allPassed.await();
+            transaction.rollback();
+            return together;
+        };
+
+        for (Future<Integer> together : threads.invokeAll(Collections.nCopies(8, call))) {
+            assertThat(together.get()).isLessThanOrEqualTo(3);
         }
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Status;
+import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.simulation.Kind;
@@ -240,7 +241,6 @@ class ParallelTest extends EngineTest {
         settle();
 
         assertThat(world().rowsLoaded).isLessThanOrEqualTo(1_500);
-        assertThat(world().states).containsOnly(HandlerState.RUNNING);
     }
 
     @Test
@@ -251,6 +251,49 @@ class ParallelTest extends EngineTest {
 
         assertThat(world().inbox()).hasSizeGreaterThan(2_500);
         assertThat(world().rowsLoaded - world().applied().size()).isLessThanOrEqualTo(200);
+    }
+
+    @Test
+    void aFullInboxIsReportedIfItLeavesWorkersIdle() {
+        setup.maxPending = 100;
+        send(400, Kind.HEALTHY);
+        settle();
+        assertThat(world().states).containsOnly(HandlerState.RUNNING);
+
+        IntStream.range(0, 200).forEach(i -> world().send("one", Kind.HEALTHY));
+        world().runFor(ofMillis(100));
+        world().states.clear();
+        world().runFor(ofSeconds(10));
+
+        assertThat(world().states).containsOnly(HandlerState.PAUSED);
+        assertThat(status().reason()).contains("max-pending");
+        settle();
+    }
+
+    @Test
+    void aBacklogBehindASlowKeyIsReadAtTwoThousandASecond() {
+        IntStream.range(0, 12_000).forEach(i -> world().send("one", Kind.HEALTHY));
+        Sent other = sendOne(Kind.HEALTHY);
+
+        world().runFor(ofSeconds(2));
+        assertThat(world().inbox().size()).isBetween(5_500, 7_000);
+        world().runFor(ofMillis(3_500));
+        assertThat(world().applied()).contains(other);
+    }
+
+    @Test
+    void aCallThatHasNotEnteredTheHandlerAtAPauseWaitsForTheResume() {
+        send(100, Kind.HEALTHY);
+        world().workersStartAfter = ofSeconds(5);
+        world().runFor(ofSeconds(1));
+
+        world().control(now -> new Control(true, now.resumes(), now.releases(), now.revision()));
+        world().runFor(ofSeconds(10));
+
+        assertThat(world().calls).isEmpty();
+        world().resume();
+        settle();
+        assertThat(world().calls).hasSize(100);
     }
 
     @Test
