@@ -30,7 +30,7 @@ public final class Split {
         return new Judgement.Decided(waiting);
     }
 
-    /** A part takes no further key once it has {@code size} messages. */
+    /** A part has at most {@code size} messages, unless they are of one key. */
     public static List<Batch> of(Batch batch, int size) {
         Map<Object, List<Message>> chains = new LinkedHashMap<>();
         for (Message message : batch.open()) {
@@ -41,7 +41,7 @@ public final class Split {
         Map<Partition, List<Message>> filling = new HashMap<>();
         for (List<Message> chain : chains.values()) {
             List<Message> part = filling.get(chain.get(0).partition);
-            if (part == null || part.size() >= size) {
+            if (part == null || part.size() + chain.size() > size) {
                 filling.put(chain.get(0).partition, chain);
                 parts.add(chain);
             } else {
