@@ -147,7 +147,7 @@ final class OutboxLifecycle implements SmartLifecycle, AutoCloseable {
         synchronized (this) {
             if (running && threads == null) {
                 RelayThreads started = new RelayThreads(new RelayContext(
-                        UUID.randomUUID().toString(),
+                        ProcessHandle.current().pid() + " " + UUID.randomUUID(),
                         () -> tables.get().outbox(name),
                         broker,
                         backlog,

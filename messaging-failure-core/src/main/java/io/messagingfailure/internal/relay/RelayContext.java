@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 /**
  * What one instance's relay works with.
  *
- * @param holder names this instance in leases
+ * @param holder names this instance in leases, in up to 64 characters
  */
 public record RelayContext(
         String holder,

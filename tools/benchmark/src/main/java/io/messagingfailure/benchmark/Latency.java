@@ -1,5 +1,6 @@
 package io.messagingfailure.benchmark;
 
+import java.util.function.IntToLongFunction;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.Producer;
@@ -35,10 +36,9 @@ final class Latency {
     }
 
     Progress.Result percentile99() {
-        long[] nanos = IntStream.range(WARM_UP, sentAt.length)
-                .mapToLong(id -> committedAt[id] - sentAt[id])
-                .sorted()
-                .toArray();
-        return Progress.Result.of(nanos[MEASURED * 99 / 100] / 1e6);
-    }
+        return Progress.Result.of(percentile99(id -> committedAt[id] - sentAt[id]) / 1e6); }
+
+static long percentile99(IntToLongFunction timeOfRecord) {
+return IntStream.range(WARM_UP, WARM_UP + MEASURED).mapToLong(timeOfRecord).sorted().toArray()[MEASURED * 99 / 100];
+}
 }

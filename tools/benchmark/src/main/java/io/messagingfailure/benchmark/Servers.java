@@ -1,5 +1,6 @@
 package io.messagingfailure.benchmark;
 
+import org.apache.kafka.clients.admin.OffsetSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.messagingfailure.local.LocalDatabase;
@@ -63,7 +64,18 @@ final class Servers implements AutoCloseable {
         return Topic.drawn(name, records, keys);
     }
 
-    /** The first JVM that asks for a topic fills it. */
+    String topicWithAppendTimes(String name) {
+ join(admin.createTopics(List.of(new NewTopic(name, Topic.PARTITIONS, (short) 1).configs(Map.of("message.timestamp.type", "LogAppendTime")))).all());
+ return name;
+ }
+
+ long recordsIn(String topic) {
+ Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+ IntStream.range(0, Topic.PARTITIONS).forEach(p -> ends.put(new TopicPartition(topic, p), OffsetSpec.latest()));
+ return join(admin.listOffsets(ends).all()).values().stream().mapToLong(end -> end.offset()).sum();
+ }
+
+ /** The first JVM that asks for a topic fills it. */
     Topic filledTopic(String name, int records, int keys) {
         return filled.computeIfAbsent(name, unused -> {
             if (join(admin.listTopics().names()).contains(name)) {

@@ -86,7 +86,9 @@ final class Application implements AutoCloseable {
         starts++;
     }
 
-    synchronized boolean isAlive() {
+    synchronized boolean isProcess(long pid) { return process != null && process.pid() == pid; }
+
+synchronized boolean isAlive() {
         return process != null && process.isAlive();
     }
 

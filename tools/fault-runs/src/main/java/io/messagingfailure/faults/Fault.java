@@ -11,7 +11,10 @@ enum Fault {
     KILL,
     /** SIGSTOP until the group has evicted the process, then SIGCONT. */
     FREEZE,
-    /** SIGTERM, and a new process once that one has ended. */
+    /** SIGSTOP to the process that publishes the outbox, until another has taken over. */
+RELAY_FREEZE,
+
+/** SIGTERM, and a new process once that one has ended. */
     STOP,
     /** Another consumer joins the group and leaves again. */
     REBALANCE,
@@ -32,12 +35,11 @@ enum Fault {
     LOSSY_PROMOTION;
 
     /** Only the slow calls of a parallel run are sure to be in flight during an orderly handover. */
-    static List<Fault> kinds(boolean replicated, int parallelism) {
+    static List<Fault> kinds(boolean replicated, int parallelism, boolean outbox) {
         List<Fault> kinds = new ArrayList<>(disorderly(replicated));
         if (parallelism > 1) {
             kinds.addAll(List.of(STOP, REBALANCE));
-        }
-        return kinds;
+        } if (outbox) { kinds.add(RELAY_FREEZE); } return kinds;
     }
 
     private static List<Fault> disorderly(boolean replicated) {

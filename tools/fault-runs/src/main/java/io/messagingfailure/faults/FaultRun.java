@@ -67,7 +67,7 @@ final class FaultRun {
                 workload.count(Kind.OPAQUE_POISON),
                 workload.count(Kind.FLAKY));
         List<Fault> plan =
-                Fault.plan(Fault.kinds(options.replicated(), options.parallelism()), options.faults(), random);
+                Fault.plan(Fault.kinds(options.replicated(), options.parallelism(), options.outbox()), options.faults(), random);
         Tally tally = new Tally();
         try (Scenario scenario = new Scenario(servers, "orders", workload, PARTITIONS)) {
             Bystander bystander = new Bystander(servers.bootstrapServers(), "orders", options.protocol());
@@ -86,9 +86,9 @@ final class FaultRun {
     }
 
     private static List<Instance> start(Servers servers, Scenario scenario, Options options) throws IOException {
-        List<Instance> instances = new ArrayList<>();
-        for (int i = 0; i < INSTANCES; i++) {
-            instances.add(Instance.create(i, servers, scenario, options));
+        List<String> further = options.outbox() ? List.of(scenario.expectEvents(PARTITIONS)) : List.of();
+List<Instance> instances = new ArrayList<>(); for (int i = 0; i < INSTANCES; i++) {
+            instances.add(Instance.create(i, servers, scenario, options, further));
         }
         List<Application> applications =
                 instances.stream().map(Instance::application).toList();

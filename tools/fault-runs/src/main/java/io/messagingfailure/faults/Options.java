@@ -21,8 +21,7 @@ record Options(
         String database,
         String inbox,
         int parallelism,
-        String calls,
-        long seed,
+        String calls, boolean outbox, long seed,
         @Nullable Path results) {
 
     static final String USAGE = """
@@ -39,7 +38,7 @@ record Options(
               --records=20000
               --protocol=classic|consumer
               --calls=batches|single
-              --inbox=on-failure|always""";
+              --inbox=on-failure|always  --outbox=off|on""";
 
     /** @throws IllegalArgumentException if an argument is wrong */
     static Options parse(String... args) {
@@ -53,9 +52,10 @@ record Options(
         }
         boolean replicated = choice(given, "--servers", "single", "replicated").equals("replicated");
         int parallelism = (int) number(given, "--parallelism", 1, 1, 1_024);
-        int faults = command.equals("campaign")
+        boolean outbox = choice(given, "--outbox", "off", "on").equals("on");
+int faults = command.equals("campaign")
                 ? 500
-                : Fault.kinds(replicated, parallelism).size();
+                : Fault.kinds(replicated, parallelism, outbox).size();
         String results = given.getOrDefault("--results", "");
         return new Options(
                 command,
@@ -68,7 +68,7 @@ record Options(
                         : choice(given, "--database", "postgresql", "mariadb", "mysql-driver"),
                 choice(given, "--inbox", "on-failure", "always"),
                 parallelism,
-                choice(given, "--calls", "batches", "single"),
+                choice(given, "--calls", "batches", "single"), outbox,
                 number(given, "--seed", new Random().nextInt(1_000_000), 0, Integer.MAX_VALUE),
                 results.isEmpty() ? null : Path.of(results));
     }
@@ -76,7 +76,7 @@ record Options(
     private static String[] optionsOf(String command) {
         String names = switch (command) {
             case "faults" ->
-                "--seed --database --faults --results --servers --records --protocol --inbox --parallelism --calls";
+                "--seed --database --faults --results --servers --records --protocol --inbox --parallelism --calls --outbox";
             case "campaign" -> "--seed --faults --results --parallelism";
             default -> "--seed --database";
         };

@@ -1,5 +1,12 @@
 package io.messagingfailure.faults;
 
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import java.util.Optional;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.messagingfailure.outbox.Outbox;
 import static java.time.Duration.ofMillis;
 import static java.util.Objects.requireNonNull;
 
@@ -28,7 +35,10 @@ final class Scenario implements AutoCloseable {
 
     private static final Duration POLL = ofMillis(250);
 
-    private final Workload workload;
+    private static final String EVENTS = "events";
+
+private final Servers servers;
+private final Workload workload;
     private final Topic topic;
     private final LocalDatabase database;
     private final JdbcTemplate jdbc;
@@ -39,10 +49,12 @@ final class Scenario implements AutoCloseable {
     private final Path outage;
     private final List<String> properties;
     private final List<Application> applications = new ArrayList<>();
+private @Nullable EventAudit events;
 
     Scenario(Servers servers, String name, Workload workload, int partitions) throws IOException {
         database = servers.createDatabase();
-        this.workload = workload;
+        this.servers = servers;
+this.workload = workload;
         topic = new Topic(servers, name, workload, partitions);
         directory = servers.directory().resolve(name);
         failedOnce = Files.createDirectories(directory.resolve("failed-once"));
@@ -51,7 +63,7 @@ final class Scenario implements AutoCloseable {
         effects = new EffectLog(effectFile);
         jdbc = new JdbcTemplate(new DriverManagerDataSource(database.url(), database.user(), database.password()));
         // The id has no unique key, which would hide a duplicate. The serial gives the order of writing.
-        jdbc.execute("create table applied (written serial, id integer not null)");
+        jdbc.execute("create table applied (written serial, id integer not null, call_at bigint not null)");
         properties = List.of(
                 "trial.topic=" + name,
                 "trial.failed-once=" + failedOnce.toUri(),
@@ -86,7 +98,31 @@ final class Scenario implements AutoCloseable {
         return application;
     }
 
-    /** Makes every call of the handler fail, with an exception that no rule knows. */
+    /** Creates the topic for the events that the handler is to send, and returns the property that names it. */
+ String expectEvents(int partitions) {
+ servers.createTopic(EVENTS, partitions);
+ events = new EventAudit(workload);
+ return "trial.events=" + EVENTS;
+ }
+
+ /** Says that the database has lost commits since this time. */
+ void noteLostCommits(long sinceMillis) {
+ if (events != null) { events.lostCommits(sinceMillis, System.currentTimeMillis()); }
+ }
+
+ /** The process that holds the lease on the events, if one does and the database answers. */
+ Optional<Long> relay() {
+ try {
+ return jdbc.queryForList("select holder from messaging_outgoing_topic where holder is not null", String.class).stream()
+   .map(holder -> Long.valueOf(requireNonNull(holder).substring(0, holder.indexOf(' ')))).findFirst();
+ } catch (DataAccessException down) { return Optional.empty(); }
+ }
+
+ boolean isOutboxEmpty() {
+ try { return rows("messaging_outgoing") == 0; } catch (DataAccessException down) { return false; }
+ }
+
+ /** Makes every call of the handler fail, with an exception that no rule knows. */
     void beginOutage() throws IOException {
         Files.createFile(outage);
     }
@@ -180,7 +216,7 @@ final class Scenario implements AutoCloseable {
         // Until something is committed, the starter's tables may not exist.
         long left = 2 * lag + (lag == workload.size() ? 0 : inboxRows());
         // After lost commits, Kafka's offsets are ahead of the database until a lane notices.
-        return left > 0 ? left : Math.max(0, workload.size() - appliedRows() - rows("messaging_dead_letter"));
+        return left > 0 ? left : Math.max(0, workload.size() - appliedRows() - rows("messaging_dead_letter")) + rows("messaging_outgoing");
     }
 
     private Audit audit() throws IOException {
@@ -189,14 +225,32 @@ final class Scenario implements AutoCloseable {
         jdbc.query("select record_key, record_value from messaging_dead_letter", (RowCallbackHandler)
                 row -> audit.deadLetter(row.getBytes(1), row.getBytes(2)));
         effects.read(audit);
+if (events != null) { auditEvents(events, audit); }
         offsetWatch.reportTo(audit);
         audit.inbox(inboxRows());
         topic.offsets().forEach(offsets -> audit.offset(offsets.partition(), offsets.committed(), offsets.end()));
         return audit;
     }
 
-    @Override
-    public void close() {
+    private void auditEvents(EventAudit sent, Audit audit) {
+ jdbc.query("select id, call_at from applied", (RowCallbackHandler) row -> sent.committed(row.getInt(1), row.getLong(2)));
+ try (var consumer = new KafkaConsumer<>(Map.<String, Object>of("bootstrap.servers", servers.bootstrapServers()), new StringDeserializer(), new StringDeserializer())) {
+ List<TopicPartition> partitions = consumer.partitionsFor(EVENTS).stream().map(each -> new TopicPartition(EVENTS, each.partition())).toList();
+ consumer.assign(partitions);
+ consumer.seekToBeginning(partitions);
+ Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+ Progress.await("the events", Duration.ZERO, () -> {
+ for (var event : consumer.poll(POLL)) {
+ String[] words = event.value().split(" ", -1);
+ sent.published(Integer.parseInt(words[0]), Long.parseLong(words[1]), new String(event.headers().lastHeader(Outbox.MESSAGE_ID).value(), UTF_8), audit);
+ }
+ return ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
+ });
+ }
+ Progress.say("The outbox published %s", sent.finish(audit));
+ }
+
+ @Override public void close() {
         applications.forEach(Application::close);
         topic.close();
     }

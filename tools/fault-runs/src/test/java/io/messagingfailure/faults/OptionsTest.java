@@ -13,14 +13,14 @@ class OptionsTest {
     void readsOptionsAndFillsInDefaults() {
         assertThat(Options.parse("faults", "--faults=50", "--protocol=consumer", "--seed=7"))
                 .isEqualTo(new Options(
-                        "faults", 20_000, 50, false, "consumer", "postgresql", "on-failure", 1, "batches", 7, null));
+                        "faults", 20_000, 50, false, "consumer", "postgresql", "on-failure", 1, "batches", false, 7, null));
     }
 
     @Test
     void aParallelRunHasOneOfEachFaultAndOfEachOrderlyHandover() {
         Options options = Options.parse("faults", "--parallelism=32", "--calls=single");
 
-        assertThat(Fault.kinds(false, options.parallelism()))
+        assertThat(Fault.kinds(false, options.parallelism(), options.outbox()))
                 .hasSize(options.faults())
                 .contains(Fault.KILL, Fault.STOP, Fault.REBALANCE);
         assertThat(options.calls()).isEqualTo("single");

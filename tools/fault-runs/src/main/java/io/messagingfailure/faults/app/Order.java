@@ -1,3 +1,3 @@
 package io.messagingfailure.faults.app;
 
-record Order(int id, Kind kind, String padding) {}
+record Order(int id, Kind kind, int key, String padding) {}

@@ -1,5 +1,10 @@
 package io.messagingfailure.faults.app;
 
+import org.jspecify.annotations.Nullable;
+import java.time.Instant;
+import org.springframework.beans.factory.ObjectProvider;
+import java.time.temporal.ChronoUnit;
+import io.messagingfailure.outbox.Outbox;
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.local.Signal;
@@ -14,7 +19,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /**
- * Writes every order before it looks for bad ones, so that a missing rollback shows in the audit. Each good order that
+ * Writes every order, and sends its event if the trial has any, before it looks for bad ones, so that a missing rollback shows in the audit. Each good order that
  * it reaches also has an effect that no rollback takes back.
  */
 final class OrderHandler {
@@ -53,9 +58,11 @@ final class OrderHandler {
     private final Trial trial;
     private final EffectLog effects;
     private final OpenCalls openCalls;
+private final @Nullable Outbox outbox;
     private final AtomicLong calls = new AtomicLong();
 
-    OrderHandler(JdbcTemplate jdbc, Trial trial, OpenCalls openCalls) {
+    OrderHandler(JdbcTemplate jdbc, Trial trial, OpenCalls openCalls, ObjectProvider<Outbox> outbox) {
+this.outbox = trial.events().isEmpty() ? null : outbox.getObject();
         this.openCalls = openCalls;
         this.jdbc = jdbc;
         this.trial = trial;
@@ -83,9 +90,9 @@ final class OrderHandler {
             int id = orders.get(0).id();
             Thread.sleep(id % 101 == 0 ? 600 : 20 + id * 31L % 60);
         }
-        jdbc.execute(orders.stream()
-                .map(order -> "(" + order.id() + ")")
-                .collect(Collectors.joining(",", "insert into applied (id) values ", "")));
+        long call = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+jdbc.execute(orders.stream() .map(order -> "(" + order.id() + "," + call + ")") .collect(Collectors.joining(",", "insert into applied (id, call_at) values ", "")));
+if (outbox != null) { for (Order order : orders) { outbox.send(trial.events(), order.key(), order.id() + " " + call); } }
         if (orders.size() > 1 || trial.slow()) {
             Thread.sleep(trial.work().toMillis());
         }
