@@ -1,5 +1,8 @@
 package io.messagingfailure.simulation;
 
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Collector;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -20,7 +23,8 @@ final class Scenario {
 
     static final int PARALLEL_EVERY = Integer.getInteger("parallelEvery", 3);
 
-    private static final int STORM_MILLIS = 40_000;
+    private static final int OUTBOX_EVERY = Integer.getInteger("outboxEvery", 5);
+private static final int STORM_MILLIS = 40_000;
 
     final World world;
 
@@ -42,7 +46,12 @@ final class Scenario {
             world.setup.takesOne = random.nextBoolean();
             world.unevenCalls = random.nextBoolean();
         }
-        keys = pick(1, 3, 10, 100);
+        if (seed % OUTBOX_EVERY == 0) {
+ world.relays = new Relays(seed, world.clock);
+ world.relays.maxPending = world.relays.pick(3, 20, 100_000);
+ world.relays.stormy();
+ }
+ keys = pick(1, 3, 10, 100);
         troubled = pick(0.0, 0.03, 0.1, 0.4);
         coalescing = pick(0, 0, 0, 1, 2);
         deduplicating = random.nextInt(4) == 0;
@@ -109,6 +118,7 @@ final class Scenario {
         }
         world.runFor(ofMillis(STORM_MILLIS));
         world.faults.stop();
+if (world.relays != null) { world.relays.calm(); }
         // Held keys wait for an operator, and so does poison that too few successes speak against.
         world.runUntil(world::isQuiet, ofMinutes(1));
         for (int round = 0;
@@ -132,8 +142,20 @@ final class Scenario {
                     + world.nodes.stream().map(Node::statuses).toList());
         }
         breaches.addAll(Promise.allBreaches(world));
-        return breaches;
-    }
+ if (world.relays != null) { breaches.addAll(outboxBreaches(world.relays)); }
+ return breaches; }
+
+ /** Each key has the events of what was applied, in that order. A restored backup cannot take events back. */
+ private List<String> outboxBreaches(Relays relays) {
+ List<String> breaches = new ArrayList<>(relays.finish());
+ relays.struck.forEach((fault, times) -> world.faults.struck.merge(fault, times, Integer::sum));
+ Map<String, Sent> byText = world.sent.stream().collect(Collectors.toMap(Sent::toString, sent -> sent));
+ Collector<Sent, ?, Map<Object, List<Sent>>> byKey = Collectors.groupingBy(sent -> sent.key == null ? sent : sent.key);
+ if (backup == null && !relays.published().stream().map(byText::get).collect(byKey).equals(world.applied().stream().collect(byKey))) {
+ breaches.add("The events are not those of what was applied");
+ }
+ return breaches;
+ }
 
     private void during(Runnable action) {
         world.after(ofMillis(random.nextInt(STORM_MILLIS)), action);

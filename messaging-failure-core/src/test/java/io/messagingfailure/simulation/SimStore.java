@@ -89,8 +89,8 @@ final class SimStore implements Store, Positions {
         }
     }
 
-    /** The handler's own write. */
-    void write(Sent sent) {
+    /** The handler's own write, and its event if the world has an outbox. */ void write(Sent sent) {
+ if (world.relays != null) { world.relays.requireRoom(World.EVENTS); }
         (bound.get() == null ? world.tables.effects : bound.get().writes).add(sent);
     }
 
@@ -164,7 +164,8 @@ final class SimStore implements Store, Positions {
                         && world.faults.losesReply();
         if (!unknown || world.random.nextBoolean()) {
             tables.effects.addAll(writes);
-            witness.settling(tables, settlement, writes);
+            world.emit(writes);
+witness.settling(tables, settlement, writes);
             apply(tables, settlement);
             world.trace(() -> "commit " + writes + " " + settlement);
             world.transactions++;

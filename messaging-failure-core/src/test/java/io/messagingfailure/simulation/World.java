@@ -41,6 +41,7 @@ public final class World {
 
     static final String HANDLER = "handler";
     static final String GROUP = "group";
+static final String EVENTS = "events";
     static final boolean REPLAYING = Long.getLong("seed") != null;
 
     private record Timer(long at, long order, Runnable action) {}
@@ -102,7 +103,10 @@ public final class World {
     /** How many healthy messages the unclassified outages so far may cost. */
     int toleratedPerOutages;
 
-    Tables tables = new Tables();
+    /** If it is set, the handler sends an event with each write. */
+Relays relays;
+
+Tables tables = new Tables();
     boolean offsetGaps;
 
     private final Queue<Timer> timers =
@@ -184,6 +188,7 @@ public final class World {
         }
         boolean stepped = workers.runDue();
         long next = Math.min(end, workers.nextAt());
+if (relays != null) { next = Math.min(next, relays.runDue()); }
         for (Node node : List.copyOf(nodes)) {
             for (Node.Slot slot : node.slots) {
                 if (!node.dead && !node.busy) {
@@ -224,7 +229,11 @@ public final class World {
                 .toList();
     }
 
-    boolean isHit(Sent message) {
+    void emit(List<Sent> writes) {
+ if (relays != null) { relays.commit(writes.stream().map(sent -> relays.insert(EVENTS, sent.key, sent.toString())).toList()); }
+ }
+
+ boolean isHit(Sent message) {
         return message.kind != Kind.IGNORED && outageHits.test(message);
     }
 

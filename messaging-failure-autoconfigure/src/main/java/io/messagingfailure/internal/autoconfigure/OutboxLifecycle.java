@@ -118,7 +118,7 @@ final class OutboxLifecycle implements SmartLifecycle, AutoCloseable {
     private void wake(String topic, long added) {
         RelayThreads current = threads;
         if (current != null) {
-            current.wake(topic, added);
+            current.committed(topic, added);
         }
     }
 

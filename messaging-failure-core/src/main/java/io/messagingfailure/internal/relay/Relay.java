@@ -26,8 +26,11 @@ public final class Relay {
         this.onNews = onNews;
     }
 
-    /** Says that the topic may have rows. Any thread may call it. */
-    public void wake(String topic) {
+    /** Says that this instance has committed records. Any thread may call it. */
+ public void committed(String topic, long records) { context.backlog().change(topic, records); wake(topic); }
+
+ /** Says that the topic may have rows. Any thread may call it. */
+    void wake(String topic) {
         if (woken.add(topic)) {
             onNews.run();
         }

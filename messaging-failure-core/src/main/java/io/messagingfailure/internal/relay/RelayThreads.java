@@ -38,10 +38,8 @@ public final class RelayThreads {
         threads.forEach(Thread::start);
     }
 
-    /** Says that records have committed, or may be tried again. Any thread may call it. */
-    public void wake(String topic, long added) {
-        context.backlog().change(topic, added);
-        relay.wake(topic);
+    /** Says that this instance has committed records. Any thread may call it. */
+public void committed(String topic, long records) { relay.committed(topic, records);
         if (context.backlog().needsCount(topic)) {
             surveyNews.release();
         }

@@ -1,5 +1,10 @@
 package io.messagingfailure.internal.jdbc;
 
+import java.sql.PreparedStatement;
+import java.sql.Connection;
+import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.springframework.aop.framework.ProxyFactory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
@@ -224,7 +229,37 @@ class OutboxContractTest extends StoreContract {
     }
 
     @Test
-    void rowsComeBackAsTheyWereInOrderAndWithinBothLimits() {
+    void theSendsOfACallCostOneStatement() {
+        List<String> calls = new ArrayList<>();
+        use(open(recording(DataSource.class, pool, calls), DEFAULTS));
+        writer = storage.outboxWriter("shop", (topic, records) -> {});
+        Settlement settlement = next().build();
+        Transaction call = store.begin();
+        IntStream.range(0, 500).forEach(i -> send("value " + i));
+
+        calls.clear();
+        assertThat(call.commit(settlement)).isEqualTo(Commit.DONE);
+
+        assertThat(calls).doesNotContain("addBatch").filteredOn(text -> text.contains("messaging_outgoing")).hasSize(1);
+        assertThat(rows()).hasSize(500);
+    }
+
+    /** Notes the SQL that is prepared, and the names of the other methods that are called. */
+    private static <T> T recording(Class<T> type, T target, List<String> calls) {
+        ProxyFactory proxy = new ProxyFactory(type, (MethodInterceptor) call -> {
+            String name = call.getMethod().getName();
+            calls.add(name.equals("prepareStatement") ? (String) call.getArguments()[0] : name);
+            Object result = call.proceed();
+            if (name.equals("prepareStatement")) {
+                return recording(PreparedStatement.class, (PreparedStatement) result, calls);
+            }
+            return target instanceof DataSource && result instanceof Connection connection ? recording(Connection.class, connection, calls) : result;
+        });
+        proxy.setTarget(target);
+        return type.cast(proxy.getProxy());
+    }
+
+    @Test void rowsComeBackAsTheyWereInOrderAndWithinBothLimits() {
         List<OutgoingRecord> records = new ArrayList<>();
         records.add(new OutgoingRecord("events", 3, 7L, new byte[0], null, List.of(new Header("ü", null)), "importer"));
         records.add(record(null, "x".repeat(5_000)));
