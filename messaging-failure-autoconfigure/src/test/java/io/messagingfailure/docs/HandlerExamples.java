@@ -4,6 +4,7 @@ import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.ItemFailure;
 import io.messagingfailure.TransactionHook;
+import io.messagingfailure.outbox.Outbox;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +41,23 @@ final class HandlerExamples {
             if (!invalid.isEmpty()) {
                 throw ApplyItemException.deadLetterAndReplayOthers(invalid);
             }
+            repository.saveAll(orders);
+        }
+    }
+
+    record Acceptor(Orders repository, Outbox outbox) {
+
+        @BatchHandler(name = "orders", topics = "orders")
+        void handle(List<Order> orders) {
+            repository.saveAll(orders);
+            orders.forEach(order -> outbox.send("accepted", order.id(), order));
+        }
+    }
+
+    record Billing(Orders repository) {
+
+        @BatchHandler(name = "billing", topics = "accepted", deduplicateBy = "header:messaging_message-id")
+        void handle(List<Order> orders) {
             repository.saveAll(orders);
         }
     }

@@ -1,20 +1,21 @@
 package io.messagingfailure.simulation;
 
-import java.util.Map;
-import io.messagingfailure.internal.relay.OutboxRow;
-import java.util.Random;
-import java.util.HashSet;
-import java.util.TreeMap;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.ArrayList;
-import java.util.stream.LongStream;
-import java.util.Set;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.messagingfailure.internal.relay.OutboxRow;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** {@code -Dseed=N} replays one scenario with the log on; {@code -DfirstSeed} and {@code -Dscenarios} run others. */
 @ExtendWith(QuietLogs.class)
@@ -40,7 +41,8 @@ class RelaySimulationTest {
                 Open begun = new Open(new HashSet<>(), new ArrayList<>());
                 for (int sends = relays.pick(1, 3, 12); sends > 0; sends--) {
                     String key = random.nextInt(10) == 0 ? null : "key" + random.nextInt(keys);
-                    if (key == null || open.stream().noneMatch(other -> other.keys().contains(key))) {
+                    if (key == null
+                            || open.stream().noneMatch(other -> other.keys().contains(key))) {
                         OutboxRow row = relays.insert(relays.pick("a", "b"), key, "");
                         begun.keys().add(key);
                         begun.rows().add(row);
@@ -75,8 +77,18 @@ class RelaySimulationTest {
         }
         System.out.println("Faults: " + struck);
         if (count >= 400) {
-            assertThat(struck).containsKeys("crashed relay", "frozen relay", "expired lease", "lost leader", "ids out of order",
-                    "refused record", "repeated record", "missing topic", "wrong clock", "unknown outbox commit");
+            assertThat(struck)
+                    .containsKeys(
+                            "crashed relay",
+                            "frozen relay",
+                            "expired lease",
+                            "lost leader",
+                            "ids out of order",
+                            "refused record",
+                            "repeated record",
+                            "missing topic",
+                            "wrong clock",
+                            "unknown outbox commit");
         }
     }
 
@@ -144,7 +156,8 @@ class RelaySimulationTest {
         relays.requireRoom("a");
         send("a", "two");
         relays.runFor(3_600_000);
-        assertThatThrownBy(() -> relays.requireRoom("a")).hasMessageContaining("2 records or more wait for the topic a");
+        assertThatThrownBy(() -> relays.requireRoom("a"))
+                .hasMessageContaining("2 records or more wait for the topic a");
         relays.requireRoom("b");
 
         relays.calm();

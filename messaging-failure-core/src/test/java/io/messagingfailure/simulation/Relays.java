@@ -1,30 +1,31 @@
 package io.messagingfailure.simulation;
 
-import io.messagingfailure.internal.relay.OutboxRow;
-import java.util.Map;
-import io.messagingfailure.internal.relay.OutgoingRecord;
-import io.messagingfailure.internal.relay.OutboxStore;
-import io.messagingfailure.internal.relay.RelayContext;
-import io.messagingfailure.internal.relay.RelayListener;
-import java.util.Random;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.TreeMap;
-import java.util.Comparator;
-import java.util.ArrayList;
-import java.time.InstantSource;
-import java.util.Set;
-import io.messagingfailure.internal.relay.Relay;
-import java.util.List;
-import io.messagingfailure.internal.relay.Backlog;
-import java.util.PriorityQueue;
-import io.messagingfailure.internal.port.OutboxUnavailableException;
-import io.messagingfailure.internal.relay.Survey;
-import java.util.LinkedHashSet;
-import java.util.Queue;
-import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.messagingfailure.internal.port.OutboxUnavailableException;
+import io.messagingfailure.internal.relay.Backlog;
+import io.messagingfailure.internal.relay.OutboxRow;
+import io.messagingfailure.internal.relay.OutboxStore;
+import io.messagingfailure.internal.relay.OutgoingRecord;
+import io.messagingfailure.internal.relay.Relay;
+import io.messagingfailure.internal.relay.RelayContext;
+import io.messagingfailure.internal.relay.RelayListener;
+import io.messagingfailure.internal.relay.Survey;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * Real relays between a simulated outbox table and a simulated broker. Its owner moves the clock, and commits records.
@@ -47,7 +48,8 @@ final class Relays {
         final Backlog backlog = new Backlog(maxPending);
         final Relay relay;
         final Survey survey;
-        final Queue<Timer> timers = new PriorityQueue<>(Comparator.comparingLong(Timer::at).thenComparingLong(Timer::order));
+        final Queue<Timer> timers =
+                new PriorityQueue<>(Comparator.comparingLong(Timer::at).thenComparingLong(Timer::order));
         long relayAt = Long.MAX_VALUE;
         long surveyAt;
         long frozenUntil;
@@ -56,7 +58,8 @@ final class Relays {
             long skew = hits(wrongClock, "wrong clock") ? random.nextInt(30_000) - 15_000 : 0;
             InstantSource own = () -> clock.instant().plusMillis(skew);
             OutboxStore store = table.connect(own);
-            RelayContext context = new RelayContext("relay" + order++, () -> store, broker.connect(this), backlog, new RelayListener() {}, own);
+            RelayContext context = new RelayContext(
+                    "relay" + order++, () -> store, broker.connect(this), backlog, new RelayListener() {}, own);
             relay = new Relay(context, () -> relayAt = 0);
             survey = new Survey(context, relay);
         }
@@ -66,7 +69,11 @@ final class Relays {
         }
 
         long nextAt() {
-            return Math.max(frozenUntil, Math.min(Math.min(relayAt, surveyAt), timers.isEmpty() ? Long.MAX_VALUE : timers.peek().at()));
+            return Math.max(
+                    frozenUntil,
+                    Math.min(
+                            Math.min(relayAt, surveyAt),
+                            timers.isEmpty() ? Long.MAX_VALUE : timers.peek().at()));
         }
 
         void step() {
@@ -184,7 +191,9 @@ final class Relays {
     long runDue() {
         for (int spins = 0; ; spins++) {
             assertThat(spins).as("steps of the relays without a wait").isLessThan(50_000);
-            Process due = processes.stream().min(Comparator.comparingLong(Process::nextAt)).orElseThrow();
+            Process due = processes.stream()
+                    .min(Comparator.comparingLong(Process::nextAt))
+                    .orElseThrow();
             if (due.nextAt() > clock.millis()) {
                 return due.nextAt();
             } else if (hits(crash, "crashed relay")) {
@@ -236,7 +245,10 @@ final class Relays {
 
     /** The values that were published, each where it was first seen. */
     List<String> published() {
-        return broker.log.stream().distinct().map(row -> new String(row.record().value(), UTF_8)).toList();
+        return broker.log.stream()
+                .distinct()
+                .map(row -> new String(row.record().value(), UTF_8))
+                .toList();
     }
 
     void refused(OutboxRow row) {

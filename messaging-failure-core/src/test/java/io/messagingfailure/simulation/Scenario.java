@@ -1,8 +1,5 @@
 package io.messagingfailure.simulation;
 
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Collector;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -12,10 +9,13 @@ import io.messagingfailure.internal.port.Control;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collector;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A world in which messages of every kind meet faults of every kind, all drawn from one seed. */
@@ -24,7 +24,7 @@ final class Scenario {
     static final int PARALLEL_EVERY = Integer.getInteger("parallelEvery", 3);
 
     private static final int OUTBOX_EVERY = Integer.getInteger("outboxEvery", 5);
-private static final int STORM_MILLIS = 40_000;
+    private static final int STORM_MILLIS = 40_000;
 
     final World world;
 
@@ -47,11 +47,11 @@ private static final int STORM_MILLIS = 40_000;
             world.unevenCalls = random.nextBoolean();
         }
         if (seed % OUTBOX_EVERY == 0) {
- world.relays = new Relays(seed, world.clock);
- world.relays.maxPending = world.relays.pick(3, 20, 100_000);
- world.relays.stormy();
- }
- keys = pick(1, 3, 10, 100);
+            world.relays = new Relays(seed, world.clock);
+            world.relays.maxPending = world.relays.pick(3, 20, 100_000);
+            world.relays.stormy();
+        }
+        keys = pick(1, 3, 10, 100);
         troubled = pick(0.0, 0.03, 0.1, 0.4);
         coalescing = pick(0, 0, 0, 1, 2);
         deduplicating = random.nextInt(4) == 0;
@@ -118,7 +118,9 @@ private static final int STORM_MILLIS = 40_000;
         }
         world.runFor(ofMillis(STORM_MILLIS));
         world.faults.stop();
-if (world.relays != null) { world.relays.calm(); }
+        if (world.relays != null) {
+            world.relays.calm();
+        }
         // Held keys wait for an operator, and so does poison that too few successes speak against.
         world.runUntil(world::isQuiet, ofMinutes(1));
         for (int round = 0;
@@ -142,20 +144,28 @@ if (world.relays != null) { world.relays.calm(); }
                     + world.nodes.stream().map(Node::statuses).toList());
         }
         breaches.addAll(Promise.allBreaches(world));
- if (world.relays != null) { breaches.addAll(outboxBreaches(world.relays)); }
- return breaches; }
+        if (world.relays != null) {
+            breaches.addAll(outboxBreaches(world.relays));
+        }
+        return breaches;
+    }
 
- /** Each key has the events of what was applied, in that order. A restored backup cannot take events back. */
- private List<String> outboxBreaches(Relays relays) {
- List<String> breaches = new ArrayList<>(relays.finish());
- relays.struck.forEach((fault, times) -> world.faults.struck.merge(fault, times, Integer::sum));
- Map<String, Sent> byText = world.sent.stream().collect(Collectors.toMap(Sent::toString, sent -> sent));
- Collector<Sent, ?, Map<Object, List<Sent>>> byKey = Collectors.groupingBy(sent -> sent.key == null ? sent : sent.key);
- if (backup == null && !relays.published().stream().map(byText::get).collect(byKey).equals(world.applied().stream().collect(byKey))) {
- breaches.add("The events are not those of what was applied");
- }
- return breaches;
- }
+    /** Each key has the events of what was applied, in that order. A restored backup cannot take events back. */
+    private List<String> outboxBreaches(Relays relays) {
+        List<String> breaches = new ArrayList<>(relays.finish());
+        relays.struck.forEach((fault, times) -> world.faults.struck.merge(fault, times, Integer::sum));
+        Map<String, Sent> byText = world.sent.stream().collect(Collectors.toMap(Sent::toString, sent -> sent));
+        Collector<Sent, ?, Map<Object, List<Sent>>> byKey =
+                Collectors.groupingBy(sent -> sent.key == null ? sent : sent.key);
+        if (backup == null
+                && !relays.published().stream()
+                        .map(byText::get)
+                        .collect(byKey)
+                        .equals(world.applied().stream().collect(byKey))) {
+            breaches.add("The events are not those of what was applied");
+        }
+        return breaches;
+    }
 
     private void during(Runnable action) {
         world.after(ofMillis(random.nextInt(STORM_MILLIS)), action);

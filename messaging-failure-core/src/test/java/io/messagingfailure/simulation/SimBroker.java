@@ -1,16 +1,16 @@
 package io.messagingfailure.simulation;
 
-import java.util.ArrayDeque;
-import java.util.Set;
-import io.messagingfailure.internal.relay.OutboxRow;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.Deque;
-import io.messagingfailure.internal.relay.SendError;
 import io.messagingfailure.internal.relay.Broker;
+import io.messagingfailure.internal.relay.OutboxRow;
+import io.messagingfailure.internal.relay.SendError;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** Appends what relays publish, a few rows at a time. It keeps the contract of a {@link Broker}, and no more. */
 final class SimBroker {
@@ -73,7 +73,8 @@ final class SimBroker {
                 return;
             } else if (tooLarge.contains(row.id())) {
                 fail(row, "TooLarge");
-            } else if (missingTopics.contains(row.record().topic()) || relays.clock.millis() < leaderlessUntil[partition]) {
+            } else if (missingTopics.contains(row.record().topic())
+                    || relays.clock.millis() < leaderlessUntil[partition]) {
                 fail(row, "Timeout");
             } else if (relays.hits(relays.leaderLost, "lost leader")) {
                 leaderlessUntil[partition] = relays.clock.millis() + relays.random.nextInt(15_000);

@@ -1,22 +1,22 @@
 package io.messagingfailure.simulation;
 
+import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.relay.OutboxRow;
-import java.util.Map;
 import io.messagingfailure.internal.relay.OutboxStore;
-import java.util.HashMap;
-import java.util.stream.Collectors;
-import java.util.TreeSet;
-import java.util.TreeMap;
-import java.time.Duration;
 import io.messagingfailure.internal.relay.SendError;
+import io.messagingfailure.internal.relay.TopicBacklog;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
-import java.util.List;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Supplier;
-import io.messagingfailure.internal.relay.TopicBacklog;
-import java.time.Instant;
-import io.messagingfailure.internal.port.StoreException;
+import java.util.stream.Collectors;
 
 /** The outbox's rows and leases. A statement may fail, before or after it has taken effect. */
 final class SimOutboxTable {
@@ -55,13 +55,15 @@ final class SimOutboxTable {
 
             @Override
             public void release(String topic, String holder) {
-                run(() -> leases.computeIfPresent(topic, (same, lease) -> lease.holder().equals(holder) ? null : lease));
+                run(() -> leases.computeIfPresent(
+                        topic, (same, lease) -> lease.holder().equals(holder) ? null : lease));
             }
 
             @Override
             public List<OutboxRow> read(String topic, int maxRows, long maxBytes) {
                 return run(() -> {
-                    Set<Long> held = refused.stream().map(id -> rows.get(id).keyHash()).collect(Collectors.toSet());
+                    Set<Long> held =
+                            refused.stream().map(id -> rows.get(id).keyHash()).collect(Collectors.toSet());
                     long after = relays.sabotage == Relays.Sabotage.CURSOR ? cursors.getOrDefault(topic, 0L) : 0;
                     List<OutboxRow> found = rows.tailMap(after, true).values().stream()
                             .filter(row -> row.record().topic().equals(topic) && !refused.contains(row.id()))
@@ -101,7 +103,9 @@ final class SimOutboxTable {
                         .map(topic -> new TopicBacklog(
                                 topic.getKey(),
                                 topic.getValue().size(),
-                                topic.getValue().stream().filter(row -> refused.contains(row.id())).count(),
+                                topic.getValue().stream()
+                                        .filter(row -> refused.contains(row.id()))
+                                        .count(),
                                 Instant.EPOCH,
                                 null))
                         .toList());

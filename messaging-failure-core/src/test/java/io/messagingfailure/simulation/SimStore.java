@@ -89,8 +89,11 @@ final class SimStore implements Store, Positions {
         }
     }
 
-    /** The handler's own write, and its event if the world has an outbox. */ void write(Sent sent) {
- if (world.relays != null) { world.relays.requireRoom(World.EVENTS); }
+    /** The handler's own write, and its event if the world has an outbox. */
+    void write(Sent sent) {
+        if (world.relays != null) {
+            world.relays.requireRoom(World.EVENTS);
+        }
         (bound.get() == null ? world.tables.effects : bound.get().writes).add(sent);
     }
 
@@ -165,7 +168,7 @@ final class SimStore implements Store, Positions {
         if (!unknown || world.random.nextBoolean()) {
             tables.effects.addAll(writes);
             world.emit(writes);
-witness.settling(tables, settlement, writes);
+            witness.settling(tables, settlement, writes);
             apply(tables, settlement);
             world.trace(() -> "commit " + writes + " " + settlement);
             world.transactions++;

@@ -41,7 +41,7 @@ public final class World {
 
     static final String HANDLER = "handler";
     static final String GROUP = "group";
-static final String EVENTS = "events";
+    static final String EVENTS = "events";
     static final boolean REPLAYING = Long.getLong("seed") != null;
 
     private record Timer(long at, long order, Runnable action) {}
@@ -104,9 +104,9 @@ static final String EVENTS = "events";
     int toleratedPerOutages;
 
     /** If it is set, the handler sends an event with each write. */
-Relays relays;
+    Relays relays;
 
-Tables tables = new Tables();
+    Tables tables = new Tables();
     boolean offsetGaps;
 
     private final Queue<Timer> timers =
@@ -188,7 +188,9 @@ Tables tables = new Tables();
         }
         boolean stepped = workers.runDue();
         long next = Math.min(end, workers.nextAt());
-if (relays != null) { next = Math.min(next, relays.runDue()); }
+        if (relays != null) {
+            next = Math.min(next, relays.runDue());
+        }
         for (Node node : List.copyOf(nodes)) {
             for (Node.Slot slot : node.slots) {
                 if (!node.dead && !node.busy) {
@@ -230,10 +232,14 @@ if (relays != null) { next = Math.min(next, relays.runDue()); }
     }
 
     void emit(List<Sent> writes) {
- if (relays != null) { relays.commit(writes.stream().map(sent -> relays.insert(EVENTS, sent.key, sent.toString())).toList()); }
- }
+        if (relays != null) {
+            relays.commit(writes.stream()
+                    .map(sent -> relays.insert(EVENTS, sent.key, sent.toString()))
+                    .toList());
+        }
+    }
 
- boolean isHit(Sent message) {
+    boolean isHit(Sent message) {
         return message.kind != Kind.IGNORED && outageHits.test(message);
     }
 

@@ -27,9 +27,12 @@ public final class Relay {
     }
 
     /** Says that this instance has committed records. Any thread may call it. */
- public void committed(String topic, long records) { context.backlog().change(topic, records); wake(topic); }
+    public void committed(String topic, long records) {
+        context.backlog().change(topic, records);
+        wake(topic);
+    }
 
- /** Says that the topic may have rows. Any thread may call it. */
+    /** Says that the topic may have rows. Any thread may call it. */
     void wake(String topic) {
         if (woken.add(topic)) {
             onNews.run();

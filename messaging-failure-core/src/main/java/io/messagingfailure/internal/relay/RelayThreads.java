@@ -39,7 +39,8 @@ public final class RelayThreads {
     }
 
     /** Says that this instance has committed records. Any thread may call it. */
-public void committed(String topic, long records) { relay.committed(topic, records);
+    public void committed(String topic, long records) {
+        relay.committed(topic, records);
         if (context.backlog().needsCount(topic)) {
             surveyNews.release();
         }

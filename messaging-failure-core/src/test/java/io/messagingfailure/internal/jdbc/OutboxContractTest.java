@@ -1,10 +1,5 @@
 package io.messagingfailure.internal.jdbc;
 
-import java.sql.PreparedStatement;
-import java.sql.Connection;
-import javax.sql.DataSource;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.springframework.aop.framework.ProxyFactory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
@@ -32,6 +27,8 @@ import io.messagingfailure.internal.relay.OutboxStore;
 import io.messagingfailure.internal.relay.OutgoingRecord;
 import io.messagingfailure.internal.relay.SendError;
 import io.messagingfailure.internal.relay.TopicBacklog;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,8 +36,11 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.dao.TransientDataAccessResourceException;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionStatus;
@@ -240,7 +240,10 @@ class OutboxContractTest extends StoreContract {
         calls.clear();
         assertThat(call.commit(settlement)).isEqualTo(Commit.DONE);
 
-        assertThat(calls).doesNotContain("addBatch").filteredOn(text -> text.contains("messaging_outgoing")).hasSize(1);
+        assertThat(calls)
+                .doesNotContain("addBatch")
+                .filteredOn(text -> text.contains("messaging_outgoing"))
+                .hasSize(1);
         assertThat(rows()).hasSize(500);
     }
 
@@ -253,13 +256,16 @@ class OutboxContractTest extends StoreContract {
             if (name.equals("prepareStatement")) {
                 return recording(PreparedStatement.class, (PreparedStatement) result, calls);
             }
-            return target instanceof DataSource && result instanceof Connection connection ? recording(Connection.class, connection, calls) : result;
+            return target instanceof DataSource && result instanceof Connection connection
+                    ? recording(Connection.class, connection, calls)
+                    : result;
         });
         proxy.setTarget(target);
         return type.cast(proxy.getProxy());
     }
 
-    @Test void rowsComeBackAsTheyWereInOrderAndWithinBothLimits() {
+    @Test
+    void rowsComeBackAsTheyWereInOrderAndWithinBothLimits() {
         List<OutgoingRecord> records = new ArrayList<>();
         records.add(new OutgoingRecord("events", 3, 7L, new byte[0], null, List.of(new Header("ü", null)), "importer"));
         records.add(record(null, "x".repeat(5_000)));

@@ -1,6 +1,7 @@
 package com.example.orders.demo;
 
 import com.example.orders.importer.Order;
+import com.example.orders.importer.OrderImported;
 import com.example.orders.shipping.Parcel;
 import io.messagingfailure.local.LocalKafka;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ class EmbeddedBroker {
         LocalKafka broker =
                 LocalKafka.start(Path.of(data, "broker"), port, Map.of("broker.session.timeout.ms", "2000"));
         broker.createTopic(Order.TOPIC, 4);
+        broker.createTopic(OrderImported.TOPIC, 4);
         broker.createTopic(Parcel.TOPIC, 1);
         return broker;
     }

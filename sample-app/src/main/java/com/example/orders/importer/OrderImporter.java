@@ -3,6 +3,7 @@ package com.example.orders.importer;
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.ItemFailure;
+import io.messagingfailure.outbox.Outbox;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +15,15 @@ class OrderImporter {
 
     private final JdbcTemplate jdbc;
     private final Warehouse warehouse;
+    private final Outbox outbox;
 
-    OrderImporter(JdbcTemplate jdbc, Warehouse warehouse) {
+    OrderImporter(JdbcTemplate jdbc, Warehouse warehouse, Outbox outbox) {
         this.jdbc = jdbc;
         this.warehouse = warehouse;
+        this.outbox = outbox;
     }
 
-    /** The rows commit together with the position in the topic, so each order is inserted exactly once. */
+    /** The rows and the events commit with the position in the topic, so a call that fails leaves neither. */
     @BatchHandler(name = "orders", topics = Order.TOPIC)
     void handle(List<Order> orders) {
         PriceList prices = PriceList.read(jdbc);
@@ -32,6 +35,7 @@ class OrderImporter {
                 long total = prices.totalOf(order);
                 rows.add(new @Nullable Object[] {order.id(), order.customer(), order.product(), order.quantity(), total
                 });
+                outbox.send(OrderImported.TOPIC, order.customer(), new OrderImported(order.id(), total));
             } catch (InvalidOrderException | UnknownProductException e) {
                 failures.add(new ItemFailure(order, e));
             }

@@ -55,6 +55,15 @@ class OrderImporterTest {
     }
 
     @Test
+    void eachImportedOrderHasOneEventAndTheInvalidOneHasNone() {
+        messaging.sendBatch("orders", List.of(books("1"), new Order("2", "ada", "pen", 0), books("3")));
+
+        assertThat(messaging.published("imported-orders"))
+                .extracting(record -> record.value(OrderImported.class).id())
+                .containsExactly("1", "3");
+    }
+
+    @Test
     void anOrderIsRetriedASecondAfterTheWarehouseWasBusy() {
         doThrow(new Warehouse.BusyException()).doNothing().when(warehouse).reserve(any());
 

@@ -1,11 +1,12 @@
 package io.messagingfailure.benchmark;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.atomic.AtomicLong;
-import io.messagingfailure.BatchHandler;
 import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.BatchHandler;
 import io.messagingfailure.outbox.Outbox;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Inserts each batch, and sends one event for each of its records through the outbox. */
 final class EventHandler {

@@ -1,7 +1,7 @@
 package io.messagingfailure.benchmark;
 
-import java.util.function.IntToLongFunction;
 import java.time.Duration;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.Producer;
 
@@ -36,9 +36,13 @@ final class Latency {
     }
 
     Progress.Result percentile99() {
-        return Progress.Result.of(percentile99(id -> committedAt[id] - sentAt[id]) / 1e6); }
+        return Progress.Result.of(percentile99(id -> committedAt[id] - sentAt[id]) / 1e6);
+    }
 
-static long percentile99(IntToLongFunction timeOfRecord) {
-return IntStream.range(WARM_UP, WARM_UP + MEASURED).mapToLong(timeOfRecord).sorted().toArray()[MEASURED * 99 / 100];
-}
+    static long percentile99(IntToLongFunction timeOfRecord) {
+        return IntStream.range(WARM_UP, WARM_UP + MEASURED)
+                .mapToLong(timeOfRecord)
+                .sorted()
+                .toArray()[MEASURED * 99 / 100];
+    }
 }

@@ -1,15 +1,16 @@
 package io.messagingfailure.benchmark;
 
-import java.util.stream.IntStream;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.List;
-import io.messagingfailure.engine.control.Handlers;
-import java.time.Duration;
-import javax.sql.DataSource;
-import static java.time.Duration.ofSeconds;
-import io.messagingfailure.outbox.Outbox;
 import static io.messagingfailure.benchmark.Workload.Jvm.MAIN;
+import static java.time.Duration.ofSeconds;
+
+import io.messagingfailure.engine.control.Handlers;
+import io.messagingfailure.outbox.Outbox;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import javax.sql.DataSource;
 
 /** The workloads that send an event for each record. */
 record OutboxWorkloads(Servers servers, Sink sink, Starter starter, Peer peer, int records) {
@@ -25,7 +26,11 @@ record OutboxWorkloads(Servers servers, Sink sink, Starter starter, Peer peer, i
         };
         return List.of(
                 Workload.rate("outbox-peer", MAIN, warmUp, () -> peer(whole())),
-                Workload.rate("outbox", MAIN, warmUp, () -> starter(whole(), sink.pool).result()),
+                Workload.rate(
+                        "outbox",
+                        MAIN,
+                        warmUp,
+                        () -> starter(whole(), sink.pool).result()),
                 new Workload("outbox-latency", "ms", false, MAIN, warmUp, this::latency),
                 new Workload("outbox-inserts", "for a call", true, MAIN, warmUp, this::insertsForACall),
                 new Workload("outbox-idle", "queries/s", true, MAIN, warmUp, this::idle));
@@ -67,7 +72,8 @@ record OutboxWorkloads(Servers servers, Sink sink, Starter starter, Peer peer, i
     private Progress.Result latency() {
         Latency load = new Latency(servers);
         long[] committedAt = new long[load.topic.records()];
-        Progress progress = new Progress(orders -> orders.forEach(order -> committedAt[order.id()] = System.currentTimeMillis()));
+        Progress progress =
+                new Progress(orders -> orders.forEach(order -> committedAt[order.id()] = System.currentTimeMillis()));
         long[] appendedAt = starter(load.topic, sink.pool, progress, load::send).appendedAt();
         return Progress.Result.of((double) Latency.percentile99(id -> appendedAt[id] - committedAt[id]));
     }
@@ -90,12 +96,18 @@ record OutboxWorkloads(Servers servers, Sink sink, Starter starter, Peer peer, i
             Progress.sleep(IDLE);
             double seconds = (double) IDLE.toSeconds();
             return new Progress.Result(
-                    calls(statements, "") / seconds, (Wire.statements.get() - before) / seconds, (Wire.roundTrips.get() - tripsBefore) / seconds, "");
+                    calls(statements, "") / seconds,
+                    (Wire.statements.get() - before) / seconds,
+                    (Wire.roundTrips.get() - tripsBefore) / seconds,
+                    "");
         }
     }
 
     private static long calls(StatementTimes statements, String start) {
-        return statements.totals().stream().filter(total -> total.statement().startsWith(start)).mapToLong(StatementTimes.Total::calls).sum();
+        return statements.totals().stream()
+                .filter(total -> total.statement().startsWith(start))
+                .mapToLong(StatementTimes.Total::calls)
+                .sum();
     }
 
     /** Throws unless each record has exactly one event, in the order of its key. Returns when each was appended. */

@@ -103,25 +103,28 @@ final class Peer {
     }
 
     /** Inserts, sends an event for each record, and flushes once a batch. */
- Progress.Result sending(Topic topic, String events) {
- Progress progress = new Progress();
- var producers = new DefaultKafkaProducerFactory<>(servers.client(), new StringSerializer(), new JacksonJsonSerializer<Order>().noTypeInfo());
- var template = new KafkaTemplate<>(producers);
- var container = container(topic, (BatchMessageListener<String, Order>) records -> {
- progress.calling();
- List<Order> orders = records.stream().map(ConsumerRecord::value).toList();
- sink.insert(orders);
- for (Order order : orders) { var unused = template.send(events, order.customer(), order); }
- template.flush();
- progress.committed(orders);
- });
- Progress.Result result = run(container, () -> {}, () -> progress.await(topic, 0, () -> true));
- producers.destroy();
- sink.audit(topic, 0, List.of());
- return result;
- }
+    Progress.Result sending(Topic topic, String events) {
+        Progress progress = new Progress();
+        var producers = new DefaultKafkaProducerFactory<>(
+                servers.client(), new StringSerializer(), new JacksonJsonSerializer<Order>().noTypeInfo());
+        var template = new KafkaTemplate<>(producers);
+        var container = container(topic, (BatchMessageListener<String, Order>) records -> {
+            progress.calling();
+            List<Order> orders = records.stream().map(ConsumerRecord::value).toList();
+            sink.insert(orders);
+            for (Order order : orders) {
+                var unused = template.send(events, order.customer(), order);
+            }
+            template.flush();
+            progress.committed(orders);
+        });
+        Progress.Result result = run(container, () -> {}, () -> progress.await(topic, 0, () -> true));
+        producers.destroy();
+        sink.audit(topic, 0, List.of());
+        return result;
+    }
 
- /** A record listener with such a transaction. It commits its offsets once for each poll. */
+    /** A record listener with such a transaction. It commits its offsets once for each poll. */
     Progress.Result transactional(Job job) {
         try (Sink database = sink.withPoolOf(job.connections())) {
             JobHandler handler = new JobHandler(job, database);
@@ -225,19 +228,27 @@ final class Peer {
                 new DefaultKafkaConsumerFactory<>(servers.consumer(), new StringDeserializer(), orders()), properties);
     }
 
-    private List<Integer> read(String topic) { List<Integer> ids = new ArrayList<>();
- read(topic, record -> ids.add(record.value().id()));
- return ids;
- }
+    private List<Integer> read(String topic) {
+        List<Integer> ids = new ArrayList<>();
+        read(topic, record -> ids.add(record.value().id()));
+        return ids;
+    }
 
- void read(String topic, Consumer<ConsumerRecord<String, Order>> each) { try (var consumer = new KafkaConsumer<>(servers.consumer(), new StringDeserializer(), orders())) {
+    void read(String topic, Consumer<ConsumerRecord<String, Order>> each) {
+        try (var consumer = new KafkaConsumer<>(servers.consumer(), new StringDeserializer(), orders())) {
             consumer.assign(IntStream.range(0, Topic.PARTITIONS)
                     .mapToObj(p -> new TopicPartition(topic, p))
                     .toList());
             long total = consumer.endOffsets(consumer.assignment()).values().stream()
                     .mapToLong(end -> end)
                     .sum();
-            while (total > 0) { var records = consumer.poll(ofMillis(100)); records.forEach(each); total -= records.count(); } } }
+            while (total > 0) {
+                var records = consumer.poll(ofMillis(100));
+                records.forEach(each);
+                total -= records.count();
+            }
+        }
+    }
 
     private static JacksonJsonDeserializer<Order> orders() {
         return new JacksonJsonDeserializer<>(Order.class, false);

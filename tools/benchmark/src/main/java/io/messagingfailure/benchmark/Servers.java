@@ -1,6 +1,5 @@
 package io.messagingfailure.benchmark;
 
-import org.apache.kafka.clients.admin.OffsetSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.messagingfailure.local.LocalDatabase;
@@ -11,6 +10,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -65,17 +65,21 @@ final class Servers implements AutoCloseable {
     }
 
     String topicWithAppendTimes(String name) {
- join(admin.createTopics(List.of(new NewTopic(name, Topic.PARTITIONS, (short) 1).configs(Map.of("message.timestamp.type", "LogAppendTime")))).all());
- return name;
- }
+        join(admin.createTopics(List.of(new NewTopic(name, Topic.PARTITIONS, (short) 1)
+                        .configs(Map.of("message.timestamp.type", "LogAppendTime"))))
+                .all());
+        return name;
+    }
 
- long recordsIn(String topic) {
- Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
- IntStream.range(0, Topic.PARTITIONS).forEach(p -> ends.put(new TopicPartition(topic, p), OffsetSpec.latest()));
- return join(admin.listOffsets(ends).all()).values().stream().mapToLong(end -> end.offset()).sum();
- }
+    long recordsIn(String topic) {
+        Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+        IntStream.range(0, Topic.PARTITIONS).forEach(p -> ends.put(new TopicPartition(topic, p), OffsetSpec.latest()));
+        return join(admin.listOffsets(ends).all()).values().stream()
+                .mapToLong(end -> end.offset())
+                .sum();
+    }
 
- /** The first JVM that asks for a topic fills it. */
+    /** The first JVM that asks for a topic fills it. */
     Topic filledTopic(String name, int records, int keys) {
         return filled.computeIfAbsent(name, unused -> {
             if (join(admin.listTopics().names()).contains(name)) {

@@ -208,7 +208,8 @@ final class Starter {
         return start(sink.pool, servers.uniqueName("starter"), topic.name(), handler, properties);
     }
 
-    ConfigurableApplicationContext start(DataSource pool, String group, String topics, Object handler, String... properties) {
+    ConfigurableApplicationContext start(
+            DataSource pool, String group, String topics, Object handler, String... properties) {
         return new SpringApplicationBuilder(Application.class)
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)

@@ -65,7 +65,8 @@ final class Workloads {
         rate("peer-jdbc", () -> peer.withJdbcRecoverer(whole(), 100));
         rate("named-first", () -> starter.run(whole(), starter.handler(Trouble.NAMED_FIRST, 100)));
         all.addAll(new OutboxWorkloads(servers, sink, starter, peer, records).all());
-latencies(); for (int lanes : new int[] {1, 2, 4}) {
+        latencies();
+        for (int lanes : new int[] {1, 2, 4}) {
             rate("lanes-" + lanes, () -> waiting(lanes, Trouble.NONE));
             rate("lanes-" + lanes + "-named", () -> waiting(lanes, Trouble.NAMED));
         }

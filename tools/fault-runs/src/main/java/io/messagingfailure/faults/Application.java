@@ -86,9 +86,11 @@ final class Application implements AutoCloseable {
         starts++;
     }
 
-    synchronized boolean isProcess(long pid) { return process != null && process.pid() == pid; }
+    synchronized boolean isProcess(long pid) {
+        return process != null && process.pid() == pid;
+    }
 
-synchronized boolean isAlive() {
+    synchronized boolean isAlive() {
         return process != null && process.isAlive();
     }
 

@@ -31,7 +31,12 @@ final class Audit implements EffectLog.Reader {
         KEY_IN_TWO_CALLS,
         EFFECT_MISSING,
         EFFECT_OVERTAKEN,
-        EFFECT_TOO_LATE, EVENT_MISSING, EVENT_OF_ROLLED_BACK_WORK, EVENT_OUT_OF_KEY_ORDER, EVENT_ID_CHANGED }
+        EFFECT_TOO_LATE,
+        EVENT_MISSING,
+        EVENT_OF_ROLLED_BACK_WORK,
+        EVENT_OUT_OF_KEY_ORDER,
+        EVENT_ID_CHANGED
+    }
 
     /**
      * What a run that passed has done.

@@ -1,12 +1,12 @@
 package io.messagingfailure.faults;
 
-import java.util.BitSet;
-import java.util.HashSet;
-import java.util.Map;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.Set;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * Checks the events that the handler sent through the outbox. An event names its record and the call that sent it, and so
@@ -54,7 +54,8 @@ final class EventAudit {
             }
             return;
         }
-        boolean lost = !workload.kinds()[id].isPoison() && losses.stream().anyMatch(loss -> call / 1_000 >= loss.from() && call / 1_000 <= loss.until());
+        boolean lost = !workload.kinds()[id].isPoison()
+                && losses.stream().anyMatch(loss -> call / 1_000 >= loss.from() && call / 1_000 <= loss.until());
         if (!committed.contains(event) && !lost) {
             audit.add(Audit.Violation.EVENT_OF_ROLLED_BACK_WORK, "record " + id);
         }
@@ -70,6 +71,11 @@ final class EventAudit {
                 .filter(event -> !messageIds.containsKey(event))
                 .forEach(event -> audit.add(Audit.Violation.EVENT_MISSING, "record " + event.id()));
         return "%,d events, %,d of them for lost commits, and %,d repeats"
-                .formatted(messageIds.size(), messageIds.keySet().stream().filter(event -> !committed.contains(event)).count(), repeats);
+                .formatted(
+                        messageIds.size(),
+                        messageIds.keySet().stream()
+                                .filter(event -> !committed.contains(event))
+                                .count(),
+                        repeats);
     }
 }

@@ -12,9 +12,9 @@ enum Fault {
     /** SIGSTOP until the group has evicted the process, then SIGCONT. */
     FREEZE,
     /** SIGSTOP to the process that publishes the outbox, until another has taken over. */
-RELAY_FREEZE,
+    RELAY_FREEZE,
 
-/** SIGTERM, and a new process once that one has ended. */
+    /** SIGTERM, and a new process once that one has ended. */
     STOP,
     /** Another consumer joins the group and leaves again. */
     REBALANCE,
@@ -39,7 +39,11 @@ RELAY_FREEZE,
         List<Fault> kinds = new ArrayList<>(disorderly(replicated));
         if (parallelism > 1) {
             kinds.addAll(List.of(STOP, REBALANCE));
-        } if (outbox) { kinds.add(RELAY_FREEZE); } return kinds;
+        }
+        if (outbox) {
+            kinds.add(RELAY_FREEZE);
+        }
+        return kinds;
     }
 
     private static List<Fault> disorderly(boolean replicated) {

@@ -66,8 +66,8 @@ final class FaultRun {
                 workload.count(Kind.NAMED_POISON),
                 workload.count(Kind.OPAQUE_POISON),
                 workload.count(Kind.FLAKY));
-        List<Fault> plan =
-                Fault.plan(Fault.kinds(options.replicated(), options.parallelism(), options.outbox()), options.faults(), random);
+        List<Fault> plan = Fault.plan(
+                Fault.kinds(options.replicated(), options.parallelism(), options.outbox()), options.faults(), random);
         Tally tally = new Tally();
         try (Scenario scenario = new Scenario(servers, "orders", workload, PARTITIONS)) {
             Bystander bystander = new Bystander(servers.bootstrapServers(), "orders", options.protocol());
@@ -87,7 +87,8 @@ final class FaultRun {
 
     private static List<Instance> start(Servers servers, Scenario scenario, Options options) throws IOException {
         List<String> further = options.outbox() ? List.of(scenario.expectEvents(PARTITIONS)) : List.of();
-List<Instance> instances = new ArrayList<>(); for (int i = 0; i < INSTANCES; i++) {
+        List<Instance> instances = new ArrayList<>();
+        for (int i = 0; i < INSTANCES; i++) {
             instances.add(Instance.create(i, servers, scenario, options, further));
         }
         List<Application> applications =

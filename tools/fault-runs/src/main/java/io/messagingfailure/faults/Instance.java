@@ -18,7 +18,8 @@ record Instance(Application application, LocalProxy database, List<LocalProxy> b
 
     private static final long RECENT_MILLIS = 500;
 
-    static Instance create(int index, Servers servers, Scenario scenario, Options options, List<String> further) throws IOException {
+    static Instance create(int index, Servers servers, Scenario scenario, Options options, List<String> further)
+            throws IOException {
         String consumer = "spring.kafka.consumer.properties.";
         LocalProxy database = LocalProxy.to(scenario.database().port());
         LocalDatabase proxied = scenario.database().through(database);
@@ -33,7 +34,7 @@ record Instance(Application application, LocalProxy database, List<LocalProxy> b
             properties.add(consumer + "heartbeat.interval.ms=200");
         }
         properties.add("trial.calls=" + options.calls());
-properties.addAll(further);
+        properties.addAll(further);
         if (options.parallelism() > 1) {
             properties.add("trial.slow=true");
             properties.add("messaging.handlers.orders.parallelism=" + options.parallelism());

@@ -21,7 +21,9 @@ record Options(
         String database,
         String inbox,
         int parallelism,
-        String calls, boolean outbox, long seed,
+        String calls,
+        boolean outbox,
+        long seed,
         @Nullable Path results) {
 
     static final String USAGE = """
@@ -53,7 +55,7 @@ record Options(
         boolean replicated = choice(given, "--servers", "single", "replicated").equals("replicated");
         int parallelism = (int) number(given, "--parallelism", 1, 1, 1_024);
         boolean outbox = choice(given, "--outbox", "off", "on").equals("on");
-int faults = command.equals("campaign")
+        int faults = command.equals("campaign")
                 ? 500
                 : Fault.kinds(replicated, parallelism, outbox).size();
         String results = given.getOrDefault("--results", "");
@@ -68,7 +70,8 @@ int faults = command.equals("campaign")
                         : choice(given, "--database", "postgresql", "mariadb", "mysql-driver"),
                 choice(given, "--inbox", "on-failure", "always"),
                 parallelism,
-                choice(given, "--calls", "batches", "single"), outbox,
+                choice(given, "--calls", "batches", "single"),
+                outbox,
                 number(given, "--seed", new Random().nextInt(1_000_000), 0, Integer.MAX_VALUE),
                 results.isEmpty() ? null : Path.of(results));
     }

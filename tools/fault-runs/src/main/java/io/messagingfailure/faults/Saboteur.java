@@ -74,7 +74,7 @@ final class Saboteur {
             case STOP -> stop();
             case REBALANCE -> rebalance();
             case FREEZE -> freeze(down);
-case RELAY_FREEZE -> freezeRelay(down);
+            case RELAY_FREEZE -> freezeRelay(down);
             case DATABASE_RESTART -> interrupt(fault, single().database()::stop, down, single().database()::startAgain);
             case DATABASE_CRASH -> interrupt(fault, single().database()::crash, down, single().database()::startAgain);
             case BROKER_RESTART -> interrupt(fault, single().kafka()::stop, down, single().kafka()::startAgain);
@@ -149,22 +149,31 @@ case RELAY_FREEZE -> freezeRelay(down);
     }
 
     private void freezeRelay(Duration further) {
- List<Instance> holders = new ArrayList<>();
- Progress.await("a relay at work", ofMillis(20), () -> {
- supervise();
- scenario.relay().ifPresent(pid -> untroubled().stream().filter(each -> each.application().isProcess(pid)).forEach(holders::add));
- return !holders.isEmpty();
- });
- Instance victim = holders.get(0);
- victim.application().freeze();
- report(Fault.RELAY_FREEZE, List.of(victim));
- mendOnceEvicted(victim, further, () -> {
- Progress.await("another relay", ofMillis(100), () -> scenario.relay().filter(pid -> !victim.application().isProcess(pid)).isPresent() || scenario.isOutboxEmpty());
- victim.application().thaw();
- });
- }
+        List<Instance> holders = new ArrayList<>();
+        Progress.await("a relay at work", ofMillis(20), () -> {
+            supervise();
+            scenario.relay()
+                    .ifPresent(pid -> untroubled().stream()
+                            .filter(each -> each.application().isProcess(pid))
+                            .forEach(holders::add));
+            return !holders.isEmpty();
+        });
+        Instance victim = holders.get(0);
+        victim.application().freeze();
+        report(Fault.RELAY_FREEZE, List.of(victim));
+        mendOnceEvicted(victim, further, () -> {
+            Progress.await(
+                    "another relay",
+                    ofMillis(100),
+                    () -> scenario.relay()
+                                    .filter(pid -> !victim.application().isProcess(pid))
+                                    .isPresent()
+                            || scenario.isOutboxEmpty());
+            victim.application().thaw();
+        });
+    }
 
- private void cutOffBrokers(Duration further) {
+    private void cutOffBrokers(Duration further) {
         Instance victim = awaitCall();
         victim.brokers().forEach(LocalProxy::drop);
         report(Fault.BROKERS_CUT, List.of(victim));
@@ -231,7 +240,9 @@ case RELAY_FREEZE -> freezeRelay(down);
         });
     }
 
-    private void failOver(Fault fault, ReplicatedPostgres database, Duration readOnly) { long start = System.currentTimeMillis(); if (fault == Fault.LOSSY_PROMOTION) {
+    private void failOver(Fault fault, ReplicatedPostgres database, Duration readOnly) {
+        long start = System.currentTimeMillis();
+        if (fault == Fault.LOSSY_PROMOTION) {
             database.stopReplicating();
             long replicated = scenario.appliedRows();
             Progress.await("a commit that the replica lacks", ofMillis(200), () -> {
@@ -244,7 +255,9 @@ case RELAY_FREEZE -> freezeRelay(down);
         report(fault, untroubled());
         scenario.offsetWatch().promotionBegins();
         database.losePrimary();
-if (fault == Fault.LOSSY_PROMOTION) { scenario.noteLostCommits(start); }
+        if (fault == Fault.LOSSY_PROMOTION) {
+            scenario.noteLostCommits(start);
+        }
         long lost = Math.max(0, committed - scenario.appliedRows());
         Progress.say("  The replica lacks %s of the handler's committed rows", lost == 0 ? "none" : "at least " + lost);
         tally.addLostRows(fault, lost);

@@ -1,17 +1,12 @@
 package io.messagingfailure.faults;
 
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.messagingfailure.outbox.Outbox;
 import static java.time.Duration.ofMillis;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.faults.app.EffectLog;
 import io.messagingfailure.local.LocalDatabase;
+import io.messagingfailure.outbox.Outbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,8 +18,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
@@ -37,8 +37,8 @@ final class Scenario implements AutoCloseable {
 
     private static final String EVENTS = "events";
 
-private final Servers servers;
-private final Workload workload;
+    private final Servers servers;
+    private final Workload workload;
     private final Topic topic;
     private final LocalDatabase database;
     private final JdbcTemplate jdbc;
@@ -49,12 +49,12 @@ private final Workload workload;
     private final Path outage;
     private final List<String> properties;
     private final List<Application> applications = new ArrayList<>();
-private @Nullable EventAudit events;
+    private @Nullable EventAudit events;
 
     Scenario(Servers servers, String name, Workload workload, int partitions) throws IOException {
         database = servers.createDatabase();
         this.servers = servers;
-this.workload = workload;
+        this.workload = workload;
         topic = new Topic(servers, name, workload, partitions);
         directory = servers.directory().resolve(name);
         failedOnce = Files.createDirectories(directory.resolve("failed-once"));
@@ -99,30 +99,41 @@ this.workload = workload;
     }
 
     /** Creates the topic for the events that the handler is to send, and returns the property that names it. */
- String expectEvents(int partitions) {
- servers.createTopic(EVENTS, partitions);
- events = new EventAudit(workload);
- return "trial.events=" + EVENTS;
- }
+    String expectEvents(int partitions) {
+        servers.createTopic(EVENTS, partitions);
+        events = new EventAudit(workload);
+        return "trial.events=" + EVENTS;
+    }
 
- /** Says that the database has lost commits since this time. */
- void noteLostCommits(long sinceMillis) {
- if (events != null) { events.lostCommits(sinceMillis, System.currentTimeMillis()); }
- }
+    /** Says that the database has lost commits since this time. */
+    void noteLostCommits(long sinceMillis) {
+        if (events != null) {
+            events.lostCommits(sinceMillis, System.currentTimeMillis());
+        }
+    }
 
- /** The process that holds the lease on the events, if one does and the database answers. */
- Optional<Long> relay() {
- try {
- return jdbc.queryForList("select holder from messaging_outgoing_topic where holder is not null", String.class).stream()
-   .map(holder -> Long.valueOf(requireNonNull(holder).substring(0, holder.indexOf(' ')))).findFirst();
- } catch (DataAccessException down) { return Optional.empty(); }
- }
+    /** The process that holds the lease on the events, if one does and the database answers. */
+    Optional<Long> relay() {
+        try {
+            return jdbc
+                    .queryForList("select holder from messaging_outgoing_topic where holder is not null", String.class)
+                    .stream()
+                    .map(holder -> Long.valueOf(requireNonNull(holder).substring(0, holder.indexOf(' '))))
+                    .findFirst();
+        } catch (DataAccessException down) {
+            return Optional.empty();
+        }
+    }
 
- boolean isOutboxEmpty() {
- try { return rows("messaging_outgoing") == 0; } catch (DataAccessException down) { return false; }
- }
+    boolean isOutboxEmpty() {
+        try {
+            return rows("messaging_outgoing") == 0;
+        } catch (DataAccessException down) {
+            return false;
+        }
+    }
 
- /** Makes every call of the handler fail, with an exception that no rule knows. */
+    /** Makes every call of the handler fail, with an exception that no rule knows. */
     void beginOutage() throws IOException {
         Files.createFile(outage);
     }
@@ -216,7 +227,10 @@ this.workload = workload;
         // Until something is committed, the starter's tables may not exist.
         long left = 2 * lag + (lag == workload.size() ? 0 : inboxRows());
         // After lost commits, Kafka's offsets are ahead of the database until a lane notices.
-        return left > 0 ? left : Math.max(0, workload.size() - appliedRows() - rows("messaging_dead_letter")) + rows("messaging_outgoing");
+        return left > 0
+                ? left
+                : Math.max(0, workload.size() - appliedRows() - rows("messaging_dead_letter"))
+                        + rows("messaging_outgoing");
     }
 
     private Audit audit() throws IOException {
@@ -225,7 +239,9 @@ this.workload = workload;
         jdbc.query("select record_key, record_value from messaging_dead_letter", (RowCallbackHandler)
                 row -> audit.deadLetter(row.getBytes(1), row.getBytes(2)));
         effects.read(audit);
-if (events != null) { auditEvents(events, audit); }
+        if (events != null) {
+            auditEvents(events, audit);
+        }
         offsetWatch.reportTo(audit);
         audit.inbox(inboxRows());
         topic.offsets().forEach(offsets -> audit.offset(offsets.partition(), offsets.committed(), offsets.end()));
@@ -233,24 +249,39 @@ if (events != null) { auditEvents(events, audit); }
     }
 
     private void auditEvents(EventAudit sent, Audit audit) {
- jdbc.query("select id, call_at from applied", (RowCallbackHandler) row -> sent.committed(row.getInt(1), row.getLong(2)));
- try (var consumer = new KafkaConsumer<>(Map.<String, Object>of("bootstrap.servers", servers.bootstrapServers()), new StringDeserializer(), new StringDeserializer())) {
- List<TopicPartition> partitions = consumer.partitionsFor(EVENTS).stream().map(each -> new TopicPartition(EVENTS, each.partition())).toList();
- consumer.assign(partitions);
- consumer.seekToBeginning(partitions);
- Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
- Progress.await("the events", Duration.ZERO, () -> {
- for (var event : consumer.poll(POLL)) {
- String[] words = event.value().split(" ", -1);
- sent.published(Integer.parseInt(words[0]), Long.parseLong(words[1]), new String(event.headers().lastHeader(Outbox.MESSAGE_ID).value(), UTF_8), audit);
- }
- return ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
- });
- }
- Progress.say("The outbox published %s", sent.finish(audit));
- }
+        jdbc.query("select id, call_at from applied", (RowCallbackHandler)
+                row -> sent.committed(row.getInt(1), row.getLong(2)));
+        try (var consumer = new KafkaConsumer<>(
+                Map.<String, Object>of("bootstrap.servers", servers.bootstrapServers()),
+                new StringDeserializer(),
+                new StringDeserializer())) {
+            List<TopicPartition> partitions = consumer.partitionsFor(EVENTS).stream()
+                    .map(each -> new TopicPartition(EVENTS, each.partition()))
+                    .toList();
+            consumer.assign(partitions);
+            consumer.seekToBeginning(partitions);
+            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+            Progress.await("the events", Duration.ZERO, () -> {
+                for (var event : consumer.poll(POLL)) {
+                    String[] words = event.value().split(" ", -1);
+                    sent.published(
+                            Integer.parseInt(words[0]),
+                            Long.parseLong(words[1]),
+                            new String(
+                                    event.headers()
+                                            .lastHeader(Outbox.MESSAGE_ID)
+                                            .value(),
+                                    UTF_8),
+                            audit);
+                }
+                return ends.entrySet().stream().allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
+            });
+        }
+        Progress.say("The outbox published %s", sent.finish(audit));
+    }
 
- @Override public void close() {
+    @Override
+    public void close() {
         applications.forEach(Application::close);
         topic.close();
     }

@@ -81,7 +81,8 @@ record Workload(Kind[] kinds, int[] keys, IntFunction<String> padding) {
     }
 
     byte[] value(int id) {
-        return ("{\"id\":" + id + ",\"kind\":\"" + kinds[id] + "\",\"key\":" + keys[id] + ",\"padding\":\"" + padding.apply(id) + "\"}")
+        return ("{\"id\":" + id + ",\"kind\":\"" + kinds[id] + "\",\"key\":" + keys[id] + ",\"padding\":\""
+                        + padding.apply(id) + "\"}")
                 .getBytes(UTF_8);
     }
 }

@@ -1,9 +1,10 @@
 package io.messagingfailure.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class EventAuditTest {
 
@@ -13,7 +14,9 @@ class EventAuditTest {
 
     private List<Audit.Violation> violations() {
         events.finish(audit);
-        return audit.finish().keySet().stream().filter(each -> each.name().startsWith("EVENT")).toList();
+        return audit.finish().keySet().stream()
+                .filter(each -> each.name().startsWith("EVENT"))
+                .toList();
     }
 
     @Test
@@ -38,6 +41,9 @@ class EventAuditTest {
         events.published(0, 1, "changed", audit);
         events.published(3, 1, "d", audit);
 
-        assertThat(violations()).map(Enum::name).containsExactly("EVENT_MISSING", "EVENT_OF_ROLLED_BACK_WORK", "EVENT_OUT_OF_KEY_ORDER", "EVENT_ID_CHANGED");
+        assertThat(violations())
+                .map(Enum::name)
+                .containsExactly(
+                        "EVENT_MISSING", "EVENT_OF_ROLLED_BACK_WORK", "EVENT_OUT_OF_KEY_ORDER", "EVENT_ID_CHANGED");
     }
 }

@@ -13,7 +13,18 @@ class OptionsTest {
     void readsOptionsAndFillsInDefaults() {
         assertThat(Options.parse("faults", "--faults=50", "--protocol=consumer", "--seed=7"))
                 .isEqualTo(new Options(
-                        "faults", 20_000, 50, false, "consumer", "postgresql", "on-failure", 1, "batches", false, 7, null));
+                        "faults",
+                        20_000,
+                        50,
+                        false,
+                        "consumer",
+                        "postgresql",
+                        "on-failure",
+                        1,
+                        "batches",
+                        false,
+                        7,
+                        null));
     }
 
     @Test

@@ -48,7 +48,7 @@ public class DeadLetterProperties {
     private List<Duration> writeRetryDelays = new ArrayList<>(
             List.of(Duration.ofMillis(50), Duration.ofMillis(250), Duration.ofSeconds(1), Duration.ofSeconds(2)));
 
-    /** How long a dead letter that could not be written or published waits for the next round of tries. */
+    /** How long a dead letter that could not be written, or whose copy Kafka refused, waits for the next round of tries. */
     private Duration redeliveryDelay = Duration.ofSeconds(30);
 
     /** Kafka topic to which each dead letter is also published, at least once. An empty name turns that off for a handler. */

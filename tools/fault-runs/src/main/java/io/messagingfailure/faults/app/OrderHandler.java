@@ -1,20 +1,20 @@
 package io.messagingfailure.faults.app;
 
-import org.jspecify.annotations.Nullable;
-import java.time.Instant;
-import org.springframework.beans.factory.ObjectProvider;
-import java.time.temporal.ChronoUnit;
-import io.messagingfailure.outbox.Outbox;
 import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.local.Signal;
+import io.messagingfailure.outbox.Outbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.jdbc.core.JdbcTemplate;
 
@@ -58,11 +58,11 @@ final class OrderHandler {
     private final Trial trial;
     private final EffectLog effects;
     private final OpenCalls openCalls;
-private final @Nullable Outbox outbox;
+    private final @Nullable Outbox outbox;
     private final AtomicLong calls = new AtomicLong();
 
     OrderHandler(JdbcTemplate jdbc, Trial trial, OpenCalls openCalls, ObjectProvider<Outbox> outbox) {
-this.outbox = trial.events().isEmpty() ? null : outbox.getObject();
+        this.outbox = trial.events().isEmpty() ? null : outbox.getObject();
         this.openCalls = openCalls;
         this.jdbc = jdbc;
         this.trial = trial;
@@ -91,8 +91,14 @@ this.outbox = trial.events().isEmpty() ? null : outbox.getObject();
             Thread.sleep(id % 101 == 0 ? 600 : 20 + id * 31L % 60);
         }
         long call = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
-jdbc.execute(orders.stream() .map(order -> "(" + order.id() + "," + call + ")") .collect(Collectors.joining(",", "insert into applied (id, call_at) values ", "")));
-if (outbox != null) { for (Order order : orders) { outbox.send(trial.events(), order.key(), order.id() + " " + call); } }
+        jdbc.execute(orders.stream()
+                .map(order -> "(" + order.id() + "," + call + ")")
+                .collect(Collectors.joining(",", "insert into applied (id, call_at) values ", "")));
+        if (outbox != null) {
+            for (Order order : orders) {
+                outbox.send(trial.events(), order.key(), order.id() + " " + call);
+            }
+        }
         if (orders.size() > 1 || trial.slow()) {
             Thread.sleep(trial.work().toMillis());
         }

@@ -15,7 +15,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param outage every call fails while this file exists
  * @param work how long a call with several orders takes on top of its insert
  * @param slow whether every call waits, as for another service, so that parallel calls overlap
-  * @param events the topic to which each order sends an event through the outbox, or empty
+ * @param events the topic to which each order sends an event through the outbox, or empty
  */
 @ConfigurationProperties("trial")
 record Trial(
@@ -25,5 +25,6 @@ record Trial(
         Path failedOnce,
         Path outage,
         @DefaultValue("0ms") Duration work,
-        boolean slow, @DefaultValue("") String events,
+        boolean slow,
+        @DefaultValue("") String events,
         boolean sampleHeap) {}
