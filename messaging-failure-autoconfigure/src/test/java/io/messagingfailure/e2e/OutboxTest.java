@@ -102,7 +102,7 @@ class OutboxTest {
     }
 
     @Test
-    void aChainOfTwoApplicationsTakesEffectOnceThroughBisectingAReplayAndARepeatedPublication() {
+    void aChainOfTwoApplicationsTakesEffectOnceThroughBisectingAReplayARepeatAndARestart() {
         try (Scenario first = new Scenario(POSTGRESQL);
                 Scenario second = new Scenario(H2).withHandler(Deduplicating.class)) {
             AtomicBoolean mended = new AtomicBoolean();
@@ -137,6 +137,15 @@ class OutboxTest {
             second.awaitSettled(
                     TestKafka.read(TestKafka.bootstrapServers(), second.topic).size());
             assertThat(second.applied()).containsExactly("a", "b", "c", "d", "opaque");
+
+            // The next start publishes what was left, although nothing asks for the bean.
+            context.close();
+            first.jdbc.update("""
+    insert into messaging_outgoing (outbox, topic, key_hash, size, sent_at, record_value, headers)
+    values (?, ?, 0, 4, 0, 'left', '')
+    """, first.group, second.topic);
+            first.start();
+            second.awaitApplied("a", "b", "c", "d", "opaque", "left");
         }
     }
 

@@ -144,6 +144,7 @@ final class Relays {
         long id = ++ids;
         return new OutboxRow(
                 id,
+                clock.millis(),
                 key == null ? -id : (topic + key).hashCode() & 0xffffffffL,
                 new OutgoingRecord(topic, null, null, null, value.getBytes(UTF_8), List.of(), null));
     }

@@ -43,7 +43,7 @@ final class SimBroker {
         final CompletableFuture<Broker.Receipt> receipt = new CompletableFuture<>();
         final Relays.Process process;
         final Deque<OutboxRow> open;
-        final List<Long> confirmed = new ArrayList<>();
+        final List<OutboxRow> confirmed = new ArrayList<>();
         final Set<Long> stoppedKeys = new HashSet<>();
         String error;
 
@@ -84,7 +84,7 @@ final class SimBroker {
                 fail(row, "Timeout");
             } else {
                 log.add(row);
-                confirmed.add(row.id());
+                confirmed.add(row);
             }
         }
 

@@ -76,9 +76,9 @@ final class SimOutboxTable {
             }
 
             @Override
-            public void remove(String topic, List<Long> ids) {
+            public void remove(String topic, List<OutboxRow> confirmed) {
                 run(() -> {
-                    ids.forEach(SimOutboxTable.this::delete);
+                    confirmed.forEach(row -> delete(row.id()));
                     return true;
                 });
             }

@@ -92,6 +92,15 @@ record ArrayBulk(Sql sql) implements Bulk {
     }
 
     @Override
+    public <T> void deleteUnlessReplaced(
+            Target target, List<T> rows, Function<T, Long> key, String stampColumn, Function<T, Long> stamp) {
+        Object stamps = rows.stream().map(stamp).distinct().toArray(Long[]::new);
+        delete(
+                target.and(stampColumn + " = any(?::bigint[])", stamps),
+                rows.stream().map(key).toList());
+    }
+
+    @Override
     public Set<Long> deleteExisting(Target target, List<Long> keys) {
         return new HashSet<>(query(
                 "delete from " + target.table(), target, keys, "returning " + target.key(), row -> row.getLong(1)));

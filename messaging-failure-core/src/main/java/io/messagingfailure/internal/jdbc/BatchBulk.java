@@ -69,6 +69,15 @@ record BatchBulk(Sql sql) implements Bulk {
     }
 
     @Override
+    public <T> void deleteUnlessReplaced(
+            Target target, List<T> rows, Function<T, Long> key, String stampColumn, Function<T, Long> stamp) {
+        batch(
+                "delete from " + target.table() + target.where("= ? and " + stampColumn + " = ?"),
+                rows,
+                row -> Arrays.<@Nullable Object>asList(target.argumentsAnd(key.apply(row), stamp.apply(row))));
+    }
+
+    @Override
     public Set<Long> deleteExisting(Target target, List<Long> keys) {
         return each("delete from " + target.table(), target, keys);
     }

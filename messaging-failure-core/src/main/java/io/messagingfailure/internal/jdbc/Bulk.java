@@ -24,6 +24,10 @@ sealed interface Bulk permits ArrayBulk, BatchBulk {
 
     void delete(Target target, List<?> keys);
 
+    /** Deletes the rows, but not one that has taken the key of one and has a stamp that none of them has. */
+    <T> void deleteUnlessReplaced(
+            Target target, List<T> rows, Function<T, Long> key, String stampColumn, Function<T, Long> stamp);
+
     /** Returns the keys of the rows that this call deleted. */
     Set<Long> deleteExisting(Target target, List<Long> keys);
 

@@ -26,7 +26,8 @@ record OutboxTable(Database database, Clock clock, String outbox) implements Out
 
     private static final int MAX_MESSAGE_LENGTH = 1_000;
 
-    private static final String ROW = "id, key_hash, size, topic, partition_no, record_timestamp, dead_letter_of, ";
+    private static final String ROW =
+            "id, sent_at, key_hash, size, topic, partition_no, record_timestamp, dead_letter_of, ";
 
     private static final String FIRST_ROWS = """
             select %1$s
@@ -116,7 +117,7 @@ record OutboxTable(Database database, Clock clock, String outbox) implements Out
     }
 
     private static OutboxRow row(ResultSet row) throws SQLException {
-        return new OutboxRow(row.getLong("id"), row.getLong("key_hash"), record(row));
+        return new OutboxRow(row.getLong("id"), row.getLong("sent_at"), row.getLong("key_hash"), record(row));
     }
 
     static OutgoingRecord record(ResultSet row) throws SQLException {
@@ -138,9 +139,10 @@ record OutboxTable(Database database, Clock clock, String outbox) implements Out
     }
 
     @Override
-    public void remove(String topic, List<Long> ids) {
-        if (!ids.isEmpty()) {
-            change(() -> database.bulk().delete(rowsOf(topic), ids));
+    public void remove(String topic, List<OutboxRow> rows) {
+        if (!rows.isEmpty()) {
+            change(() -> database.bulk()
+                    .deleteUnlessReplaced(rowsOf(topic), rows, OutboxRow::id, "sent_at", OutboxRow::sentAt));
         }
     }
 
@@ -152,7 +154,12 @@ record OutboxTable(Database database, Clock clock, String outbox) implements Out
     public void refuse(OutboxRow row, SendError error) {
         String topic = row.record().topic();
         change(() -> {
-            writeError("{outgoing}", ", refused_key = key_hash", topic, " and id = " + row.id(), error);
+            writeError(
+                    "{outgoing}",
+                    ", refused_key = key_hash",
+                    topic,
+                    " and id = " + row.id() + " and sent_at = " + row.sentAt(),
+                    error);
             writeError("{outgoing_topic}", "", topic, "", error);
         });
     }

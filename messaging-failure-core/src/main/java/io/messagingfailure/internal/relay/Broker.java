@@ -13,7 +13,7 @@ public interface Broker {
      * @param error null if nothing failed through the fault of this topic or these rows
      * @param refused whether the error is the fault of one of the records, and not of the topic or the cluster
      */
-    record Receipt(List<Long> confirmed, @Nullable SendError error, boolean refused) {}
+    record Receipt(List<OutboxRow> confirmed, @Nullable SendError error, boolean refused) {}
 
     /**
      * Begins to publish rows of one topic, and returns at once. No row is published before an earlier one of its key,

@@ -18,7 +18,8 @@ public interface OutboxStore {
      */
     List<OutboxRow> read(String topic, int maxRows, long maxBytes);
 
-    void remove(String topic, List<Long> ids);
+    /** Deletes those of the rows that are still there, and no other that has one of their ids. */
+    void remove(String topic, List<OutboxRow> rows);
 
     /** Sets the row aside until an operator decides, if it is still there. */
     void refuse(OutboxRow row, SendError error);

@@ -81,8 +81,10 @@ final class TopicRelay {
         try {
             if (flight != null && context.now() >= notBefore) {
                 if (!flight.receipt().isDone()) {
-                    hold();
-                    return context.now() + RENEW_MILLIS;
+                    if (context.now() >= renewAt) {
+                        hold();
+                    }
+                    return renewAt;
                 }
                 land(flight.rows(), flight.receipt().join());
             }

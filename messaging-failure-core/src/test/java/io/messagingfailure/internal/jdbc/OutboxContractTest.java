@@ -284,7 +284,7 @@ class OutboxContractTest extends StoreContract {
                         .toList());
         assertThat(outbox.read("events", 3, 1 << 20)).hasSize(3);
         assertThat(outbox.read("events", 3, 1_000)).hasSize(1);
-        outbox.remove("events", List.of(rows.get(0).id()));
+        outbox.remove("events", rows.subList(0, 1));
         assertThat(outbox.read("events", 3, 1_000))
                 .map(OutboxRow::id)
                 .containsExactly(rows.get(1).id());
@@ -319,6 +319,21 @@ class OutboxContractTest extends StoreContract {
         assertThat(values()).containsExactly("a1", "b1", "a2", "none2");
         assertThat(operator.discard(new Choice.All("events"), "ann").count()).isEqualTo(4);
         assertThat(operator.topics()).isEmpty();
+    }
+
+    @Test
+    void aRowThatTookTheIdOfALostCommitIsNeitherDeletedNorRefusedInItsPlace() {
+        commit(record("a", "lost"), record("b", "kept"));
+        List<OutboxRow> inFlight = rows();
+        outside.update(
+                "update messaging_outgoing set sent_at = sent_at + 1, record_value = ? where id = ?",
+                bytes("new"),
+                inFlight.get(0).id());
+
+        outbox.refuse(inFlight.get(0), ERROR);
+        outbox.remove("events", inFlight);
+
+        assertThat(values()).containsExactly("new");
     }
 
     @Test

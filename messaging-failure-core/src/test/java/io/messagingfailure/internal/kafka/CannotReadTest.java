@@ -101,7 +101,10 @@ class CannotReadTest {
     @Test
     void theOutboxLogsInAsTheApplicationAndTakesAForbiddenTopicForNoFaultOfTheRecord() {
         OutboxRow row = new OutboxRow(
-                1, 1, new OutgoingRecord(TestKafka.uniqueName("forbidden"), null, null, null, null, List.of(), null));
+                1,
+                0,
+                1,
+                new OutgoingRecord(TestKafka.uniqueName("forbidden"), null, null, null, null, List.of(), null));
         try (KafkaBroker broker = new KafkaBroker(() -> new HashMap<>(login("app", "right")), Clock.systemUTC())) {
             Broker.Receipt receipt = broker.publish(List.of(row)).join();
 

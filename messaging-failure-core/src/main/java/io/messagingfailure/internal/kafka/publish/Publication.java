@@ -146,9 +146,9 @@ final class Publication {
     }
 
     private synchronized Broker.Receipt result() {
-        List<Long> ids = IntStream.range(0, rows.size())
+        List<OutboxRow> done = IntStream.range(0, rows.size())
                 .filter(i -> confirmed[i])
-                .mapToObj(i -> rows.get(i).id())
+                .mapToObj(rows::get)
                 .toList();
         SendError error = failure == null
                 ? null
@@ -158,6 +158,6 @@ final class Publication {
                                 .getClass()
                                 .getName(),
                         failure.getMessage());
-        return new Broker.Receipt(ids, error, refused);
+        return new Broker.Receipt(done, error, refused);
     }
 }

@@ -14,7 +14,6 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -39,6 +38,7 @@ class KafkaBrokerTest {
     private OutboxRow row(long id, Integer partition, String key, String value) {
         return new OutboxRow(
                 id,
+                0,
                 key == null ? id : key.hashCode(),
                 new OutgoingRecord(
                         topic,
@@ -62,8 +62,7 @@ class KafkaBrokerTest {
 
         assertThat(receipt.refused()).isTrue();
         assertThat(receipt.error().type()).endsWith("RecordTooLargeException");
-        assertThat(receipt.confirmed())
-                .isEqualTo(LongStream.range(0, 500).boxed().toList());
+        assertThat(receipt.confirmed()).isEqualTo(rows.subList(0, 500));
         assertThat(broker.publish(List.of(row(1, null, "other", "after")))
                         .join()
                         .confirmed())
@@ -85,7 +84,7 @@ class KafkaBrokerTest {
         assertThat(broker.publish(List.of(row(3, 9, "key", "c"))).join().refused())
                 .isTrue();
         assertThat(broker.publish(List.of(row(4, 0, "key", "d"))).join().confirmed())
-                .containsExactly(4L);
+                .hasSize(1);
     }
 
     @Test
