@@ -12,14 +12,14 @@ public final class OutboxUnavailableException extends TransientDataAccessResourc
     private static final long serialVersionUID = 1L;
 
     public OutboxUnavailableException(String message, @Nullable Throwable cause) {
-        super(message, new StoreException(message, cause));
+        super(message);
+initCause(cause);
     }
 
     /** Throws the store's failure if the outbox is among the causes of what a handler threw, or of an item it named. */
     public static void rethrowFrom(Throwable thrown) {
         for (Throwable link : Failures.chain(thrown)) {
-            if (link instanceof OutboxUnavailableException && link.getCause() instanceof StoreException failure) {
-                throw failure;
+            if (link instanceof OutboxUnavailableException) { throw new StoreException(String.valueOf(link.getMessage()), link);
             } else if (link instanceof ApplyItemException named) {
                 named.itemFailures().forEach(item -> rethrowFrom(item.cause()));
             }
