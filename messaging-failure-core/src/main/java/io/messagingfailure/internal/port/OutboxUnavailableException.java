@@ -13,13 +13,14 @@ public final class OutboxUnavailableException extends TransientDataAccessResourc
 
     public OutboxUnavailableException(String message, @Nullable Throwable cause) {
         super(message);
-initCause(cause);
+        initCause(cause);
     }
 
     /** Throws the store's failure if the outbox is among the causes of what a handler threw, or of an item it named. */
     public static void rethrowFrom(Throwable thrown) {
         for (Throwable link : Failures.chain(thrown)) {
-            if (link instanceof OutboxUnavailableException) { throw new StoreException(String.valueOf(link.getMessage()), link);
+            if (link instanceof OutboxUnavailableException) {
+                throw new StoreException(String.valueOf(link.getMessage()), link);
             } else if (link instanceof ApplyItemException named) {
                 named.itemFailures().forEach(item -> rethrowFrom(item.cause()));
             }
