@@ -44,7 +44,7 @@ final class Relays {
     private record Timer(long at, long order, Runnable action) {}
 
     /** One instance. Its clock may be wrong, so that it takes a lease too early or trusts its own too long. */
-    final class Process {
+    final class Instance {
         final Backlog backlog = new Backlog(maxPending);
         final Relay relay;
         final Survey survey;
@@ -54,7 +54,7 @@ final class Relays {
         long surveyAt;
         long frozenUntil;
 
-        Process() {
+        Instance() {
             long skew = hits(wrongClock, "wrong clock") ? random.nextInt(30_000) - 15_000 : 0;
             InstantSource own = () -> clock.instant().plusMillis(skew);
             OutboxStore store = table.connect(own);
@@ -94,7 +94,7 @@ final class Relays {
     final SimClock clock;
     final SimOutboxTable table = new SimOutboxTable(this);
     final SimBroker broker = new SimBroker(this);
-    final List<Process> processes = new ArrayList<>();
+    final List<Instance> processes = new ArrayList<>();
     final Map<String, Integer> struck = new TreeMap<>();
 
     /** The chance of each kind of fault at each step, statement or record. */
@@ -130,7 +130,7 @@ final class Relays {
     }
 
     Relays start(int count) {
-        IntStream.range(0, count).forEach(i -> processes.add(new Process()));
+        IntStream.range(0, count).forEach(i -> processes.add(new Instance()));
         return this;
     }
 
@@ -160,7 +160,7 @@ final class Relays {
     }
 
     void commit(List<OutboxRow> rows) {
-        Process process = anyProcess();
+        Instance process = anyProcess();
         for (OutboxRow row : rows) {
             if (!table.rows.isEmpty() && row.id() < table.rows.lastKey()) {
                 note("ids out of order");
@@ -171,7 +171,7 @@ final class Relays {
         }
     }
 
-    private Process anyProcess() {
+    private Instance anyProcess() {
         return processes.get(random.nextInt(processes.size()));
     }
 
@@ -192,13 +192,13 @@ final class Relays {
     long runDue() {
         for (int spins = 0; ; spins++) {
             assertThat(spins).as("steps of the relays without a wait").isLessThan(50_000);
-            Process due = processes.stream()
-                    .min(Comparator.comparingLong(Process::nextAt))
+            Instance due = processes.stream()
+                    .min(Comparator.comparingLong(Instance::nextAt))
                     .orElseThrow();
             if (due.nextAt() > clock.millis()) {
                 return due.nextAt();
             } else if (hits(crash, "crashed relay")) {
-                processes.set(processes.indexOf(due), new Process());
+                processes.set(processes.indexOf(due), new Instance());
             } else if (hits(freeze, "frozen relay")) {
                 due.frozenUntil = clock.millis() + random.nextInt(30_000);
             } else {

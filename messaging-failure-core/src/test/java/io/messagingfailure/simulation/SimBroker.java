@@ -31,7 +31,7 @@ final class SimBroker {
     }
 
     /** @param process has the producer, which stands still or dies with it */
-    Broker connect(Relays.Process process) {
+    Broker connect(Relays.Instance process) {
         return rows -> {
             Request request = new Request(process, rows);
             process.after(1 + relays.random.nextInt(5), request::proceed);
@@ -41,13 +41,13 @@ final class SimBroker {
 
     private final class Request {
         final CompletableFuture<Broker.Receipt> receipt = new CompletableFuture<>();
-        final Relays.Process process;
+        final Relays.Instance process;
         final Deque<OutboxRow> open;
         final List<OutboxRow> confirmed = new ArrayList<>();
         final Set<Long> stoppedKeys = new HashSet<>();
         String error;
 
-        Request(Relays.Process process, List<OutboxRow> rows) {
+        Request(Relays.Instance process, List<OutboxRow> rows) {
             this.process = process;
             this.open = new ArrayDeque<>(rows);
         }

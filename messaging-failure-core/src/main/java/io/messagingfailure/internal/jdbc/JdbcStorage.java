@@ -111,7 +111,7 @@ public final class JdbcStorage {
         return new OutboxTable(database, clock, name);
     }
 
-    /** @param onCommit is told the topic and the number of records that a transaction has committed */
+    /** The way into that outbox. It tells {@code onCommit} how many records a transaction has committed for a topic. */
     public OutboxWriter outboxWriter(String name, ObjLongConsumer<String> onCommit) {
         database.sql().encoding().requireName(name);
         return new OutboxWriter(database, clock, name, onCommit);

@@ -22,7 +22,7 @@ public final class Backlog {
         this.limit = limit;
     }
 
-    /** @throws OutboxUnavailableException if the topic's backlog is full */
+    /** Throws {@link OutboxUnavailableException} if the topic's backlog is full. */
     public void requireRoom(String topic) {
         if (estimates.getOrDefault(topic, 0L) < limit) {
             return;

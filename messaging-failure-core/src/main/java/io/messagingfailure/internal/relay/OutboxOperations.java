@@ -11,7 +11,7 @@ public interface OutboxOperations {
     /** A record that Kafka has refused for good, without its content. */
     record Refusal(long id, String topic, long size, Instant sentAt, SendError error) {}
 
-    /** @param behind how many other records of its key wait */
+    /** A refused record with its content, and how many others of its key wait behind it. */
     record Detail(Refusal refusal, OutgoingRecord record, long behind) {}
 
     /** Records to act on. */
@@ -27,7 +27,7 @@ public interface OutboxOperations {
         record All(String topic) implements Choice {}
     }
 
-    /** @param actionId its id in the audit trail */
+    /** The id of an action in the audit trail, and how many records it changed. */
     record Result(long actionId, long count) {}
 
     String name();
