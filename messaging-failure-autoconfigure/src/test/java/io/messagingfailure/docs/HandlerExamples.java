@@ -11,7 +11,7 @@ import java.util.List;
 import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Component;
 
-/** The code in docs/handlers.md. */
+/** The code in docs/handlers.md and docs/parallelism.md. */
 final class HandlerExamples {
 
     private HandlerExamples() {}
@@ -75,6 +75,25 @@ final class HandlerExamples {
                 }
                 done.add(order);
             }
+        }
+    }
+
+    record Quote(long cents) {}
+
+    interface Prices {
+        Quote fetch(Order order);
+    }
+
+    interface Quotes {
+        void save(Quote quote);
+    }
+
+    record Enricher(Prices prices, Quotes quotes) {
+
+        @BatchHandler(name = "enrich", topics = "orders", parallelism = "64")
+        void handle(Order order) {
+            Quote quote = prices.fetch(order);
+            quotes.save(quote);
         }
     }
 
