@@ -34,6 +34,7 @@
     <module>messaging-failure-core</module>
     <module>messaging-failure-autoconfigure</module>
     <module>messaging-failure-spring-boot-starter</module>
+    <module>messaging-failure-spring-boot-3-starter</module>
     <module>client-tests</module>
     <module>sample-app</module>
     <module>tools/benchmark</module>
@@ -118,6 +119,7 @@
             <java>
               <includes>
                 <include>src/*/java/**/*.java</include>
+                <include>messaging-failure-spring-boot-3-starter/src/*/java/**/*.java</include>
                 <include>.ci/**/*.java</include>
               </includes>
               <palantirJavaFormat>

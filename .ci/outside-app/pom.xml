@@ -3,7 +3,7 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- Not a module of the build. .ci/outside copies it, and sets this version and starter.version. -->
+  <!-- Not a module of the build. .ci/outside copies it, and sets this version and the words in capitals. -->
   <parent>
     <groupId>org.springframework.boot</groupId>
     <artifactId>spring-boot-starter-parent</artifactId>
@@ -12,14 +12,14 @@
   </parent>
 
   <groupId>com.example</groupId>
-  <artifactId>outside-app</artifactId>
+  <artifactId>BUILD_NAME</artifactId>
   <version>1</version>
 
   <dependencies>
     <dependency>
       <groupId>io.messagingfailure</groupId>
-      <artifactId>messaging-failure-spring-boot-starter</artifactId>
-      <version>${starter.version}</version>
+      <artifactId>STARTER_NAME</artifactId>
+      <version>STARTER_VERSION</version>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
@@ -38,17 +38,58 @@
     </plugins>
   </build>
 
+  <!-- All copies are built in one run of Maven, so a file in each says which of these it wants. -->
   <profiles>
     <profile>
       <id>web</id>
+      <activation>
+        <file>
+          <exists>web</exists>
+        </file>
+      </activation>
       <dependencies>
         <dependency>
           <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-webmvc</artifactId>
+          <artifactId>WEB_STARTER</artifactId>
         </dependency>
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-starter-actuator</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>jackson2</id>
+      <activation>
+        <file>
+          <exists>jackson2</exists>
+        </file>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.messagingfailure</groupId>
+          <artifactId>STARTER_NAME</artifactId>
+          <version>STARTER_VERSION</version>
+          <exclusions>
+            <exclusion>
+              <groupId>org.springframework.boot</groupId>
+              <artifactId>spring-boot-starter-jackson</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>WEB_STARTER</artifactId>
+          <exclusions>
+            <exclusion>
+              <groupId>org.springframework.boot</groupId>
+              <artifactId>spring-boot-starter-jackson</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-jackson2</artifactId>
         </dependency>
       </dependencies>
     </profile>

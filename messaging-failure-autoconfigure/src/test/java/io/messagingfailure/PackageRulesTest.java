@@ -42,6 +42,7 @@ class PackageRulesTest {
     /** Each may also use whatever those may use. */
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
             entry("root", List.of()),
+            entry("json", List.of()),
             entry("rules", List.of("root")),
             entry("deadletter", List.of("root")),
             entry("engine", List.of("deadletter")),
@@ -55,12 +56,12 @@ class PackageRulesTest {
             entry("outbox", List.of()),
             entry("relay", List.of("port")),
             entry("runtime", List.of("lane")),
-            entry("kafka", List.of("runtime", "relay", "outbox")),
+            entry("kafka", List.of("runtime", "relay", "outbox", "json")),
             entry("jdbc", List.of("runtime", "relay")),
             entry("metrics", List.of("runtime", "relay")),
             entry("health", List.of("runtime")),
-            entry("endpoint", List.of("engine", "relay")),
-            entry("test", List.of("jdbc", "outbox")),
+            entry("endpoint", List.of("engine", "relay", "json")),
+            entry("test", List.of("jdbc", "outbox", "json")),
             entry("autoconfigure", List.of("kafka", "metrics", "health", "endpoint", "test")));
 
     private static final JavaClasses SOURCE = new ClassFileImporter()

@@ -3,18 +3,18 @@ package io.messagingfailure.test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.internal.json.JsonLibrary;
 import io.messagingfailure.internal.relay.OutgoingRecord;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /** A record that the outbox would publish, in the bytes that the application's serializers gave it. */
 public final class PublishedRecord {
 
     private final OutgoingRecord record;
-    private final Supplier<JsonMapper> mapper;
+    private final Supplier<JsonLibrary> mapper;
 
-    PublishedRecord(OutgoingRecord record, Supplier<JsonMapper> mapper) {
+    PublishedRecord(OutgoingRecord record, Supplier<JsonLibrary> mapper) {
         this.record = record;
         this.mapper = mapper;
     }
@@ -55,7 +55,7 @@ public final class PublishedRecord {
         if (type == byte[].class || type == String.class) {
             return type.cast(type == String.class ? new String(bytes, UTF_8) : bytes);
         }
-        return mapper.get().readValue(bytes, type);
+        return mapper.get().read(bytes, type);
     }
 
     @Override

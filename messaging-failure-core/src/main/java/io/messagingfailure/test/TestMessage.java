@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.internal.json.JsonLibrary;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A message with a key or headers, or a tombstone. It is immutable. As a key, a value or a header, {@code byte[]} is
@@ -56,20 +56,20 @@ public final class TestMessage {
                         .toList());
     }
 
-    Envelope toRecord(String topic, long offset, long timestamp, Supplier<JsonMapper> mapper) {
+    Envelope toRecord(String topic, long offset, long timestamp, Supplier<JsonLibrary> mapper) {
         List<Header> encoded = headers.stream()
                 .map(header -> new Header(header.name(), bytes(header.value(), mapper)))
                 .toList();
         return new Envelope(topic, 0, offset, timestamp, false, bytes(key, mapper), bytes(value, mapper), encoded);
     }
 
-    private static byte @Nullable [] bytes(@Nullable Object part, Supplier<JsonMapper> mapper) {
+    private static byte @Nullable [] bytes(@Nullable Object part, Supplier<JsonLibrary> mapper) {
         if (part == null) {
             return null;
         }
         if (part instanceof byte[] bytes) {
             return bytes.clone();
         }
-        return part instanceof String text ? text.getBytes(UTF_8) : mapper.get().writeValueAsBytes(part);
+        return part instanceof String text ? text.getBytes(UTF_8) : mapper.get().write(part);
     }
 }

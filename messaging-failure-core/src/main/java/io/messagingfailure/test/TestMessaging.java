@@ -4,6 +4,8 @@ import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.jdbc.JdbcStorage;
 import io.messagingfailure.internal.jdbc.Tables;
+import io.messagingfailure.internal.json.JsonLibraries;
+import io.messagingfailure.internal.json.JsonLibrary;
 import io.messagingfailure.internal.runtime.Chore;
 import io.messagingfailure.outbox.Outbox;
 import java.time.Duration;
@@ -24,7 +26,6 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Sends messages to the application's handlers and moves their clock. {@link AutoConfigureTestMessaging} makes it a
@@ -42,7 +43,7 @@ public final class TestMessaging implements DisposableBean {
     private final TestLanes handlers;
     private final ObjectProvider<Supplier<JdbcStorage>> storage;
     private final ObjectProvider<Chore> chores;
-    private final Supplier<JsonMapper> mapper;
+    private final Supplier<JsonLibrary> mapper;
     private final BooleanSupplier usesOutbox;
     private final Map<String, Long> offsets = new HashMap<>();
     private List<TestLane> lanes = List.of();
@@ -51,14 +52,13 @@ public final class TestMessaging implements DisposableBean {
             TestLanes handlers,
             ObjectProvider<Supplier<JdbcStorage>> storage,
             ObjectProvider<Chore> chores,
-            ObjectProvider<JsonMapper> mapper,
             ConfigurableListableBeanFactory beans) {
         this.usesOutbox =
                 () -> Stream.of(beans.getBeanNamesForType(Outbox.class)).anyMatch(beans::containsSingleton);
         this.handlers = handlers;
         this.storage = storage;
         this.chores = chores;
-        this.mapper = () -> mapper.getIfAvailable(JsonMapper::shared);
+        this.mapper = () -> JsonLibraries.of(beans);
     }
 
     /**

@@ -9,6 +9,7 @@ import io.messagingfailure.internal.autoconfigure.properties.BatchProperties;
 import io.messagingfailure.internal.call.Workers;
 import io.messagingfailure.internal.failure.FailureRatioBreaker;
 import io.messagingfailure.internal.failure.QuarantineGate;
+import io.messagingfailure.internal.json.JsonLibrary;
 import io.messagingfailure.internal.kafka.ConsumerSettings;
 import io.messagingfailure.internal.kafka.IdleLanes;
 import io.messagingfailure.internal.kafka.KafkaFeed;
@@ -42,17 +43,10 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.thread.Threading;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.util.function.SingletonSupplier;
-import tools.jackson.databind.cfg.CoercionAction;
-import tools.jackson.databind.cfg.CoercionInputShape;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.type.LogicalType;
 
 /** Builds the runner of each handler from its definition and the application's beans. */
 final class HandlerAssembly {
@@ -68,7 +62,7 @@ final class HandlerAssembly {
     private final StorageProvider storage;
     private final boolean allowInMemory;
     private final List<HandlerInfo> allHandlers;
-    private final Supplier<JsonMapper> mapper;
+    private final Supplier<JsonLibrary> mapper;
     private final TransactionHook hook;
     private final DeadLetterInterceptor interceptor;
     private final List<HandlerObserver> observers;
@@ -85,7 +79,7 @@ final class HandlerAssembly {
         this.storage = storage;
         this.allowInMemory = allowInMemory;
         this.allHandlers = allHandlers;
-        this.mapper = SingletonSupplier.of(() -> mapper(context));
+        this.mapper = SingletonSupplier.of(() -> PayloadMapper.of(context));
         this.observers =
                 context.getBeanProvider(HandlerObserver.class).orderedStream().toList();
         this.hook = context.getBeanProvider(TransactionHook.class)
@@ -144,7 +138,7 @@ final class HandlerAssembly {
 
         Workers workers = new Workers(
                 Math.max(lane.parallelism(), definition.concurrency()),
-                WorkerThreads.of(info.name(), Threading.VIRTUAL.isActive(context.getEnvironment())));
+                WorkerThreads.of(info.name(), VirtualThreads.wanted(context.getEnvironment())));
         LaneFactory lanes = (index, instance, control) -> {
             Feed feed = new KafkaFeed(
                     consumer, index, instance, storage.get().positions(info.group()), topics, Clock.systemUTC());
@@ -159,29 +153,6 @@ final class HandlerAssembly {
                 () -> storage.get().control(info.group(), info.name()),
                 listener::stateChanged,
                 this::closeApplication);
-    }
-
-    private static JsonMapper mapper(ConfigurableApplicationContext context) {
-        try {
-            JsonMapper mapper = context.getBeanProvider(JsonMapper.class).getIfAvailable(JsonMapper::shared);
-            // That feature is on by default, so only the property shows that somebody wants fractions cut off.
-            boolean cutsFractions = Binder.get(context.getEnvironment())
-                    .bind("spring.jackson.deserialization.accept-float-as-int", Boolean.class)
-                    .orElse(false);
-            return cutsFractions
-                    ? mapper.rebuild()
-                            .withCoercionConfig(
-                                    LogicalType.Integer,
-                                    integers ->
-                                            integers.setCoercion(CoercionInputShape.Float, CoercionAction.TryConvert))
-                            .build()
-                    : mapper;
-        } catch (NoUniqueBeanDefinitionException e) {
-            throw new InvalidHandlerException(
-                    "A handler reads JSON, but there are several JsonMapper beans: " + e.getBeanNamesFound() + ".",
-                    "Mark the one that reads messages as @Primary, or set value.deserializer on the handler.",
-                    e);
-        }
     }
 
     private void refuseIgnoredIsolation(HandlerDefinition definition) {

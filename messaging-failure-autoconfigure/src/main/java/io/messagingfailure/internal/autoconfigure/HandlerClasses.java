@@ -13,6 +13,7 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.core.type.classreading.MetadataReader;
 import org.springframework.core.type.classreading.MetadataReaderFactory;
+import org.springframework.core.type.classreading.SimpleMetadataReaderFactory;
 import org.springframework.core.type.filter.AbstractTypeHierarchyTraversingFilter;
 import org.springframework.core.type.filter.TypeFilter;
 import org.springframework.util.ClassUtils;
@@ -45,7 +46,7 @@ final class HandlerClasses {
 
     HandlerClasses(@Nullable ClassLoader classLoader) {
         this.files = new PathMatchingResourcePatternResolver(classLoader);
-        this.readers = MetadataReaderFactory.create(files);
+        this.readers = new SimpleMetadataReaderFactory(files);
     }
 
     static boolean isFramework(String className) {

@@ -22,7 +22,11 @@ import org.springframework.core.env.Environment;
 
 /** Runs every {@link BatchHandler}, unless {@code messaging.enabled} is false. */
 // Listeners are registered before the handlers are set up only if Kafka's beans come first.
-@AutoConfiguration(afterName = "org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration")
+@AutoConfiguration(
+        afterName = {
+            "org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration",
+            "org.springframework.boot.autoconfigure.kafka.KafkaAutoConfiguration"
+        })
 @ConditionalOnBooleanProperty(name = "messaging.enabled", matchIfMissing = true)
 @EnableConfigurationProperties(MessagingProperties.class)
 public final class MessagingAutoConfiguration {

@@ -9,6 +9,7 @@ import io.messagingfailure.internal.jdbc.JdbcStorage;
 import io.messagingfailure.internal.jdbc.StoreSetupException;
 import io.messagingfailure.internal.jdbc.TransactionWatch;
 import io.messagingfailure.internal.port.StoreException;
+import io.messagingfailure.internal.port.Threads;
 import io.messagingfailure.internal.runtime.LaneDriver;
 import java.time.Clock;
 import java.util.List;
@@ -155,7 +156,8 @@ final class StorageProvider implements Supplier<JdbcStorage> {
         }
         try {
             return CompletableFuture.supplyAsync(
-                            open, work -> new Thread(null, work, "messaging-open", 0, false).start())
+                            open,
+                            work -> Threads.detached("messaging-open", work).start())
                     .join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;

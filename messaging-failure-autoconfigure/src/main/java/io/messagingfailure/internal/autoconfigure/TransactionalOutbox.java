@@ -3,6 +3,7 @@ package io.messagingfailure.internal.autoconfigure;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.internal.jdbc.OutboxWriter;
+import io.messagingfailure.internal.json.JsonLibraries;
 import io.messagingfailure.internal.kafka.publish.RecordEncoder;
 import io.messagingfailure.internal.relay.OutgoingRecord;
 import io.messagingfailure.internal.relay.TraceHeaders;
@@ -12,7 +13,6 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.util.function.SingletonSupplier;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The {@link Outbox} bean. */
 final class TransactionalOutbox implements Outbox, AutoCloseable {
@@ -26,8 +26,7 @@ final class TransactionalOutbox implements Outbox, AutoCloseable {
         try {
             this.encoder = new RecordEncoder(
                     factory,
-                    SingletonSupplier.of(
-                            () -> context.getBeanProvider(JsonMapper.class).getIfAvailable(JsonMapper::shared)),
+                    SingletonSupplier.of(() -> JsonLibraries.of(context)),
                     context.getBeanProvider(TraceHeaders.class).getIfAvailable(() -> header -> {}),
                     lifecycle.isDriven() ? null : lifecycle::cluster,
                     requireNonNull(context.getClassLoader()));

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.internal.json.JsonLibraries;
 import io.messagingfailure.internal.relay.SendError;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -13,8 +14,6 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Shows or hides what may be confidential. Every payload, key, header, message and stack trace passes through here. */
 record Values(boolean shown) {
@@ -38,7 +37,7 @@ record Values(boolean shown) {
                 ? node.put("format", "binary")
                         .put("size", bytes.length)
                         .put("base64", Base64.getEncoder().encodeToString(bytes))
-                : node.put("format", isJson(bytes) ? "json" : "text")
+                : node.put("format", JsonLibraries.isContainer(bytes) ? "json" : "text")
                         .put("size", bytes.length)
                         .put("text", text);
     }
@@ -99,14 +98,6 @@ record Values(boolean shown) {
             return CONTROL.matcher(text).find() ? null : text;
         } catch (CharacterCodingException e) {
             return null;
-        }
-    }
-
-    private static boolean isJson(byte[] bytes) {
-        try {
-            return JsonMapper.shared().readTree(bytes).isContainer();
-        } catch (JacksonException e) {
-            return false;
         }
     }
 }

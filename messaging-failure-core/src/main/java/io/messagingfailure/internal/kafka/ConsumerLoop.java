@@ -164,7 +164,7 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
     /** Takes the records of a poll, which come grouped by partition. */
     void deliver(List<ConsumerRecord<byte[], byte[]>> records, Consumer<?, ?> consumer) {
         try {
-            Map<TopicPartition, OffsetAndMetadata> reached = budget.endPoll(consumer);
+            Map<TopicPartition, OffsetAndMetadata> reached = endPoll(consumer);
             Set<Partition> refused = refuseOtherLogs(reached.keySet(), consumer);
             add(records, refused);
             reached.forEach((kafka, next) -> {
@@ -182,6 +182,12 @@ final class ConsumerLoop implements ConsumerAwareRebalanceListener {
         if (!records.isEmpty()) {
             wakeLane.run();
         }
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> endPoll(Consumer<?, ?> consumer) {
+        boolean mustAsk = budget.hasOpenPoll() && !NextOffsets.comeWithThePoll();
+        Map<TopicPartition, OffsetAndMetadata> reached = budget.endPoll(consumer);
+        return mustAsk ? NextOffsets.addPositions(reached, buffer.reachedOffsets(), consumer) : reached;
     }
 
     /** Finds the partitions whose records may be from another log than was claimed, and has those fetched again. */

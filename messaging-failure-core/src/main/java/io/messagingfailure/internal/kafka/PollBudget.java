@@ -39,6 +39,7 @@ final class PollBudget implements Deserializer<byte[]> {
     private long used;
     private @Nullable Headers current;
     private boolean leavingOut;
+    private boolean pollIsOpen;
     private Map<TopicPartition, OffsetAndMetadata> reached = Map.of();
 
     PollBudget(long budget) {
@@ -55,6 +56,11 @@ final class PollBudget implements Deserializer<byte[]> {
         config.put(CONFIG_NAME, this);
     }
 
+    /** Whether a poll has read something, if only a transaction marker, and has not been ended. */
+    boolean hasOpenPoll() {
+        return pollIsOpen;
+    }
+
     /**
      * Seeks back to what the last poll left out. It must run before anything else uses the consumer's positions.
      *
@@ -63,6 +69,7 @@ final class PollBudget implements Deserializer<byte[]> {
     Map<TopicPartition, OffsetAndMetadata> endPoll(Consumer<?, ?> consumer) {
         Map<TopicPartition, OffsetAndMetadata> next = reached;
         reached = Map.of();
+        pollIsOpen = false;
         used = 0;
         current = null;
         if (!cuts.isEmpty()) {
@@ -140,9 +147,10 @@ final class PollBudget implements Deserializer<byte[]> {
                 kept.put(partition, records.subList(0, whole));
             }
         }
-        reached = new HashMap<>(polled.nextOffsets());
+        reached = NextOffsets.of(polled);
+        pollIsOpen = true;
         reached.putAll(cuts);
-        return cuts.isEmpty() ? polled : new ConsumerRecords<>(kept, reached);
+        return cuts.isEmpty() ? polled : NextOffsets.poll(kept, reached);
     }
 
     /** Public only because Kafka creates it. */

@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.relay;
 
+import io.messagingfailure.internal.port.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -23,15 +24,9 @@ public final class RelayThreads {
         this.context = context;
         this.relay = new Relay(context, relayNews::release);
         this.survey = new Survey(context, relay);
-        this.threads =
-                List.of(thread("messaging-outbox-relay", this::relay), thread("messaging-outbox-survey", this::survey));
-    }
-
-    /** It may start inside a request, whose tenant it must not inherit. */
-    private static Thread thread(String name, Runnable work) {
-        Thread thread = new Thread(null, work, name, 0, false);
-        thread.setDaemon(true);
-        return thread;
+        this.threads = List.of(
+                Threads.detached("messaging-outbox-relay", this::relay),
+                Threads.detached("messaging-outbox-survey", this::survey));
     }
 
     public void start() {

@@ -12,8 +12,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
+import org.springframework.expression.AccessException;
 import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.ParseException;
+import org.springframework.expression.PropertyAccessor;
 import org.springframework.expression.TypedValue;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.Assign;
@@ -32,7 +34,6 @@ import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.DataBindingPropertyAccessor;
-import org.springframework.expression.spel.support.MapAccessor;
 import org.springframework.expression.spel.support.SimpleEvaluationContext;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
@@ -162,10 +163,11 @@ final class ExpressionSelector implements Selector {
     }
 
     /** Reads a map's entries as properties. A missing entry is null, as a missing field of a class would be. */
-    private static final class EntryAccessor extends MapAccessor {
+    private static final class EntryAccessor implements PropertyAccessor {
 
-        EntryAccessor() {
-            super(false);
+        @Override
+        public Class<?>[] getSpecificTargetClasses() {
+            return new Class<?>[] {Map.class};
         }
 
         @Override
@@ -176,6 +178,17 @@ final class ExpressionSelector implements Selector {
         @Override
         public TypedValue read(EvaluationContext context, @Nullable Object target, String name) {
             return new TypedValue(target instanceof Map<?, ?> map ? map.get(name) : null);
+        }
+
+        @Override
+        public boolean canWrite(EvaluationContext context, @Nullable Object target, String name) {
+            return false;
+        }
+
+        @Override
+        public void write(EvaluationContext context, @Nullable Object target, String name, @Nullable Object value)
+                throws AccessException {
+            throw new AccessException("A selector only reads");
         }
     }
 }

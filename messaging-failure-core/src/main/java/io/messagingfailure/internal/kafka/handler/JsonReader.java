@@ -2,57 +2,49 @@ package io.messagingfailure.internal.kafka.handler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.function.Function;
+import io.messagingfailure.internal.json.JsonLibrary;
+import io.messagingfailure.internal.json.MisfitException;
+import io.messagingfailure.internal.json.StrictReader;
+import io.messagingfailure.internal.json.UnsuitableMapperException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.exc.StreamReadException;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.JavaType;
-import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.StringNode;
 
-/** Reads one type from JSON with a copy of the application's mapper, which refuses what it would otherwise misread. */
+/** Reads a key or a value from JSON with the application's mapper, and refuses what that would misread. */
 final class JsonReader {
 
-    private final ObjectReader reader;
+    private final StrictReader reader;
     private final ResolvableType type;
     private final TextReader texts;
-    private final @Nullable Function<JsonParser, PropertyWatch> properties;
     private final boolean number;
     private final boolean viaText;
 
-    /** @throws InvalidHandlerException if the type relies on annotations that the mapper ignores */
-    JsonReader(JsonMapper applicationMapper, ResolvableType type, TextReader texts) {
-        JsonMapper mapper = Timestamps.strict(applicationMapper)
-                .addModule(WholeNumbers.module(applicationMapper))
-                .addModule(NumberRanges.module(applicationMapper))
-                .addModule(Timestamps.module())
-                .build();
-        JavaType target = Types.forJackson(type, mapper.getTypeFactory());
-        Jackson2Annotations.refuse(target, mapper._deserializationContext());
-        this.reader = mapper.readerFor(target).with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    /** @throws InvalidHandlerException if the application has no mapper that can read the type */
+    JsonReader(Supplier<JsonLibrary> mapper, ResolvableType type, TextReader texts) {
+        try {
+            this.reader = mapper.get().strictReader(type);
+        } catch (UnsuitableMapperException e) {
+            throw new InvalidHandlerException(e.problem(), e.action(), e);
+        }
         this.type = type;
         this.texts = texts;
-        this.properties = KnownProperties.watches(target, mapper);
-        Class<?> boxed = ClassUtils.resolvePrimitiveIfNecessary(type.toClass());
-        this.number = Number.class.isAssignableFrom(boxed);
+        this.number = Number.class.isAssignableFrom(ClassUtils.resolvePrimitiveIfNecessary(type.toClass()));
         // Given bytes, Jackson would take the binary integer 49 for the digit 1 in UTF-32.
         this.viaText = number || !texts.charset().equals(UTF_8);
     }
 
     Object readValue(byte[] bytes) {
-        if (viaText) {
-            return read(reader.createParser(text(bytes)));
-        }
         try {
-            return read(reader.createParser(bytes));
-        } catch (StreamReadException e) {
-            // If the bytes are no UTF-8, this throws the message that names the setting, which Jackson does not know.
-            texts.read(bytes);
+            return present(viaText ? reader.read(text(bytes)) : reader.read(bytes));
+        } catch (MisfitException e) {
+            throw misfit(e);
+        } catch (RuntimeException e) {
+            if (reader.isSyntaxError(e)) {
+                // If the bytes are no UTF-8, this throws the message that names the setting, which Jackson does not
+                // know.
+                texts.read(bytes);
+            }
             throw e;
         }
     }
@@ -61,23 +53,25 @@ final class JsonReader {
     Object readKey(byte[] bytes) {
         String text = text(bytes);
         boolean bare = !number && !text.isEmpty() && text.charAt(0) > ' ' && "{[\"".indexOf(text.charAt(0)) < 0;
+        Object key;
         try {
-            return bare ? present(reader.readValue(StringNode.valueOf(text))) : read(reader.createParser(text));
-        } catch (JacksonException e) {
+            key = bare ? reader.readQuoted(text) : reader.read(text);
+        } catch (MisfitException e) {
+            throw misfit(e);
+        } catch (RuntimeException e) {
             throw new UndecodableRecordException(
                     "The key is neither the JSON nor the text of a %s. If keys are binary, set key.deserializer."
                             .formatted(type),
                     e);
         }
+        return present(key);
     }
 
-    private Object read(JsonParser parser) {
-        try (parser) {
-            return present(
-                    properties == null
-                            ? reader.readValue(parser)
-                            : properties.apply(parser).read(reader, texts.part()));
-        }
+    private UndecodableRecordException misfit(MisfitException e) {
+        String message = "The " + texts.part() + " is " + e.getMessage();
+        return e.getCause() == null
+                ? new UndecodableRecordException(message)
+                : new UndecodableRecordException(message, e.getCause());
     }
 
     private String text(byte[] bytes) {

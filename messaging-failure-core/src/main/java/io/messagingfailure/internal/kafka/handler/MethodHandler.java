@@ -3,8 +3,10 @@ package io.messagingfailure.internal.kafka.handler;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.internal.json.JsonLibrary;
 import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.Handler;
+import io.messagingfailure.internal.port.Threads;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,7 +21,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.ConsumerFactory;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Decodes records for a handler method and calls it. Each lane has its own. */
 public final class MethodHandler implements Handler, AutoCloseable {
@@ -76,13 +77,7 @@ public final class MethodHandler implements Handler, AutoCloseable {
                 DECODER_IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new ArrayBlockingQueue<>(1),
-                task -> {
-                    // It starts inside a call, whose tenant it must not inherit.
-                    Thread thread =
-                            new Thread(null, task, Thread.currentThread().getName() + "-decoder", 0, false);
-                    thread.setDaemon(true);
-                    return thread;
-                },
+                task -> Threads.detached(Thread.currentThread().getName() + "-decoder", task),
                 new ThreadPoolExecutor.DiscardOldestPolicy());
     }
 
@@ -102,7 +97,7 @@ public final class MethodHandler implements Handler, AutoCloseable {
             ConsumerFactory<?, ?> applicationFactory,
             Map<String, Object> consumerConfig,
             Set<String> overriddenKeys,
-            Supplier<JsonMapper> mapper,
+            Supplier<JsonLibrary> mapper,
             Selectors selectors,
             boolean skipTombstones,
             ClassLoader classLoader) {

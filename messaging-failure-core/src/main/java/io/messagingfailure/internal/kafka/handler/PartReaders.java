@@ -2,6 +2,7 @@ package io.messagingfailure.internal.kafka.handler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.messagingfailure.internal.json.JsonLibrary;
 import java.nio.charset.Charset;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -12,13 +13,12 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.springframework.core.ResolvableType;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Chooses how a handler method's keys and values are read. Kafka's string and byte array deserializers stand for no
  * choice, which leaves it to the type.
  */
-record PartReaders(Deserializers deserializers, Supplier<JsonMapper> mapper) {
+record PartReaders(Deserializers deserializers, Supplier<JsonLibrary> mapper) {
 
     private static final Log LOG = LogFactory.getLog(PartReaders.class);
 
@@ -59,7 +59,7 @@ record PartReaders(Deserializers deserializers, Supplier<JsonMapper> mapper) {
         if (target == String.class) {
             return (topic, headers, bytes) -> texts.read(bytes);
         }
-        JsonReader json = new JsonReader(mapper.get(), type, texts);
+        JsonReader json = new JsonReader(mapper, type, texts);
         return part == Part.KEY
                 ? (topic, headers, bytes) -> json.readKey(bytes)
                 : (topic, headers, bytes) -> json.readValue(bytes);

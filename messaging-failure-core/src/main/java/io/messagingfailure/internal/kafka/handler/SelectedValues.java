@@ -3,6 +3,7 @@ package io.messagingfailure.internal.kafka.handler;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.messagingfailure.internal.json.JsonLibraries;
 import io.messagingfailure.internal.port.MessageId;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -12,7 +13,6 @@ import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
-import tools.jackson.databind.JsonNode;
 
 /** Turns what a selector picked into a coalescing key, a message id or a group. */
 final class SelectedValues {
@@ -28,10 +28,8 @@ final class SelectedValues {
             return bytes.get();
         } else if (value instanceof ByteBuffer buffer) {
             return Utils.toArray(buffer);
-        } else if (value instanceof JsonNode node && !node.isContainer()) {
-            return node.isNull() || node.isMissingNode() ? null : node.asString();
         }
-        return value instanceof CharSequence ? value.toString() : value;
+        return value instanceof CharSequence ? value.toString() : JsonLibraries.unwrapNode(value);
     }
 
     static @Nullable Object coalesceKey(@Nullable Object value) {

@@ -16,21 +16,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
-import tools.jackson.databind.DatabindException;
-import tools.jackson.databind.DeserializationContext;
-import tools.jackson.databind.JavaType;
-import tools.jackson.databind.ValueDeserializer;
-import tools.jackson.databind.deser.bean.BeanDeserializerBase;
-import tools.jackson.databind.deser.std.DelegatingDeserializer;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.module.SimpleModule;
-import tools.jackson.databind.type.TypeFactory;
 
 /** Questions about the types that a handler declares, all asked at start-up. */
 final class Types {
@@ -54,57 +44,6 @@ final class Types {
             parts = new Type[] {array.getGenericComponentType()};
         }
         return Arrays.stream(parts).anyMatch(part -> hasOpenVariable(part, userClass));
-    }
-
-    /** The same type for Jackson, with variables and wildcards replaced by what they stand for. */
-    static JavaType forJackson(ResolvableType type, TypeFactory factory) {
-        return forJackson(type, factory, new HashSet<>());
-    }
-
-    private static JavaType forJackson(ResolvableType type, TypeFactory factory, Set<Type> enclosing) {
-        if (type.isArray()) {
-            return factory.constructArrayType(forJackson(type.getComponentType(), factory, enclosing));
-        }
-        Class<?> raw = type.toClass();
-        if (!type.hasGenerics() || !enclosing.add(type.getType())) {
-            return factory.constructType(raw);
-        }
-        ResolvableType[] generics = type.getGenerics();
-        JavaType[] arguments = new JavaType[generics.length];
-        for (int i = 0; i < generics.length; i++) {
-            ResolvableType bound = ResolvableType.forClass(raw).getGeneric(i);
-            arguments[i] = forJackson(generics[i].resolve() == null ? bound : generics[i], factory, enclosing);
-        }
-        enclosing.remove(type.getType());
-        return factory.constructParametricType(raw, arguments);
-    }
-
-    /** How Jackson reads the type, or null if it cannot, which it reports for each record that needs it. */
-    static @Nullable ValueDeserializer<?> deserializer(JavaType type, DeserializationContext context) {
-        try {
-            return context.findContextualValueDeserializer(type, null);
-        } catch (DatabindException e) {
-            return null;
-        }
-    }
-
-    /** Jackson shows some of its deserializers to a modifier only if a module gives them. The application's own stays. */
-    static <T> void showToModifiers(
-            SimpleModule module, JsonMapper application, Class<T> type, ValueDeserializer<T> standard) {
-        if (standard.getClass()
-                .isInstance(deserializer(application.constructType(type), application._deserializationContext()))) {
-            module.addDeserializer(type, standard);
-        }
-    }
-
-    /** Whether the deserializer is a standard one, and not the application's. */
-    static boolean isJacksons(ValueDeserializer<?> deserializer) {
-        if (deserializer instanceof DelegatingDeserializer check
-                && check.getClass().getPackageName().equals(Types.class.getPackageName())) {
-            return isJacksons(check.getDelegatee());
-        }
-        return deserializer instanceof BeanDeserializerBase
-                || deserializer.getClass().getName().startsWith("tools.jackson.");
     }
 
     /** The method as each class and interface above {@code userClass} declares it. */

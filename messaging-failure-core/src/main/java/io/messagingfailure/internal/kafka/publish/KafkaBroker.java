@@ -2,6 +2,7 @@ package io.messagingfailure.internal.kafka.publish;
 
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.OutboxUnavailableException;
+import io.messagingfailure.internal.port.Threads;
 import io.messagingfailure.internal.relay.Broker;
 import io.messagingfailure.internal.relay.OutboxRow;
 import io.messagingfailure.internal.settle.Receipt;
@@ -54,11 +55,8 @@ public final class KafkaBroker implements Broker, AutoCloseable {
     private final Map<String, Known> known = new ConcurrentHashMap<>();
 
     /** A send waits for a topic that is missing, which must hold up no other. */
-    private final ExecutorService senders = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(null, work, "messaging-outbox-sender", 0, false);
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService senders =
+            Executors.newCachedThreadPool(work -> Threads.detached("messaging-outbox-sender", work));
 
     private final AtomicReference<@Nullable Producer<byte[], byte[]>> producer = new AtomicReference<>();
 

@@ -3,6 +3,7 @@ package io.messagingfailure.internal.kafka.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.internal.json.JsonLibrary;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.relay.OutgoingRecord;
 import io.messagingfailure.internal.relay.TraceHeaders;
@@ -30,7 +31,6 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.util.Assert;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Does to a record what the application's producer would, up to its bytes: interceptors, serializers, the partitioner
@@ -58,7 +58,7 @@ public final class RecordEncoder implements AutoCloseable {
     @SuppressWarnings("unchecked")
     public RecordEncoder(
             ProducerFactory<?, ?> factory,
-            Supplier<JsonMapper> mapper,
+            Supplier<JsonLibrary> mapper,
             TraceHeaders trace,
             @Nullable Function<String, Cluster> clusters,
             ClassLoader loader)

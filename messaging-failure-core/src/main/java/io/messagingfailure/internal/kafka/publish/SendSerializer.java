@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.kafka.publish;
 
+import io.messagingfailure.internal.json.JsonLibrary;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.common.errors.SerializationException;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.util.ClassUtils;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Serializes keys or values as the application's producers do: by the factory's instance, else by its property. Kafka's
@@ -23,11 +23,11 @@ final class SendSerializer implements AutoCloseable {
     private final Serializer<Object> chosen;
     private final boolean ours;
     private final boolean byType;
-    private final Supplier<JsonMapper> mapper;
+    private final Supplier<JsonLibrary> mapper;
 
     /** @throws ClassNotFoundException if the property names no class */
     @SuppressWarnings("unchecked")
-    SendSerializer(ProducerFactory<?, ?> factory, boolean key, Supplier<JsonMapper> mapper, ClassLoader loader)
+    SendSerializer(ProducerFactory<?, ?> factory, boolean key, Supplier<JsonLibrary> mapper, ClassLoader loader)
             throws ClassNotFoundException {
         this.part = key ? "key" : "value";
         this.mapper = mapper;
@@ -54,7 +54,7 @@ final class SendSerializer implements AutoCloseable {
             if (byType && object != null && !(object instanceof String)) {
                 return object instanceof byte[] bytes
                         ? bytes.clone()
-                        : mapper.get().writeValueAsBytes(object);
+                        : mapper.get().write(object);
             }
             byte[] bytes = chosen.serialize(topic, headers, object);
             return bytes != null && object instanceof byte[] ? bytes.clone() : bytes;

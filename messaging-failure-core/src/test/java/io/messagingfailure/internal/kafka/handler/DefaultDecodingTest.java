@@ -27,14 +27,25 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass
+@EnumSource(Jackson.class)
 class DefaultDecodingTest {
 
-    private final Fixture fixture = new Fixture();
-    private final MethodHandler orders = fixture.handler(new Sink<Order>() {});
-    private final MethodHandler records = fixture.handler(new Sink<ConsumerRecord<String, Order>>() {});
+    private final Fixture fixture;
+    private final MethodHandler orders;
+
+    DefaultDecodingTest(Jackson jackson) {
+        this.fixture = new Fixture(jackson);
+        this.records = fixture.handler(new Sink<ConsumerRecord<String, Order>>() {});
+        this.orders = fixture.handler(new Sink<Order>() {});
+    }
+
+    private final MethodHandler records;
 
     @ParameterizedTest
     @ValueSource(

@@ -3,8 +3,12 @@ package io.messagingfailure.internal.kafka.handler;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.internal.json.JsonLibraries;
 import io.messagingfailure.internal.port.Decoded;
 import io.messagingfailure.internal.port.Handler;
 import java.lang.reflect.Method;
@@ -19,6 +23,7 @@ import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -44,10 +49,33 @@ final class Fixture {
     private final Map<String, Object> overrides = new HashMap<>();
     private Selectors selectors = Selectors.NONE;
     private boolean skipTombstones;
-    private JsonMapper mapper = JsonMapper.shared();
+    private final Jackson jackson;
+    private Object mapper;
 
+    Fixture() {
+        this(Jackson.THREE);
+    }
+
+    Fixture(Jackson jackson) {
+        this.jackson = jackson;
+        mapper(JsonMapper.builder(), jackson2());
+    }
+
+    /** The Jackson 2 mapper that Boot makes. */
+    static com.fasterxml.jackson.databind.json.JsonMapper.Builder jackson2() {
+        return com.fasterxml.jackson.databind.json.JsonMapper.builder()
+                .addModules(new Jdk8Module(), new JavaTimeModule())
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    }
+
+    /** Makes it the application's only mapper. */
     void mapper(JsonMapper.Builder settings) {
         mapper = settings.build();
+    }
+
+    /** Takes the same settings for each library. */
+    void mapper(JsonMapper.Builder three, com.fasterxml.jackson.databind.json.JsonMapper.Builder two) {
+        mapper = jackson == Jackson.THREE ? three.build() : two.build();
     }
 
     Fixture property(String name, Object value) {
@@ -88,7 +116,7 @@ final class Fixture {
                 factory,
                 config,
                 overrides.keySet(),
-                () -> mapper,
+                () -> JsonLibraries.of(new StaticListableBeanFactory(Map.of("mapper", mapper))),
                 selectors,
                 skipTombstones,
                 Fixture.class.getClassLoader());

@@ -4,6 +4,7 @@ import static io.messagingfailure.internal.kafka.handler.Fixture.bytes;
 import static io.messagingfailure.internal.kafka.handler.Fixture.consumerRecord;
 import static io.messagingfailure.internal.kafka.handler.Fixture.failure;
 import static io.messagingfailure.internal.kafka.handler.Fixture.item;
+import static io.messagingfailure.internal.kafka.handler.Fixture.jackson2;
 import static io.messagingfailure.internal.kafka.handler.Fixture.raw;
 import static io.messagingfailure.internal.kafka.handler.Fixture.text;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -19,8 +20,10 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.OptBoolean;
+import com.fasterxml.jackson.databind.JsonDeserializer;
 import io.messagingfailure.internal.kafka.handler.Fixture.Order;
 import io.messagingfailure.internal.kafka.handler.Fixture.Sink;
+import java.io.IOException;
 import java.math.BigInteger;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -39,7 +42,9 @@ import java.util.OptionalLong;
 import java.util.TimeZone;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DeserializationContext;
@@ -57,6 +62,8 @@ import tools.jackson.databind.type.LogicalType;
 import tools.jackson.databind.util.StdDateFormat;
 
 /** Input that a lenient reader would turn into something else. */
+@ParameterizedClass
+@EnumSource(Jackson.class)
 class LossyDecodingTest {
 
     private static final byte[] COLOGNE = "Köln".getBytes(ISO_8859_1);
@@ -159,7 +166,11 @@ class LossyDecodingTest {
         public Date lenient;
     }
 
-    private final Fixture fixture = new Fixture();
+    private final Fixture fixture;
+
+    LossyDecodingTest(Jackson jackson) {
+        this.fixture = new Fixture(jackson);
+    }
 
     private Object read(Sink<?> sink, String json) {
         return item(fixture.handler(sink), text(null, json.replace('\'', '"'))).argument();
@@ -326,11 +337,16 @@ class LossyDecodingTest {
                 .isEqualTo(march);
         assertThat(JsonMapper.shared().readValue(json.replace('\'', '"'), Date.class))
                 .isEqualTo(march);
-        fixture.mapper(JsonMapper.builder().defaultLeniency(true));
+        fixture.mapper(JsonMapper.builder().defaultLeniency(true), jackson2().defaultLeniency(true));
         assertThat(read(new Sink<Date>() {}, json)).isEqualTo(march);
-        fixture.mapper(JsonMapper.builder().defaultDateFormat(new StdDateFormat().withLenient(true)));
+        fixture.mapper(
+                JsonMapper.builder().defaultDateFormat(new StdDateFormat().withLenient(true)),
+                jackson2()
+                        .defaultDateFormat(new com.fasterxml.jackson.databind.util.StdDateFormat().withLenient(true)));
         assertThat(read(new Sink<Date>() {}, json)).isEqualTo(march);
-        fixture.mapper(JsonMapper.builder().defaultTimeZone(TimeZone.getTimeZone("GMT+2")));
+        fixture.mapper(
+                JsonMapper.builder().defaultTimeZone(TimeZone.getTimeZone("GMT+2")),
+                jackson2().defaultTimeZone(TimeZone.getTimeZone("GMT+2")));
         assertThat(read(new Sink<Date>() {}, "'2026-03-02T02:00:00'")).isEqualTo(march);
     }
 
@@ -342,15 +358,23 @@ class LossyDecodingTest {
 
     @Test
     void theUsersNamingDecidesWhatFits() {
-        fixture.mapper(JsonMapper.builder().propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE));
+        fixture.mapper(
+                JsonMapper.builder().propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE),
+                jackson2().propertyNamingStrategy(com.fasterxml.jackson.databind.PropertyNamingStrategies.SNAKE_CASE));
         assertThat(((Tolerant) read(new Sink<Tolerant>() {}, "{'first_name':'Ann'}")).firstName)
                 .isEqualTo("Ann");
-        fixture.mapper(JsonMapper.builder().enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES));
+        fixture.mapper(
+                JsonMapper.builder().enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES),
+                jackson2().enable(com.fasterxml.jackson.databind.MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES));
         assertThat(read(new Sink<Customer>() {}, "{'NUMBER':7}")).isEqualTo(new Customer(7L));
-        fixture.mapper(JsonMapper.builder().enable(DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY));
+        fixture.mapper(
+                JsonMapper.builder().enable(DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY),
+                jackson2().enable(com.fasterxml.jackson.databind.DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY));
         assertThat(read(new Sink<List<Customer>>() {}, "{'number':7,'a':{'b':1}}"))
                 .isEqualTo(List.of(new Customer(7L)));
-        fixture.mapper(JsonMapper.builder().enable(DeserializationFeature.UNWRAP_ROOT_VALUE));
+        fixture.mapper(
+                JsonMapper.builder().enable(DeserializationFeature.UNWRAP_ROOT_VALUE),
+                jackson2().enable(com.fasterxml.jackson.databind.DeserializationFeature.UNWRAP_ROOT_VALUE));
         assertThat(read(new Sink<Customer>() {}, "{'Customer':{'number':7}}")).isEqualTo(new Customer(7L));
     }
 
@@ -388,12 +412,21 @@ class LossyDecodingTest {
 
     @Test
     void theUsersSettingForFractionsWins() {
-        fixture.mapper(JsonMapper.builder()
-                .withCoercionConfig(
-                        LogicalType.Integer,
-                        to -> to.setCoercion(CoercionInputShape.Float, CoercionAction.TryConvert)));
+        fixture.mapper(
+                JsonMapper.builder()
+                        .withCoercionConfig(
+                                LogicalType.Integer,
+                                to -> to.setCoercion(CoercionInputShape.Float, CoercionAction.TryConvert)),
+                jackson2()
+                        .withCoercionConfig(
+                                com.fasterxml.jackson.databind.type.LogicalType.Integer,
+                                to -> to.setCoercion(
+                                        com.fasterxml.jackson.databind.cfg.CoercionInputShape.Float,
+                                        com.fasterxml.jackson.databind.cfg.CoercionAction.TryConvert)));
         assertThat(read(new Sink<Customer>() {}, "{'number':2.9}")).isEqualTo(new Customer(2L));
-        fixture.mapper(JsonMapper.builder().disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT));
+        fixture.mapper(
+                JsonMapper.builder().disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT),
+                jackson2().disable(com.fasterxml.jackson.databind.DeserializationFeature.ACCEPT_FLOAT_AS_INT));
         assertThat(refusal(new Sink<Customer>() {}, "{'number':2.0}")).hasMessageContaining("Floating-point");
     }
 
@@ -407,7 +440,12 @@ class LossyDecodingTest {
                 .hasMessageContainingAll("milliseconds", "read-date-timestamps-as-nanoseconds");
         assertThat(refusal(times, json.formatted("-631152000000"))).hasMessageContaining("milliseconds");
 
-        fixture.mapper(JsonMapper.builder().disable(DateTimeFeature.READ_DATE_TIMESTAMPS_AS_NANOSECONDS));
+        fixture.mapper(
+                JsonMapper.builder().disable(DateTimeFeature.READ_DATE_TIMESTAMPS_AS_NANOSECONDS),
+                jackson2()
+                        .disable(
+                                com.fasterxml.jackson.databind.DeserializationFeature
+                                        .READ_DATE_TIMESTAMPS_AS_NANOSECONDS));
         assertThat(read(times, json.formatted("1772317800000"))).isEqualTo(expected);
     }
 
@@ -441,26 +479,48 @@ class LossyDecodingTest {
 
         assertThat(read(new Sink<Patterned>() {}, "{'at':'2026-03-01 00:30:00'}"))
                 .isEqualTo(new Patterned(thirdOfJanuary));
-        fixture.mapper(JsonMapper.builder()
-                .addModule(new SimpleModule()
-                        .addDeserializer(
-                                LocalDateTime.class,
-                                new LocalDateTimeDeserializer(DateTimeFormatter.ofPattern("yyyy-dd-MM HH:mm:ss")))));
+        fixture.mapper(
+                JsonMapper.builder()
+                        .addModule(new SimpleModule()
+                                .addDeserializer(
+                                        LocalDateTime.class,
+                                        new LocalDateTimeDeserializer(
+                                                DateTimeFormatter.ofPattern("yyyy-dd-MM HH:mm:ss")))),
+                jackson2()
+                        .addModule(new com.fasterxml.jackson.databind.module.SimpleModule()
+                                .addDeserializer(
+                                        LocalDateTime.class,
+                                        new com.fasterxml.jackson.datatype.jsr310.deser.LocalDateTimeDeserializer(
+                                                DateTimeFormatter.ofPattern("yyyy-dd-MM HH:mm:ss")))));
         assertThat(read(new Sink<LocalDateTime>() {}, "'2026-03-01 00:30:00'")).isEqualTo(thirdOfJanuary);
     }
 
     @Test
     void theApplicationsDeserializerOfAnOptionalNumberIsKept() {
-        fixture.mapper(JsonMapper.builder()
-                .addModule(new SimpleModule()
-                        .addDeserializer(OptionalLong.class, new ValueDeserializer<OptionalLong>() {
-                            @Override
-                            public OptionalLong deserialize(JsonParser parser, DeserializationContext context) {
-                                return OptionalLong.of(parser.getDecimalValue()
-                                        .movePointRight(2)
-                                        .longValueExact());
-                            }
-                        })));
+        fixture.mapper(
+                JsonMapper.builder()
+                        .addModule(new SimpleModule()
+                                .addDeserializer(OptionalLong.class, new ValueDeserializer<OptionalLong>() {
+                                    @Override
+                                    public OptionalLong deserialize(JsonParser parser, DeserializationContext context) {
+                                        return OptionalLong.of(parser.getDecimalValue()
+                                                .movePointRight(2)
+                                                .longValueExact());
+                                    }
+                                })),
+                jackson2()
+                        .addModule(new com.fasterxml.jackson.databind.module.SimpleModule()
+                                .addDeserializer(OptionalLong.class, new JsonDeserializer<OptionalLong>() {
+                                    @Override
+                                    public OptionalLong deserialize(
+                                            com.fasterxml.jackson.core.JsonParser parser,
+                                            com.fasterxml.jackson.databind.DeserializationContext context)
+                                            throws IOException {
+                                        return OptionalLong.of(parser.getDecimalValue()
+                                                .movePointRight(2)
+                                                .longValueExact());
+                                    }
+                                })));
 
         assertThat(read(new Sink<OptionalLong>() {}, "2.95")).isEqualTo(OptionalLong.of(295));
     }

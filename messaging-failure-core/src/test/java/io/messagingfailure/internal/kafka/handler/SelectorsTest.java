@@ -23,14 +23,24 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.LongDeserializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
+@ParameterizedClass
+@EnumSource(Jackson.class)
 class SelectorsTest {
 
-    private final Fixture fixture = new Fixture();
+    private final Jackson jackson;
+    private final Fixture fixture;
+
+    SelectorsTest(Jackson jackson) {
+        this.jackson = jackson;
+        this.fixture = new Fixture(jackson);
+    }
 
     static class Bean {
         public String customer;
@@ -75,8 +85,11 @@ class SelectorsTest {
         assertThat(group("value.customer", new Sink<Map<String, Object>>() {})).isEqualTo("ann");
         assertThat(group("value[customer]", new Sink<Map<String, Object>>() {})).isEqualTo("ann");
         assertThat(group("value.absent", new Sink<Map<String, Object>>() {})).isNull();
-        assertThat(group("value.path('customer')", new Sink<JsonNode>() {})).isEqualTo("ann");
-        assertThat(group("value.path('absent')", new Sink<JsonNode>() {})).isNull();
+        Sink<?> trees = jackson == Jackson.THREE
+                ? new Sink<JsonNode>() {}
+                : new Sink<com.fasterxml.jackson.databind.JsonNode>() {};
+        assertThat(group("value.path('customer')", trees)).isEqualTo("ann");
+        assertThat(group("value.path('absent')", trees)).isNull();
     }
 
     private String group(String selector, Sink<?> sink) {

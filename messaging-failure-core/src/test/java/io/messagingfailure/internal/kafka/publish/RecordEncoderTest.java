@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.internal.json.JsonLibraries;
 import io.messagingfailure.internal.relay.OutgoingRecord;
 import io.messagingfailure.outbox.Outbox;
 import io.messagingfailure.support.TestKafka;
@@ -24,10 +25,10 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.support.serializer.JacksonJsonSerializer;
-import tools.jackson.databind.json.JsonMapper;
 
 class RecordEncoderTest {
 
@@ -70,7 +71,7 @@ class RecordEncoderTest {
         try (KafkaBroker broker = new KafkaBroker(factory::getConfigurationProperties, Clock.systemUTC());
                 RecordEncoder encoder = new RecordEncoder(
                         factory,
-                        JsonMapper::shared,
+                        () -> JsonLibraries.of(new StaticListableBeanFactory()),
                         header -> header.accept("trace", "now"),
                         broker::cluster,
                         Quote.class.getClassLoader())) {

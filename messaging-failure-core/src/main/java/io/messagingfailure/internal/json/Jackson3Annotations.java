@@ -1,4 +1,4 @@
-package io.messagingfailure.internal.kafka.handler;
+package io.messagingfailure.internal.json;
 
 import java.lang.annotation.Annotation;
 import java.util.HashSet;
@@ -17,27 +17,30 @@ import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.introspect.Annotated;
 import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.introspect.AnnotatedMember;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsontype.NamedType;
 
 /** Searches a payload's types for the annotations that moved in Jackson 3, which ignores the old ones without a word. */
-final class Jackson2Annotations {
+final class Jackson3Annotations {
 
     private static final String OLD_PACKAGE = "com.fasterxml.jackson.databind.annotation.";
     private static final String NEW_PACKAGE = "tools.jackson.databind.annotation.";
     private static final Set<String> ONLY_FOR_WRITING = Set.of("JsonSerialize", "JsonAppend");
 
+    private final JsonMapper mapper;
     private final DeserializationContext context;
     private final DeserializationConfig config;
     private final Set<JavaType> visited = new HashSet<>();
 
-    private Jackson2Annotations(DeserializationContext context) {
-        this.context = context;
+    private Jackson3Annotations(JsonMapper mapper) {
+        this.mapper = mapper;
+        this.context = mapper._deserializationContext();
         this.config = context.getConfig();
     }
 
-    /** @throws InvalidHandlerException if {@code payload}, or a type that is read with it, has such an annotation */
-    static void refuse(JavaType payload, DeserializationContext context) {
-        new Jackson2Annotations(context).visit(payload);
+    /** @throws UnsuitableMapperException if {@code payload}, or a type that is read with it, has such an annotation */
+    static void refuseIgnored(Jackson3Type payload) {
+        new Jackson3Annotations(payload.mapper()).visit(payload.type());
     }
 
     private void visit(@Nullable JavaType type) {
@@ -48,7 +51,7 @@ final class Jackson2Annotations {
         check(annotated, type.getRawClass().getName());
         visit(type.getKeyType());
         visit(type.getContentType());
-        if (Types.deserializer(type, context) instanceof BeanDeserializerBase bean) {
+        if (new Jackson3Type(type, mapper).deserializer() instanceof BeanDeserializerBase bean) {
             bean.properties().forEachRemaining(property -> visit(type, property));
         }
         if (!type.isJavaLangObject()) {
@@ -77,9 +80,9 @@ final class Jackson2Annotations {
     }
 
     private boolean hasOwnDeserializer(JavaType type) {
-        ValueDeserializer<?> deserializer = Types.deserializer(type, context);
+        ValueDeserializer<?> deserializer = new Jackson3Type(type, mapper).deserializer();
         return deserializer != null
-                && !Types.isJacksons(
+                && !Jackson3Checks.isJacksons(
                         deserializer instanceof DelegatingDeserializer wrapper ? wrapper.getDelegatee() : deserializer);
     }
 
@@ -91,7 +94,7 @@ final class Jackson2Annotations {
                     && element.annotations()
                             .noneMatch(other -> other.annotationType().getName().equals(NEW_PACKAGE + name))
                     && !mapperNamesAlike(annotation)) {
-                throw new InvalidHandlerException(
+                throw new UnsuitableMapperException(
                         "A handler reads JSON with Jackson 3, which ignores Jackson 2's @%s on %s."
                                 .formatted(name, place),
                         "Use %s%s, on the class or in a mix-in; the old one may stay beside it. Or read with Jackson 2, by setting value.deserializer or key.deserializer on the handler."
