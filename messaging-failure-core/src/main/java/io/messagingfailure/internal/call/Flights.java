@@ -5,8 +5,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -18,8 +16,8 @@ public final class Flights {
     private final Workers.Account workers;
     private final Runnable wakeLane;
 
-    /** One for each call that has not landed. */
-    private final Set<Watchdog> watchdogs = ConcurrentHashMap.newKeySet();
+    /** One for each call that has not landed, the oldest first. */
+    private final Queue<Watchdog> watchdogs = new ConcurrentLinkedQueue<>();
 
     private final Queue<Runnable> landings = new ConcurrentLinkedQueue<>();
 

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** A part of a batch whose calls follow one another, beside those of other strands. */
 final class Strand {
 
+    private record Origin(Partition partition, long offset) {}
+
     private record Coalesced(Partition partition, @Nullable String group, Object value) {}
 
     final Batch batch;
@@ -66,7 +68,8 @@ final class Strand {
         Long key = keyLock(message);
         Decoded.Item item = message.item();
         // A message can come again while a call from an earlier claim still has it.
-        locks.add(key != null ? key : message.row.id());
+        locks.add(
+                key != null ? key : new Origin(partition, message.row.envelope().offset()));
         if (item != null && item.messageId() != null) {
             locks.add(item.messageId());
         }

@@ -87,7 +87,7 @@ final class Replies {
     }
 
     /** The adapter uses only these two methods. */
-    private final class Collecting extends KafkaTemplate<Object, Object> {
+    private static final class Collecting extends KafkaTemplate<Object, Object> {
 
         private final KafkaTemplate<Object, Object> template;
 
