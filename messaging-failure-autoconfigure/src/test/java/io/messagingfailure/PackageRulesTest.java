@@ -43,7 +43,8 @@ class PackageRulesTest {
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
             entry("root", List.of()),
             entry("json", List.of()),
-            entry("rules", List.of("root")),
+            entry("clients", List.of()),
+            entry("rules", List.of("root", "clients")),
             entry("deadletter", List.of("root")),
             entry("engine", List.of("deadletter")),
             entry("port", List.of("rules", "engine")),

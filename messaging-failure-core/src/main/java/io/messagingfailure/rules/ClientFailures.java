@@ -2,6 +2,8 @@ package io.messagingfailure.rules;
 
 import static java.util.Map.entry;
 
+import io.messagingfailure.internal.clients.ClientProperty;
+import io.messagingfailure.internal.clients.HttpStatuses;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -57,21 +59,7 @@ final class ClientFailures {
     private static final String AWS = "software.amazon.awssdk.core.exception.SdkServiceException";
     private static final String APICURIO = "io.apicurio.registry.rest.client.exception.RestClientException";
 
-    private static final ClientProperty HTTP_STATUS = new ClientProperty(Map.ofEntries(
-            entry("co.elastic.clients.elasticsearch._types.ElasticsearchException", "status()"),
-            entry("co.elastic.clients.transport.TransportException", "statusCode()"),
-            entry("co.elastic.clients.transport.rest5_client.low_level.ResponseException", "response.statusCode"),
-            entry("feign.FeignException", "status()"),
-            entry("io.confluent.kafka.schemaregistry.client.rest.exceptions.RestClientException", "status"),
-            entry("org.apache.hc.client5.http.HttpResponseException", "statusCode"),
-            entry("org.apache.http.client.HttpResponseException", "statusCode"),
-            entry("org.elasticsearch.client.ResponseException", "response.statusLine.statusCode"),
-            entry("org.springframework.web.client.RestClientResponseException", "statusCode.value()"),
-            entry("org.springframework.web.reactive.function.client.WebClientResponseException", "statusCode.value()"),
-            entry(APICURIO, "error.errorCode"),
-            entry(AWS, "statusCode()")));
-
-    private static final Set<Object> OUTAGE_STATUSES = Set.of(408, 429, 502, 503, 504);
+    private static final Set<Integer> OUTAGE_STATUSES = Set.of(408, 429, 502, 503, 504);
 
     /** RESOURCE_EXHAUSTED is gRPC's 429, but also a message that is too large. Waiting is the safer mistake. */
     private static final String GRPC_OUTAGE =
@@ -119,7 +107,7 @@ final class ClientFailures {
                 return true;
             }
         }
-        Object status = HTTP_STATUS.of(link);
+        Integer status = HttpStatuses.of(link);
         return (status != null && OUTAGE_STATUSES.contains(status))
                 || Boolean.TRUE.equals(REPORTS_OUTAGE.of(link))
                 || isBrokenConnection(link);

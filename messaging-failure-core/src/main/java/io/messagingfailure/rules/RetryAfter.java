@@ -2,6 +2,7 @@ package io.messagingfailure.rules;
 
 import static java.util.Map.entry;
 
+import io.messagingfailure.internal.clients.ClientProperty;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;

@@ -184,7 +184,8 @@ create table if not exists messaging_outgoing_topic (
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
--- What operators did. The last three counts are of the dead letters that a replay queued.
+-- What operators did. Of the affected dead letters of a replay, some failed again, were cancelled or were overtaken.
+-- An action that is pending has more to do, and was last at work at active_at. The columns after that steer a replay.
 -- The applications that see the group see the row.
 create table if not exists messaging_audit (
     id bigint not null auto_increment primary key,
@@ -196,7 +197,17 @@ create table if not exists messaging_audit (
     affected bigint not null,
     failed_again bigint not null,
     cancelled bigint not null,
-    overtaken bigint default 0 not null
+    overtaken bigint default 0 not null,
+    request_id varchar(64),
+    pending bigint default 0 not null,
+    active_at bigint default 0 not null,
+    per_second integer default 0 not null,
+    paced_until bigint default 0 not null,
+    may_stop boolean default false not null,
+    tried bigint default 0 not null,
+    tried_in_vain bigint default 0 not null,
+    stopped varchar(16),
+    failed_with text
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 
@@ -216,7 +227,8 @@ create table if not exists messaging_handler (
     resumes bigint not null,
     releases bigint not null,
     revision bigint not null,
-    replay_overtaken boolean default false not null
+    replay_overtaken boolean default false not null,
+    requests text
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 

@@ -45,6 +45,18 @@ prepare step from @step;
 execute step;
 
 set @step = if(not exists (select 1 from information_schema.columns
+    where table_schema = database() and table_name = 'messaging_audit' and column_name = 'request_id'),
+    'alter table messaging_audit add (request_id varchar(64), pending bigint default 0 not null, active_at bigint default 0 not null, per_second integer default 0 not null, paced_until bigint default 0 not null, may_stop boolean default false not null, tried bigint default 0 not null, tried_in_vain bigint default 0 not null, stopped varchar(16), failed_with text)', 'do 0');
+prepare step from @step;
+execute step;
+
+set @step = if(not exists (select 1 from information_schema.columns
+    where table_schema = database() and table_name = 'messaging_handler' and column_name = 'requests'),
+    'alter table messaging_handler add (requests text)', 'do 0');
+prepare step from @step;
+execute step;
+
+set @step = if(not exists (select 1 from information_schema.columns
     where table_schema = database() and table_name = 'messaging_position' and column_name = 'cluster_id'),
     'alter table messaging_position add (cluster_id varchar(255), former_logs text, doubted_log text, vanished boolean default false not null, guard_released boolean default false not null, guard_balance bigint default 0 not null, guard_debt integer default 0 not null, guard_spent integer default 0 not null, guard_keys_fail boolean default false not null)', 'do 0');
 prepare step from @step;

@@ -36,7 +36,18 @@ alter table messaging_inbox add column if not exists transient_millis bigint def
 alter table messaging_inbox add column if not exists standing varchar(16) default 'NONE' not null;
 alter table messaging_replay add column if not exists include_overtaken boolean default false not null;
 alter table messaging_audit add column if not exists overtaken bigint default 0 not null;
+alter table messaging_audit add column if not exists request_id varchar(64);
+alter table messaging_audit add column if not exists pending bigint default 0 not null;
+alter table messaging_audit add column if not exists active_at bigint default 0 not null;
+alter table messaging_audit add column if not exists per_second integer default 0 not null;
+alter table messaging_audit add column if not exists paced_until bigint default 0 not null;
+alter table messaging_audit add column if not exists may_stop boolean default false not null;
+alter table messaging_audit add column if not exists tried bigint default 0 not null;
+alter table messaging_audit add column if not exists tried_in_vain bigint default 0 not null;
+alter table messaging_audit add column if not exists stopped varchar(16);
+alter table messaging_audit add column if not exists failed_with text;
 alter table messaging_handler add column if not exists replay_overtaken boolean default false not null;
+alter table messaging_handler add column if not exists requests text;
 
 -- The outbox table of version 1 stays, for the copies of dead letters that wait in it. The application moves them.
 

@@ -179,6 +179,7 @@ public enum Promise {
     private static List<Sent> innocents(World world) {
         return world.tables.blamed.stream()
                 .filter(sent -> !sent.kind.isPoison())
+                .filter(sent -> !world.givenUp.contains(sent))
                 .toList();
     }
 

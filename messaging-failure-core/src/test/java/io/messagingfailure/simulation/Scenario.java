@@ -194,12 +194,25 @@ final class Scenario {
             case 3 ->
                 whileTrue(
                         length,
-                        paused -> world.control(
-                                now -> new Control(paused, now.resumes() + 1, now.releases(), now.revision())));
+                        paused -> world.control(now -> new Control(
+                                paused, now.resumes() + 1, now.releases(), now.revision(), now.requests())));
             case 4 -> outage(length);
             case 5 -> restart();
             case 6 -> backUpAndRestore(length);
+            case 7 -> steer(length);
             default -> List.copyOf(world.tables.letters.values()).forEach(letter -> operate(letter, 0.6));
+        }
+    }
+
+    private void steer(Duration length) {
+        if (random.nextInt(3) == 0) {
+            world.ask(random.nextBoolean(), null);
+            return;
+        }
+        world.deadLetters().forEach(sent -> sent.mended |= sent.kind == Kind.KILLER || random.nextBoolean());
+        long run = world.replayAll(pick(0, 2, 50), true);
+        if (random.nextBoolean()) {
+            world.after(length.dividedBy(pick(10, 1_000)), () -> world.cancel(run));
         }
     }
 

@@ -17,6 +17,8 @@ import io.messagingfailure.internal.port.MessageId;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Position;
 import io.messagingfailure.internal.port.Positions;
+import io.messagingfailure.internal.port.ReplayRun;
+import io.messagingfailure.internal.port.Replays;
 import io.messagingfailure.internal.port.RowId;
 import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.port.Settlement;
@@ -35,6 +37,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -324,12 +327,20 @@ final class SimStore implements Store, Positions {
 
     @Override
     public List<InboxRow> queuedReplays(Partition partition, int maxRows, long maxBytes) {
+        return queued(partition, run -> true, maxRows, maxBytes);
+    }
+
+    @Override
+    public Replays replays() {
+        return new SimReplays(this::reachLetters, this);
+    }
+
+    List<InboxRow> queued(Partition partition, Predicate<ReplayRun> ofRun, int maxRows, long maxBytes) {
         Tables tables = reachLetters();
         long now = world.clock.millis();
         return withWinners(
-                tables.letters.values().stream()
-                        .filter(letter -> letter.state() == Tables.LetterState.QUEUED
-                                && letter.row().id().partition().equals(partition))
+                tables.letters(partition, Tables.LetterState.QUEUED)
+                        .filter(letter -> ofRun.test(tables.runOf(letter.id())))
                         .map(letter -> new InboxRow(
                                 letter.row().envelope(),
                                 letter.row().seq(),

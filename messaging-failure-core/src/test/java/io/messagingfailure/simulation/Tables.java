@@ -6,8 +6,10 @@ import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.MessageId;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Positions;
+import io.messagingfailure.internal.port.ReplayRun;
 import io.messagingfailure.internal.port.RowState;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -58,6 +60,9 @@ public final class Tables {
     final Set<Sent> forced = new HashSet<>();
 
     final Set<Integer> discardedByOperator = new HashSet<>();
+    final NavigableMap<Long, ReplayRun> runs = new TreeMap<>();
+    final Map<Long, Long> runOfLetter = new HashMap<>();
+    final Set<Long> cancelled = new HashSet<>();
     long nextLetterId = 1;
     Control control = Control.INITIAL;
 
@@ -85,6 +90,9 @@ public final class Tables {
         copy.includingOvertaken.addAll(includingOvertaken);
         copy.forced.addAll(forced);
         copy.discardedByOperator.addAll(discardedByOperator);
+        copy.runs.putAll(runs);
+        copy.runOfLetter.putAll(runOfLetter);
+        copy.cancelled.addAll(cancelled);
         copy.nextLetterId = nextLetterId;
         copy.control = control;
         return copy;
@@ -92,15 +100,17 @@ public final class Tables {
 
     /** Queues overtaken ones too, as if they had been overtaken while they were queued. */
     void replay(Letter letter, boolean includeOvertaken) {
+        newRun(0, true);
         groupOf(letter).forEach(member -> queue(member.id, includeOvertaken));
         revise();
     }
 
-    /** A dead letter that is being replayed stays as it is. */
+    /** It joins the latest run. A dead letter that is being replayed stays as it is. */
     void queue(long id, boolean includeOvertaken) {
         Letter letter = letters.get(id);
         if (letter.state == LetterState.DEAD) {
             letters.put(id, letter.in(LetterState.QUEUED));
+            runOfLetter.put(id, (long) runs.size());
             if (includeOvertaken) {
                 includingOvertaken.add(id);
             }
@@ -112,9 +122,53 @@ public final class Tables {
         includingOvertaken.remove(id);
     }
 
-    void replayAll() {
+    long replayAll(int perSecond, boolean mayStop) {
+        long run = newRun(perSecond, mayStop);
         List.copyOf(letters.keySet()).forEach(id -> queue(id, false));
         revise();
+        return run;
+    }
+
+    private long newRun(int perSecond, boolean mayStop) {
+        long id = runs.size() + 1L;
+        runs.put(id, new ReplayRun(id, perSecond, 0, mayStop, false, 0, 0));
+        return id;
+    }
+
+    ReplayRun run(long id) {
+        return runs.getOrDefault(id, ReplayRun.unsteered(id));
+    }
+
+    ReplayRun runOf(long letter) {
+        return run(runOfLetter.getOrDefault(letter, 0L));
+    }
+
+    Stream<Letter> letters(Partition partition, LetterState state) {
+        return letters.values().stream()
+                .filter(letter ->
+                        letter.state == state && letter.row.id().partition().equals(partition));
+    }
+
+    void stop(long run) {
+        runs.computeIfPresent(
+                run,
+                (id, was) -> new ReplayRun(
+                        id, was.perSecond(), was.pacedUntil(), was.mayStop(), true, was.tried(), was.failed()));
+        revise();
+    }
+
+    void cancel(long run) {
+        cancelled.add(run);
+        stop(run);
+        positions.keySet().forEach(partition -> dropQueued(partition, run));
+    }
+
+    boolean dropQueued(Partition partition, long run) {
+        List<Letter> queued = letters(partition, LetterState.QUEUED)
+                .filter(letter -> runOf(letter.id).id() == run)
+                .toList();
+        queued.forEach(letter -> endReplay(letter.id));
+        return !queued.isEmpty();
     }
 
     void discard(Letter letter) {
@@ -145,6 +199,7 @@ public final class Tables {
     }
 
     void revise() {
-        control = new Control(control.paused(), control.resumes(), control.releases(), control.revision() + 1);
+        control = new Control(
+                control.paused(), control.resumes(), control.releases(), control.revision() + 1, control.requests());
     }
 }

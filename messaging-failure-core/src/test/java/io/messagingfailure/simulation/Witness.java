@@ -2,7 +2,9 @@ package io.messagingfailure.simulation;
 
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.MessageId;
+import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.port.Settlement;
+import io.messagingfailure.internal.port.WaitingRequest;
 import java.util.List;
 
 /** Notes what the simulated store commits, so that the promises can be checked. */
@@ -33,7 +35,17 @@ interface Witness {
                     world.faults.struck.merge("replay of a duplicate", 1, Integer::sum);
                 }
             }
+            for (InboxRow row : settlement.updated()) {
+                InboxRow stored = tables.inbox(row.id().partition()).get(row.seq());
+                if (row.state() == RowState.FAILED
+                        && stored != null
+                        && row.failure().equals(stored.failure())
+                        && tables.control.requests().stream().anyMatch(WaitingRequest::givesUp)) {
+                    world.givenUp.add(world.of(row.envelope()));
+                }
+            }
             List<Sent> skipped = settlement.replaysSkipped().stream()
+                    .filter(replay -> !tables.runOf(replay.deadLetterId()).stopped())
                     .map(replay -> world.of(
                             tables.letters.get(replay.deadLetterId()).row().envelope()))
                     .toList();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.GuardState;
@@ -12,8 +13,10 @@ import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.Positions;
+import io.messagingfailure.internal.port.ReplayRun;
 import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.port.StopException;
+import io.messagingfailure.internal.port.WaitingRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,6 +35,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Real lanes, buffers and claimers between a simulated Kafka and a simulated database, on one thread and a simulated
@@ -108,6 +112,9 @@ public final class World {
 
     Tables tables = new Tables();
     boolean offsetGaps;
+
+    /** Messages that became dead letters on an earlier failure, after an operator had given up. */
+    final Set<Sent> givenUp = new HashSet<>();
 
     private final Queue<Timer> timers =
             new PriorityQueue<>(Comparator.comparingLong(Timer::at).thenComparingLong(Timer::order));
@@ -245,12 +252,29 @@ public final class World {
 
     /** An operator asks the outage guard to let go. */
     public void release() {
-        control(now -> new Control(now.paused(), now.resumes(), now.releases() + 1, now.revision()));
+        control(now -> new Control(now.paused(), now.resumes(), now.releases() + 1, now.revision(), now.requests()));
     }
 
     /** An operator says that the cause is mended. */
     public void resume() {
-        control(now -> new Control(false, now.resumes() + 1, now.releases(), now.revision()));
+        control(now -> new Control(false, now.resumes() + 1, now.releases(), now.revision(), now.requests()));
+    }
+
+    /** An operator asks to try, or gives up on, the failed rows with this root cause, or all if that is null. */
+    public void ask(boolean givesUp, Failure cause) {
+        WaitingRequest request = new WaitingRequest(
+                ids++,
+                givesUp,
+                clock.millis(),
+                cause == null ? null : cause.rootCauseType(),
+                cause == null ? "" : cause.frame());
+
+        control(now -> new Control(
+                now.paused(),
+                now.resumes(),
+                now.releases(),
+                now.revision(),
+                Stream.concat(now.requests().stream(), Stream.of(request)).toList()));
     }
 
     boolean isQuiet() {
@@ -323,7 +347,20 @@ public final class World {
     }
 
     public void replayAll() {
-        tables.replayAll();
+        replayAll(0, true);
+    }
+
+    /** Returns the run. */
+    public long replayAll(int perSecond, boolean mayStop) {
+        return tables.replayAll(perSecond, mayStop);
+    }
+
+    public void cancel(long run) {
+        tables.cancel(run);
+    }
+
+    public ReplayRun run(long id) {
+        return tables.run(id);
     }
 
     public void discard(Sent message) {

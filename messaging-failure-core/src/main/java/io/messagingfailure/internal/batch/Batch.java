@@ -33,7 +33,11 @@ public final class Batch {
         /** The message is dead-lettered if it still fails, unless that is transient. */
         TIMED_RELEASE,
         /** The message is dead-lettered if it still fails. */
-        OPERATOR_RELEASE
+        OPERATOR_RELEASE,
+        /** An operator has asked to try them now. A failure before its time costs a message nothing. */
+        OPERATOR_RETRY,
+        /** An operator has given up on them, so they have their verdicts and no call. */
+        GIVING_UP
     }
 
     public final Purpose purpose;

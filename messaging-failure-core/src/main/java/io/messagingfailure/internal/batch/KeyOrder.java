@@ -22,7 +22,7 @@ public final class KeyOrder {
     static boolean isUnfinished(Verdict verdict, boolean holdKey) {
         return verdict instanceof Verdict.Failed failed
                 ? Verdict.isDoubtful(failed) || (holdKey && failed.decision() instanceof Decision.DeadLetter)
-                : verdict instanceof Verdict.Overtaken ? holdKey : !(verdict instanceof Verdict.Done);
+                : verdict instanceof Verdict.Untried ? holdKey : !(verdict instanceof Verdict.Done);
     }
 
     public void blockBehind(Message unfinished) {

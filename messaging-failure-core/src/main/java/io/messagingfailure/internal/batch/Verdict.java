@@ -16,7 +16,8 @@ public sealed interface Verdict {
     Verdict SKIPPED = new Done(LaneListener.Count.SKIPPED);
     Verdict DISCARDED = new Done(LaneListener.Count.DISCARDED);
     Verdict WAIT = new Wait();
-    Verdict OVERTAKEN = new Overtaken();
+    Verdict OVERTAKEN = new Untried(true);
+    Verdict WITHDRAWN = new Untried(false);
 
     /** A verdict with its message. */
     record On(Message message, Verdict verdict) {}
@@ -27,13 +28,13 @@ public sealed interface Verdict {
     /** It goes to the inbox, or stays there, as it is. */
     record Wait() implements Verdict {}
 
-    /** It is a replay that must not run, and stays a dead letter. */
-    record Overtaken() implements Verdict {}
+    /** It is a replay that must not run, since it is overtaken or its run has been stopped. It stays a dead letter. */
+    record Untried(boolean overtaken) implements Verdict {}
 
     /**
      * It failed. The outage guard turns this into one of the other verdicts before it is settled.
      *
-     * @param traced gives {@code failure} with its stack trace, which only a dead letter needs
+     * @param traced gives {@code failure} with its stack trace, which is costly to store
      * @param decision what its rule says comes next
      * @param alone whether only a call of its own could show that it fails, so that it must retry alone
      * @param failures the attempts that this stands for, which includes retries in place
@@ -69,6 +70,12 @@ public sealed interface Verdict {
         }
     }
 
+    /** Makes a message's last failure its final one. Attempts that an outage excused count as one. */
+    static Verdict givenUp(Attempts attempts, Failure last) {
+        return new Condemned(
+                attempts.afterFailure(attempts.failures() == 0 ? 1 : 0, false, false, Standing.NONE), last);
+    }
+
     /** The standing of the message's row after this verdict. */
     static Standing standingAfter(Verdict verdict, Standing before) {
         if (verdict instanceof Retry retry) {
@@ -91,6 +98,6 @@ public sealed interface Verdict {
 
     /** Whether the lane is done with the message. */
     static boolean isFinal(Verdict verdict) {
-        return verdict instanceof Done || verdict instanceof Condemned || verdict instanceof Overtaken;
+        return verdict instanceof Done || verdict instanceof Condemned || verdict instanceof Untried;
     }
 }

@@ -30,11 +30,17 @@ public final class Diagnosis {
 
     /** No more of the exception, or of one of its causes, than can be stored. */
     private record Link(
-            String type, @Nullable String message, List<StackTraceElement> frames, int depth, List<String> suppressed) {
+            String type,
+            String code,
+            @Nullable String message,
+            List<StackTraceElement> frames,
+            int depth,
+            List<String> suppressed) {
 
         Link(Throwable link, List<StackTraceElement> frames) {
             this(
                     link.getClass().getName(),
+                    Failures.code(link).strip(),
                     messageOf(link),
                     List.copyOf(frames.subList(0, Math.min(frames.size(), Failures.MAX_FRAMES))),
                     frames.size(),
@@ -53,6 +59,9 @@ public final class Diagnosis {
                 trace.append(": ").append(indented, 0, Math.min(indented.length(), MAX_MESSAGE_IN_TRACE));
             }
             trace.append('\n');
+            if (!code.isEmpty()) {
+                trace.append('\t').append(code).append('\n');
+            }
             int shown = 0;
             for (; shown < frames.size() && trace.length() < limit - 400; shown++) {
                 trace.append("\tat ").append(frames.get(shown)).append('\n');
@@ -85,7 +94,7 @@ public final class Diagnosis {
         brief = new Failure(at, failure.getClass().getName(), chain.get(0).message(), root, frame, "");
     }
 
-    /** A row that waits needs no stack trace: its last attempt brings one. */
+    /** Without the stack trace. */
     Failure brief() {
         return brief;
     }

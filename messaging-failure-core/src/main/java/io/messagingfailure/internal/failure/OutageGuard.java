@@ -10,6 +10,7 @@ import io.messagingfailure.internal.port.Attempts.Standing;
 import io.messagingfailure.internal.port.GuardState;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LaneContext;
+import io.messagingfailure.internal.port.StoredTrace;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,7 +39,8 @@ public final class OutageGuard {
     private Evidence evidence;
     private KeyTrial trial = KeyTrial.NONE;
     private @Nullable Long lastCondemnedKey;
-    private @Nullable Failure lastFailure;
+    private Verdict.@Nullable Failed lastFailure;
+    private @Nullable String lastFailureText;
     private boolean reported;
     private int recoveries;
     private int endings;
@@ -62,7 +64,10 @@ public final class OutageGuard {
     public void committed(Review review) {
         state = review.state();
         evidence = review.evidence;
-        lastFailure = review.lastFailure != null ? review.lastFailure : lastFailure;
+        if (review.lastFailure != null) {
+            lastFailure = review.lastFailure;
+            lastFailureText = null;
+        }
         recoveries += review.recovered ? 1 : 0;
         endings += review.verdicts().stream().anyMatch(on -> Verdict.isFinal(on.verdict())) ? 1 : 0;
         lastSuccessAt = review.succeeded ? context.now() : lastSuccessAt;
@@ -163,10 +168,16 @@ public final class OutageGuard {
         } else {
             why = "Messages fail transiently and none succeeds, which looks like an outage";
         }
-        Failure last = lastFailure;
-        return last == null
-                ? why
-                : why + ": " + last.rootCauseType() + (last.frame().isEmpty() ? "" : " in " + last.frame());
+        Failure last = lastFailure();
+        if (last != null && lastFailureText == null) {
+            lastFailureText = new StoredTrace(last).summary() + (last.frame().isEmpty() ? "" : " in " + last.frame());
+        }
+        return last == null ? why : why + ": " + lastFailureText;
+    }
+
+    /** The latest failure that it has had a say in, with its stack trace. */
+    public @Nullable Failure lastFailure() {
+        return lastFailure == null ? null : lastFailure.traced().get();
     }
 
     /** Counts on from the streak so far. */

@@ -30,6 +30,9 @@ public final class Review {
     /** One fresh probe that succeeds may have met a gap in an outage. So many say that what fails is poison. */
     private static final int FRESH_SUCCESSES = 3;
 
+    /** Stack traces are costly to store, so a first retry that comes this soon goes without. */
+    private static final long QUICK_RETRY_MILLIS = 2_000;
+
     final Evidence evidence;
     final List<Long> condemnedKeys = new ArrayList<>();
     final Set<Long> followedKeys = new HashSet<>();
@@ -40,8 +43,7 @@ public final class Review {
     /** Whether a message that had failed has succeeded, or found a rule, when the guard tried it. */
     boolean recovered;
 
-    @Nullable
-    Failure lastFailure;
+    Verdict.@Nullable Failed lastFailure;
 
     private final OutageGuard guard;
     private final FailedRows rows;
@@ -108,7 +110,7 @@ public final class Review {
             } else if (on.verdict() instanceof Verdict.Wait && purpose != Batch.Purpose.PARK) {
                 waitingKeys.blockBehind(message);
             } else if (on.verdict() instanceof Verdict.Failed failed && guard.doubts(message, failed)) {
-                lastFailure = failed.failure();
+                lastFailure = failed;
                 joining += guard.joins(message, failed) ? 1 : 0;
                 if (!failed.cause().isTransientRule()
                         && !message.row.attempts().standing().isDoubted()
@@ -186,7 +188,13 @@ public final class Review {
             trial = new KeyTrial(message.key(), trial.cost() + 1, 0);
             return end(message, failed);
         } else if (isEarly(message)) {
-            return Verdict.WAIT;
+            // An operator who has asked for the attempt wants to see how it ended.
+            return purpose == Batch.Purpose.OPERATOR_RETRY
+                    ? new Verdict.Excused(
+                            message.row.dueAt(),
+                            message.row.attempts(),
+                            failed.traced().get())
+                    : Verdict.WAIT;
         } else if (guard.suspendsAt(state.streak())) {
             boolean held = message.row.attempts().standing() == Standing.HELD;
             return excuse(
@@ -217,14 +225,15 @@ public final class Review {
     }
 
     private Verdict retry(Message message, Verdict.Failed failed, long delay) {
+        boolean quick = delay <= QUICK_RETRY_MILLIS && !message.row.attempts().failed();
+        Failure failure = quick ? failed.failure() : failed.traced().get();
         if (!failed.cause().isTransientRule()) {
             Attempts attempts = attempts(message, failed, Standing.DOUBTED).withRetry();
-            return new Verdict.Retry(now + delay, attempts, failed.failure());
+            return new Verdict.Retry(now + delay, attempts, failure);
         }
         boolean probed = failed.cause() == Verdict.Cause.TRANSIENT && delay > LONG_WAIT_MILLIS;
         Attempts attempts = attempts(message, failed, probed ? Standing.PROBED : Standing.TRANSIENT);
-        return new Verdict.Retry(
-                now + delay, attempts.withTransientRetry(guard.transientMillis(message)), failed.failure());
+        return new Verdict.Retry(now + delay, attempts.withTransientRetry(guard.transientMillis(message)), failure);
     }
 
     /** The attempt does not count. A message that a suspension excuses keeps its turn in the streak. */
@@ -234,7 +243,8 @@ public final class Review {
         // A probe runs alone by choice. Were it marked as such, it would slow the recovery down.
         Attempts attempts =
                 message.row.attempts().afterFailure(0, failed.alone() && purpose == Batch.Purpose.WORK, joined, kept);
-        return new Verdict.Excused(message.row.dueAt(), attempts, failed.failure());
+        return new Verdict.Excused(
+                message.row.dueAt(), attempts, failed.traced().get());
     }
 
     /** A message that still had retries is kept as a dead letter, even if its rule would discard it after those. */

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,6 +111,18 @@ public final class InboxIndex implements FailedRows {
                 && entry.previous == null
                 && !entry.holds
                 && !entry.taken;
+    }
+
+    /** Whether the entry is still there, and has yet to run or is running. */
+    boolean waits(Entry entry) {
+        return entry.equals(of(entry.partition).get(entry.seq)) && !entry.holds;
+    }
+
+    /** The rows that have failed, and not for good. */
+    Stream<Entry> failedRows() {
+        return entries.values().stream()
+                .flatMap(rows -> rows.values().stream())
+                .filter(entry -> entry.attempts.failed() && !entry.holds);
     }
 
     /** The key's first row, if that may run. */

@@ -106,14 +106,21 @@ final class DeadLetterTable {
                 entries,
                 chunk -> database.bulk().update(BY_ID, entry -> entry.letter().id(), RETURNED, chunk));
         database.bulk().delete(REPLAYS, sorted(earlier.stream().map(Earlier::id).toList()));
-        countInAudit("failed_again", earlier.stream().map(Earlier::actionId).toList());
-    }
-
-    private void countInAudit(String column, List<Long> actionIds) {
-        actionIds.stream()
-                .collect(Collectors.groupingBy(id -> id, TreeMap::new, Collectors.counting()))
-                .forEach((actionId, count) -> database.sql()
-                        .update("update {audit} set %1$s = %1$s + ? where id = ?".formatted(column), count, actionId));
+        Map<Long, String> causes = entries.stream()
+                .map(Entry::letter)
+                .collect(Collectors.toMap(
+                        DeadLetter::id,
+                        letter -> Tables.cause(
+                                letter.failure().rootCauseType(),
+                                letter.failure().frame())));
+        earlier.stream()
+                .collect(Collectors.groupingBy(Earlier::actionId, TreeMap::new, Collectors.toList()))
+                .forEach((actionId, returned) -> database.sql()
+                        .update(
+                                "update {audit} set failed_again = failed_again + ?, failed_with = ? where id = ?",
+                                returned.size(),
+                                causes.get(returned.get(0).id()),
+                                actionId));
     }
 
     private void write(List<Entry> entries, Consumer<List<Entry>> writer) {
@@ -125,7 +132,8 @@ final class DeadLetterTable {
                 writer);
     }
 
-    List<InboxRow> queued(Partition partition, int maxRows, long maxBytes, long now) {
+    /** @param more SQL that continues the condition on the replays, or nothing */
+    List<InboxRow> queued(Partition partition, String more, int maxRows, long maxBytes, long now) {
         Sql.Reader<InboxRow> reader = row -> new InboxRow(
                 RecordColumns.envelope(row),
                 row.getLong("seq"),
@@ -138,7 +146,7 @@ final class DeadLetterTable {
                 row.getLong("id"));
         String columns = "id, seq, winner_seq, " + RecordColumns.ENVELOPE.names();
         database.dialect().readInIndexOrder();
-        List<Long> ids = new Winners(database.sql(), "{replay}", "QUEUED", "dead_letter_id")
+        List<Long> ids = new Winners(database.sql(), "{replay}", "state = 'QUEUED'" + more, "dead_letter_id")
                 .choose(partitionIds.of(partition), Long.MIN_VALUE, maxRows, maxBytes);
         return database.bulk().select(columns, BY_ID, ids, "", reader).stream()
                 .sorted(Comparator.comparingLong(InboxRow::seq))
@@ -159,14 +167,32 @@ final class DeadLetterTable {
         return ended;
     }
 
-    /** Ends replays that are overtaken, counts them in the audit rows, and tells the same as {@link #finish}. */
+    /** Ends replays that are overtaken or withdrawn, counts them in the audit rows, and tells the same as {@link #finish}. */
     boolean skip(List<Settlement.ReplayDone> replays) {
-        List<Long> actionIds = database.bulk().select("action_id", REPLAYS, ids(replays), "", row -> row.getLong(1));
+        Map<Long, Long> byAction = actionsOf(ids(replays)).values().stream()
+                .collect(Collectors.groupingBy(id -> id, TreeMap::new, Collectors.counting()));
         boolean ended = end(replays);
         if (ended) {
-            countInAudit("overtaken", actionIds);
+            byAction.forEach((actionId, count) -> database.sql().update("""
+                    update {audit} set overtaken = overtaken + case when stopped is null then %1$s else 0 end,
+                        cancelled = cancelled + case when stopped is null then 0 else %1$s end where id = ?
+                    """.formatted(count), actionId));
         }
         return ended;
+    }
+
+    /** The action that asked for each of these replays. */
+    Map<Long, Long> actionsOf(Collection<Long> ids) {
+        return database
+                .bulk()
+                .select(
+                        "dead_letter_id, action_id",
+                        REPLAYS,
+                        sorted(ids),
+                        "",
+                        row -> Map.entry(row.getLong(1), row.getLong(2)))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private boolean end(List<Settlement.ReplayDone> replays) {

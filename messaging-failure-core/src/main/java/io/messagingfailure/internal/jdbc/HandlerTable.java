@@ -26,8 +26,13 @@ record HandlerTable(Database database) {
     private List<Control> select(long id) {
         return database.sql()
                 .query(
-                        "select paused, resumes, releases, revision from {handler} where handler_id = ?",
-                        row -> new Control(row.getBoolean(1), row.getLong(2), row.getLong(3), row.getLong(4)),
+                        "select paused, resumes, releases, revision, requests from {handler} where handler_id = ?",
+                        row -> new Control(
+                                row.getBoolean(1),
+                                row.getLong(2),
+                                row.getLong(3),
+                                row.getLong(4),
+                                RequestLines.read(row.getString(5))),
                         id);
     }
 }

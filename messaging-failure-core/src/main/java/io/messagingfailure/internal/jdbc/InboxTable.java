@@ -162,7 +162,7 @@ final class InboxTable {
     }
 
     List<InboxRow> failed(Partition partition, long afterSeq, int maxRows, long maxBytes) {
-        List<Long> seqs = new Winners(database.sql(), "{inbox}", "FAILED", "seq")
+        List<Long> seqs = new Winners(database.sql(), "{inbox}", "state = 'FAILED'", "seq")
                 .choose(partitionIds.of(partition), afterSeq, maxRows, maxBytes);
         Target failed = rowsOf(partition).and("state = 'FAILED'");
         return database.bulk().select(ROW.names(), failed, seqs, "", InboxTable::row).stream()

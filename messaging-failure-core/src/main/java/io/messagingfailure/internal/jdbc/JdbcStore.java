@@ -8,6 +8,7 @@ import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.MessageId;
 import io.messagingfailure.internal.port.Partition;
+import io.messagingfailure.internal.port.Replays;
 import io.messagingfailure.internal.port.RowId;
 import io.messagingfailure.internal.port.Settlement;
 import io.messagingfailure.internal.port.Store;
@@ -34,6 +35,7 @@ final class JdbcStore implements Store {
     private final DeadLetterTable deadLetters;
     private final MessageIdTable messageIdTable;
     private final FailedKeyTable failedKeys;
+    private final Replays replays;
     private final Move move;
     private final FenceWriter fence;
     private final SettlementWriter writer;
@@ -69,6 +71,7 @@ final class JdbcStore implements Store {
                 messageIdTable,
                 () -> clock.millis() + dedupRetention.toMillis());
         this.commitCheck = new CommitCheck(database, new PositionTable(database, group), inbox, writer);
+        this.replays = new ReplayTable(database, partitionIds, deadLetters, clock, new PositionTable(database, group)::callOwners);
         this.move = new Move(inbox, deadLetters, group, handler);
         this.copier = copier;
     }
@@ -124,7 +127,13 @@ final class JdbcStore implements Store {
     public List<InboxRow> queuedReplays(Partition partition, int maxRows, long maxBytes) {
         return SqlErrors.attempt(
                 "read the replays of " + partition,
-                () -> database.withoutWaiting(() -> deadLetters.queued(partition, maxRows, maxBytes, clock.millis())));
+                () -> database.withoutWaiting(
+                        () -> deadLetters.queued(partition, "", maxRows, maxBytes, clock.millis())));
+    }
+
+    @Override
+    public Replays replays() {
+        return replays;
     }
 
     @Override

@@ -82,6 +82,11 @@ public final class Tables {
         return HexFormat.of().toHexDigits(Hashes.causeId(rootCauseType, frame));
     }
 
+    /** Names a failure group in words. */
+    public static String cause(String rootCauseType, String frame) {
+        return frame.isEmpty() ? rootCauseType : rootCauseType + " at " + frame;
+    }
+
     /** Reads the record of an inbox row or a dead letter. */
     public static Envelope envelope(ResultSet row) throws SQLException {
         return RecordColumns.envelope(row);

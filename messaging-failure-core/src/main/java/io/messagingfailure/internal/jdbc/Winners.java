@@ -7,9 +7,10 @@ import java.util.List;
  * Chooses the first winners of a partition, each with the rows that it superseded. A row whose winner is not in the
  * same state is left out, since it must not go on alone.
  *
+ * @param condition SQL for the rows, such as their state
  * @param key the column by which the caller reads the rows
  */
-record Winners(Sql sql, String table, String state, String key) {
+record Winners(Sql sql, String table, String condition, String key) {
 
     private record Row(long key, long seq, long winnerSeq, long size) {}
 
@@ -76,8 +77,8 @@ record Winners(Sql sql, String table, String state, String key) {
 
     private List<Row> select(long partitionId, String comparison, long winnerSeq) {
         return sql.query(
-                "select %s, seq, winner_seq, size from %s where state = '%s' and partition_id = ? and winner_seq %s"
-                        .formatted(key, table, state, comparison),
+                "select %s, seq, winner_seq, size from %s where %s and partition_id = ? and winner_seq %s"
+                        .formatted(key, table, condition, comparison),
                 row -> new Row(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4)),
                 partitionId,
                 winnerSeq);

@@ -5,7 +5,6 @@ import io.messagingfailure.internal.batch.Cut;
 import io.messagingfailure.internal.batch.Judgement;
 import io.messagingfailure.internal.batch.Message;
 import io.messagingfailure.internal.batch.Verdict;
-import io.messagingfailure.internal.intake.Scheduler;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneListener;
 import io.messagingfailure.internal.port.StopException;
@@ -15,13 +14,13 @@ import java.util.List;
 import java.util.Map;
 
 /** What a lane does about a failure that its rules bypass. */
-record Bypasses(LaneContext context, Settler settler, Scheduler scheduler, LaneBackoff backoff) {
+record Bypasses(LaneContext context, Settler settler, LaneBackoff backoff) {
 
     /** @throws StopException if {@code on-bypass} says to stop */
     void met(Batch batch, Judgement.Bypass bypass) {
         context.listener().counted(LaneListener.Count.BYPASSED, bypass.messages());
         if (batch.open().stream().anyMatch(Message::isReplay)) {
-            putOffReplays(batch, scheduler.putOffReplays(bypass.rule()));
+            putOffReplays(batch, settler.replays().putOff(bypass.rule()));
         }
         if (!batch.open().isEmpty()) {
             backoff.bypassed(bypass.rule());

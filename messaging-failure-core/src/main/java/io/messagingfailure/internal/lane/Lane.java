@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.lane;
 
+import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.internal.batch.Batch;
@@ -19,7 +20,7 @@ import io.messagingfailure.internal.intake.Chooser;
 import io.messagingfailure.internal.intake.Claims;
 import io.messagingfailure.internal.intake.InboxIndex;
 import io.messagingfailure.internal.intake.Intake;
-import io.messagingfailure.internal.intake.Scheduler;
+import io.messagingfailure.internal.intake.ReplayFeed;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LostException;
@@ -36,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Works through the partitions of one consumer. It never sleeps: whoever owns its thread calls {@link #step()} and
- * waits as long as that says, or until a record or a request arrives. Other threads may call {@link #status()},
+ * waits as long as that says, or until a record or a request arrives. Other threads may ask how it is doing, call
  * {@link #beginStop()} and {@link #giveUp()}, and use its {@link #vigil()}.
  */
 public final class Lane {
@@ -73,6 +74,8 @@ public final class Lane {
     private long fenceAt;
     private int endings;
     private volatile Status status = Status.RUNNING;
+    private volatile @Nullable Failure heldFor;
+    private volatile boolean cannotRead;
     private volatile boolean stopping;
     private volatile boolean stuck;
     private volatile Runnable wake = () -> {};
@@ -89,6 +92,8 @@ public final class Lane {
         lookahead = new Lookahead(context);
         backoff = new LaneBackoff(context, breaker);
         writer = new DeadLetterWriter(context, watchdog);
+        intake = new Intake(context, claims, inbox);
+        ReplayFeed replays = new ReplayFeed(intake);
         Quarantine quarantine = new Quarantine(context.settings());
         settler = new Settler(
                 context,
@@ -99,11 +104,10 @@ public final class Lane {
                 new Overtaking(context),
                 new Unsealed(),
                 writer,
+                replays,
                 new FateCounts(context, breaker));
-        intake = new Intake(context, claims, inbox);
-        Scheduler scheduler = new Scheduler(intake, guard);
-        chooser = new Chooser(intake, guard, scheduler);
-        bypasses = new Bypasses(context, settler, scheduler, backoff);
+        chooser = new Chooser(intake, guard, replays);
+        bypasses = new Bypasses(context, settler, backoff);
         workers = sharedWorkers.open(() -> wake.run());
         flights = new Flights(context, workers, () -> wake.run());
         vigil = new Vigil(context, watchdog, lookahead, flights);
@@ -114,8 +118,8 @@ public final class Lane {
         Calling calling = new Calling(context, judge, vigil, () -> stopping);
         parallel = new ParallelCalls(planning, calling, bypasses, gate, workers, flights);
         pipeline = new Pipeline(planning, calling, new Caller(context, watchdog), parallel, gate);
-        ownership = new Ownership(settler, scheduler, new Leftovers(context, writer), this::dropWork);
-        requests = new Requests(context, chooser, backoff, ownership);
+        ownership = new Ownership(settler, new Leftovers(context, writer), this::dropWork);
+        requests = new Requests(context, chooser, backoff, ownership, replays);
         statuses = new LaneStatus(requests, backoff, intake, guard);
     }
 
@@ -162,6 +166,8 @@ public final class Lane {
             vigil.progressed();
         }
         status = statuses.at(now);
+        heldFor = status.state() != HandlerState.RUNNING && guard.isEngaged() ? guard.lastFailure() : null;
+        cannotRead = status.state() == HandlerState.PAUSED && context.source().obstacle() != null;
         nextAt = nextAt > now ? Math.min(nextAt, parallel.rest(began)) : nextAt;
         return Math.max(0, Math.min(nextAt - now, MAX_WAIT_MILLIS));
     }
@@ -262,6 +268,18 @@ public final class Lane {
         Status last = status;
         String stall = last.equals(Status.RUNNING) ? vigil.stall() : null;
         return stall == null ? last : new Status(HandlerState.PAUSED, stall);
+    }
+
+    /** The failure behind a state other than RUNNING, with its messages and its stack trace, if a failure is. */
+    public @Nullable Failure cause() {
+        Failure backedOff = backoff.cause();
+        Failure held = heldFor;
+        return backedOff != null ? backedOff : held != null ? held : vigil.stall() == null ? null : vigil.cause();
+    }
+
+    /** Whether something has kept it from reading Kafka for a while. */
+    public boolean cannotRead() {
+        return cannotRead;
     }
 
     public Vigil vigil() {

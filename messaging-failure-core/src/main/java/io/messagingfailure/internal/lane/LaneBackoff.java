@@ -3,6 +3,8 @@ package io.messagingfailure.internal.lane;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
+import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.internal.failure.Diagnosis;
 import io.messagingfailure.internal.failure.FailureRatioBreaker;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
@@ -36,6 +38,8 @@ final class LaneBackoff {
     private int storeFailures;
     private int losses;
     private long storeUntil;
+    private volatile @Nullable Failure bypassCause;
+    private volatile @Nullable Failure storeCause;
 
     LaneBackoff(LaneContext context, FailureRatioBreaker breaker) {
         this.breaker = breaker;
@@ -62,6 +66,13 @@ final class LaneBackoff {
                 : bypassReason != null ? bypassReason : context.source().obstacle();
     }
 
+    /** The failure that it waits for or has stopped at, if there is one. Any thread may ask. */
+    @Nullable
+    Failure cause() {
+        Failure ofStore = storeCause;
+        return ofStore != null ? ofStore : bypassCause;
+    }
+
     /** @throws StopException if {@code on-bypass} says to stop */
     void bypassed(Rule rule) {
         if (context.now() < bypassUntil) {
@@ -71,6 +82,7 @@ final class LaneBackoff {
         Throwable failure = rule.matched();
         context.debug("has a bypassed failure; " + rule, failure);
         String reason = "Bypassed " + Failures.summary(failure);
+        bypassCause = new Diagnosis(failure, context.clock().instant()).full();
         stopUnlessPausing(reason);
         Duration delay = context.settings().bypassBackoff().delay(bypasses++);
         bypassReason = reason;
@@ -82,6 +94,7 @@ final class LaneBackoff {
     void storeFailed(StoreException failure, int messages) {
         context.debug("has a failure of the store", failure);
         String reason = String.valueOf(failure.getMessage());
+        storeCause = new Diagnosis(failure, context.clock().instant()).full();
         if (!context.store().isReachable()) {
             context.listener().counted(LaneListener.Count.BYPASSED, messages);
             reason = "Bypassed the loss of the store's database. " + reason;
@@ -115,6 +128,7 @@ final class LaneBackoff {
     /** A step of a batch has passed with no bypass. */
     void advanced(boolean batchEnded) {
         bypassReason = null;
+        bypassCause = null;
         bypasses = 0;
         if (batchEnded) {
             storeRecovered();
@@ -127,6 +141,7 @@ final class LaneBackoff {
 
     private void storeRecovered() {
         storeReason = null;
+        storeCause = null;
         storeFailures = 0;
         losses = 0;
     }

@@ -3,7 +3,6 @@ package io.messagingfailure.internal.lane;
 import io.messagingfailure.internal.batch.KeyOrder;
 import io.messagingfailure.internal.intake.Claims;
 import io.messagingfailure.internal.intake.InboxIndex;
-import io.messagingfailure.internal.intake.Scheduler;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.Partition;
@@ -29,18 +28,19 @@ final class Ownership {
     private final Claims claims;
     private final InboxIndex inbox;
     private final Settler settler;
-    private final Scheduler scheduler;
+
     private final Leftovers leftovers;
     private final Consumer<Partition> dropWork;
+    private int claimsMade;
 
     /** @param dropWork forgets the messages of a partition that the lane has in hand */
-    Ownership(Settler settler, Scheduler scheduler, Leftovers leftovers, Consumer<Partition> dropWork) {
+    Ownership(Settler settler, Leftovers leftovers, Consumer<Partition> dropWork) {
         this.dropWork = dropWork;
         this.context = settler.context();
         this.claims = settler.claims();
         this.inbox = settler.inbox();
         this.settler = settler;
-        this.scheduler = scheduler;
+
         this.leftovers = leftovers;
     }
 
@@ -51,13 +51,14 @@ final class Ownership {
         // All are registered before any is read, so that a failure to read abandons them all.
         positions.forEach(position -> claims.add(position, now));
         for (Position position : positions) {
+            claimsMade++;
             Partition partition = position.partition();
             boolean laneHadRows = claims.partitions().stream().anyMatch(inbox::hasRows);
             index(partition, now);
             settler.overtaking().claimed(partition);
             settler.guard().adopt(position.guard(), first, inbox.hasRows(partition), laneHadRows);
             first = false;
-            scheduler.lookForReplays(partition);
+            settler.replays().lookIn(partition);
             settler.quarantine().claimed(position, now);
             if (position.crashes() > 1) {
                 context.warn("looks for a message of " + partition + " that kills the process, because its last "
@@ -65,6 +66,11 @@ final class Ownership {
             }
         }
         leftovers.step(now, !positions.isEmpty());
+    }
+
+    /** It changes with every claim. */
+    int claimsMade() {
+        return claimsMade;
     }
 
     private void index(Partition partition, long now) {
@@ -98,7 +104,7 @@ final class Ownership {
     /** Follows what operators have done to dead letters: queued some for replay, or discarded some that held keys. */
     void deadLettersChanged() {
         for (Partition partition : claims.partitions()) {
-            scheduler.lookForReplays(partition);
+            settler.replays().lookIn(partition);
             if (inbox.hasHolds()) {
                 Set<Long> stillHeld = new HashSet<>();
                 context.store().scan(partition, row -> {
@@ -132,7 +138,7 @@ final class Ownership {
     private @Nullable Position forget(Partition partition) {
         dropWork.accept(partition);
         inbox.forget(partition);
-        scheduler.forget(partition);
+        settler.replays().forget(partition);
         settler.writer().forget(partition);
         settler.overtaking().forget(partition);
         settler.quarantine().forget(partition);

@@ -36,7 +36,7 @@ record Planning(
             settler.keep(batch, messages, message -> message.row.attempts());
         }
         settler.overtaking().lookUp(messages);
-        batch.apply(settler.overtaking().skipped(messages));
+        skipReplays(batch);
         if (batch.isCrashSuspect()) {
             batch.decide(quarantine::isGuilty, judge.poison(new Quarantine.ProcessCrashException()));
         }
@@ -54,7 +54,7 @@ record Planning(
     Judgement.@Nullable Bypass plan(Batch batch, Function<Plan, Judgement.@Nullable Bypass> next) {
         Judgement.Bypass bypass = null;
         while (bypass == null && !stopping.getAsBoolean()) {
-            batch.apply(settler.overtaking().skipped(batch.open()));
+            skipReplays(batch);
             Plan plan = Plan.next(
                     batch, context.settings().callSize(), settler.guard().streak());
             List<Message> messages = plan.messages();
@@ -65,5 +65,10 @@ record Planning(
             bypass = strikes.around(batch, messages, () -> decoding.decode(batch, messages, null));
         }
         return bypass;
+    }
+
+    private void skipReplays(Batch batch) {
+        batch.apply(settler.replays().withdrawn(batch.open()));
+        batch.apply(settler.overtaking().skipped(batch.open()));
     }
 }

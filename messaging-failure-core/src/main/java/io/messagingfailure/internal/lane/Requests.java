@@ -1,22 +1,30 @@
 package io.messagingfailure.internal.lane;
 
 import io.messagingfailure.internal.intake.Chooser;
+import io.messagingfailure.internal.intake.ReplayFeed;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.LaneContext;
+import io.messagingfailure.internal.port.WaitingRequest;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on what operators ask of a lane's handler. */
 final class Requests {
 
+    /** For this long, a request to give up also reaches whoever claims a partition later. */
+    private static final long HANDED_ON_MILLIS = 3_600_000;
+
     private final LaneContext context;
     private final Chooser chooser;
     private final LaneBackoff backoff;
     private final Ownership ownership;
     private @Nullable Control control;
+    private final ReplayFeed replays;
     private long revision;
+    private int claims;
 
-    Requests(LaneContext context, Chooser chooser, LaneBackoff backoff, Ownership ownership) {
+    Requests(LaneContext context, Chooser chooser, LaneBackoff backoff, Ownership ownership, ReplayFeed replays) {
+        this.replays = replays;
         this.context = context;
         this.chooser = chooser;
         this.backoff = backoff;
@@ -38,11 +46,35 @@ final class Requests {
         if (latest.releases() != before.releases()) {
             chooser.release();
         }
+        followWaitingRequests(before, latest);
+        if (latest.revision() != before.revision()) {
+            replays.lookForWithdrawals();
+        }
         if (latest.revision() != revision && betweenBatches) {
             ownership.deadLettersChanged();
             revision = latest.revision();
         }
+        replays.steer(context.now());
         return latest.revision() != before.revision();
+    }
+
+    private void followWaitingRequests(Control before, Control latest) {
+        boolean claimed = claims != ownership.claimsMade();
+        claims = ownership.claimsMade();
+        if (!claimed && latest.requests().equals(before.requests())) {
+            return;
+        }
+        for (WaitingRequest request : latest.requests()) {
+            if (!before.requests().contains(request)) {
+                chooser.ask(request, Long.MAX_VALUE);
+                if (!request.givesUp()) {
+                    backoff.tryAgainNow();
+                }
+            } else if (claimed && request.givesUp() && context.now() - request.at() < HANDED_ON_MILLIS) {
+                // The last owner may have ended first. Rows that have failed since are not the ones that were meant.
+                chooser.ask(request, request.at());
+            }
+        }
     }
 
     /** No work begins before the requests have been read once. */

@@ -1,8 +1,10 @@
 package io.messagingfailure.internal.lane;
 
+import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.internal.call.Flights;
 import io.messagingfailure.internal.call.Lookahead;
 import io.messagingfailure.internal.call.Watchdog;
+import io.messagingfailure.internal.failure.Diagnosis;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.LaneContext;
 import java.util.List;
@@ -29,6 +31,7 @@ public final class Vigil {
     private volatile boolean slow;
     private volatile long progressedAt;
     private volatile @Nullable String failure;
+    private volatile @Nullable Failure diagnosed;
 
     Vigil(LaneContext context, Watchdog watchdog, Lookahead lookahead, Flights flights) {
         this.flights = flights;
@@ -54,6 +57,15 @@ public final class Vigil {
     /** A call has failed, or the decoding of a record. */
     void failed(Throwable cause) {
         failure = Failures.summary(cause);
+        // A stack trace is costly, and only a lane that has long been getting nowhere is asked for one.
+        boolean stalling = context.now() - progressedAt >= slowMillis / 2;
+        diagnosed = stalling ? new Diagnosis(cause, context.clock().instant()).full() : null;
+    }
+
+    /** The latest failure of a lane that gets nowhere. */
+    @Nullable
+    Failure cause() {
+        return failure == null ? null : diagnosed;
     }
 
     /** Interrupts code whose time is up. Returns whether the lane is stuck, in such code or in the store. */

@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.port;
 
+import io.messagingfailure.internal.clients.HttpStatuses;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,14 +16,20 @@ public final class Failures {
 
     private Failures() {}
 
-    /** The types of the exception and its causes, with SQL states. It is safe to log, as it quotes no message. */
+    /** The types of the exception and its causes, with SQL states and HTTP statuses. It is safe to log, as it quotes no message. */
     public static String summary(Throwable failure) {
         return chain(failure).stream()
-                .map(link -> link.getClass().getName()
-                        + (link instanceof SQLException sql && sql.getSQLState() != null
-                                ? " (SQL state " + sql.getSQLState() + ")"
-                                : ""))
+                .map(link -> link.getClass().getName() + code(link))
                 .collect(Collectors.joining(", caused by "));
+    }
+
+    /** The SQL state or HTTP status of this very exception, in brackets after a space, or else nothing. */
+    public static String code(Throwable link) {
+        if (link instanceof SQLException sql && sql.getSQLState() != null) {
+            return " (SQL state " + sql.getSQLState() + ")";
+        }
+        Integer status = HttpStatuses.of(link);
+        return status == null ? "" : " (HTTP status " + status + ")";
     }
 
     /** The {@link #summary} and the frames of the innermost cause. */

@@ -13,7 +13,7 @@ import java.util.List;
  * @param replaysTaken queued dead letters that now have an inbox row; one that is no longer queued fences the
  *     settlement
  * @param replaysDone dead letters to delete, because their replay ended well
- * @param replaysSkipped replays that end untried because they are overtaken; their dead letters stay
+ * @param replaysSkipped replays that end untried because they are overtaken or withdrawn; their dead letters stay
  * @param messageIds ids to remember for deduplication; one that is there already fences the settlement
  * @param positions in partition order and never none; {@code fence} says what they must find, and if they are written
  */

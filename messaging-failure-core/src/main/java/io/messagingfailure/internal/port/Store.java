@@ -42,6 +42,9 @@ public interface Store {
      */
     List<InboxRow> queuedReplays(Partition partition, int maxRows, long maxBytes);
 
+    /** The steering of replays. */
+    Replays replays();
+
     /**
      * Moves rows that have {@link RowState#FAILED} to the dead letters, all in one transaction, in which it also runs
      * {@code interceptor}. A row that is no longer there as failed is passed over, and no interceptor sees it. A replay

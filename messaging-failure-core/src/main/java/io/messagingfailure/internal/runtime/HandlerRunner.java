@@ -2,6 +2,7 @@ package io.messagingfailure.internal.runtime;
 
 import static java.time.Duration.ofSeconds;
 
+import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.engine.control.Status;
@@ -11,6 +12,7 @@ import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.StopException;
 import io.messagingfailure.internal.port.StoreException;
+import io.messagingfailure.internal.port.StoredTrace;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,6 +55,7 @@ public final class HandlerRunner {
     private volatile List<LaneThread> lanes = List.of();
     private volatile @Nullable Control control;
     private volatile Status status = Status.NOT_STARTED;
+    private volatile @Nullable Failure cause;
     private volatile boolean stopping;
     private volatile @Nullable Long interruptAt;
     private volatile String controlProblem = "";
@@ -91,6 +94,16 @@ public final class HandlerRunner {
     /** The state in this instance, at most a tenth of a second old. */
     public Status status() {
         return status;
+    }
+
+    /** The failure behind that state, if a failure is. Its messages may quote a payload. */
+    public @Nullable Failure cause() {
+        return cause;
+    }
+
+    /** Whether something has kept one of its lanes from reading Kafka for a while. */
+    public boolean cannotRead() {
+        return lanes.stream().anyMatch(lane -> lane.lane().cannotRead());
     }
 
     /** Whether each lane that runs is in this state. */
@@ -191,10 +204,14 @@ public final class HandlerRunner {
 
     private void watchLanes() {
         Status worst = Status.RUNNING;
+        Failure why = null;
         for (LaneThread lane : lanes) {
             StopException failure = lane.failure();
             if (failure != null) {
-                halt(new Status(HandlerState.STOPPED, String.valueOf(failure.getMessage())), "");
+                halt(
+                        new Status(HandlerState.STOPPED, String.valueOf(failure.getMessage())),
+                        lane.lane().cause(),
+                        "");
                 if (failure.stopsApplication()) {
                     log.error(subject() + " stops the application, as messaging.dead-letter.on-bypass says");
                     stopApplication.run();
@@ -207,13 +224,17 @@ public final class HandlerRunner {
                         new Status(
                                 HandlerState.STUCK,
                                 abandoned.areTooMany() ? abandoned.describe() : "The database does not answer"),
+                        null,
                         lane.frames());
                 return;
             }
             Status own = lane.lane().status();
-            worst = own.state().compareTo(worst.state()) > 0 ? own : worst;
+            if (own.state().compareTo(worst.state()) > 0) {
+                worst = own;
+                why = lane.lane().cause();
+            }
         }
-        change(worst);
+        change(worst, why);
     }
 
     /** Whether it gets nowhere, even after those of its threads that can be abandoned have been. */
@@ -223,7 +244,7 @@ public final class HandlerRunner {
         return vigil.check() && !abandoned.takeFrom(lane) && vigil.check();
     }
 
-    private void halt(Status why, String detail) {
+    private void halt(Status why, @Nullable Failure failure, String detail) {
         log.error(subject() + " is " + why.state() + " and gives up its partitions. " + why.reason() + detail);
         resumesAtStop = resumes();
         // Stuck calls can make leaving slow. STOPPED comes after it, since its advice may need an empty group.
@@ -231,7 +252,7 @@ public final class HandlerRunner {
             change(why);
         }
         stopLanes();
-        change(why);
+        change(why, failure);
     }
 
     private long resumes() {
@@ -295,7 +316,12 @@ public final class HandlerRunner {
     }
 
     private void change(Status now) {
+        change(now, null);
+    }
+
+    private void change(Status now, @Nullable Failure why) {
         Status before = status;
+        cause = why;
         status = now;
         boolean changed = now.state() != before.state();
         boolean newReason =
@@ -303,7 +329,8 @@ public final class HandlerRunner {
         if (changed || newReason) {
             loggedReason = now.reason();
             loggedAt = System.nanoTime();
-            String line = subject() + " is " + now.state() + (now.reason().isEmpty() ? "" : ". " + now.reason());
+            String line = subject() + " is " + now.state() + (now.reason().isEmpty() ? "" : ". " + now.reason())
+                    + (why == null ? "" : new StoredTrace(why).rootFrames());
             if (now.state() == HandlerState.SUSPENDED || now.state() == HandlerState.PAUSED) {
                 log.warn(line);
             } else {

@@ -27,7 +27,7 @@ public record FateCounts(LaneContext context, FailureRatioBreaker breaker) {
                     ? done.count()
                     : verdict instanceof Verdict.Retry
                             ? Count.RETRIED
-                            : verdict instanceof Verdict.Overtaken ? Count.OVERTAKEN : null;
+                            : Verdict.OVERTAKEN.equals(verdict) ? Count.OVERTAKEN : null;
             if (count != null) {
                 counts.computeIfAbsent(count, absent -> new int[1])[0] +=
                         on.message().size();

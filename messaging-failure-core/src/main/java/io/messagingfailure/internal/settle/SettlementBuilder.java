@@ -60,9 +60,10 @@ public final class SettlementBuilder {
         if (verdict instanceof Verdict.Done) {
             remove(message, replaysDone, List.of());
             failedKeys.finished(message, Verdict.HANDLED.equals(verdict));
-        } else if (verdict instanceof Verdict.Overtaken) {
+        } else if (verdict instanceof Verdict.Untried) {
             // The replay ends and its dead letter stays. If that holds its key, it goes on doing so.
-            remove(message, replaysSkipped, holdKey && inbox.has(message) ? List.of(row.stub()) : List.of());
+            boolean holds = holdKey && row.envelope().key() != null && inbox.has(message);
+            remove(message, replaysSkipped, holds ? List.of(row.stub()) : List.of());
         } else if (verdict instanceof Verdict.Condemned condemned) {
             write(change(message, RowState.FAILED, now, condemned.attempts(), condemned.failure(), false));
             failedKeys.failed(message);

@@ -11,6 +11,7 @@ import io.messagingfailure.internal.failure.Quarantine;
 import io.messagingfailure.internal.failure.Review;
 import io.messagingfailure.internal.intake.Claims;
 import io.messagingfailure.internal.intake.InboxIndex;
+import io.messagingfailure.internal.intake.ReplayFeed;
 import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.Failures;
@@ -44,6 +45,7 @@ public record Settler(
         Overtaking overtaking,
         Unsealed unsealed,
         DeadLetterWriter writer,
+        ReplayFeed replays,
         FateCounts counts) {
 
     /**
@@ -186,6 +188,7 @@ public record Settler(
         builder.changes.forEach(this::index);
         builder.failedKeys.committed();
         cut.settled().forEach(quarantine::settled);
+        replays.settled(cut.settled());
         batch.settled(
                 cut,
                 builder.changes.stream()

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.internal.call.Caller;
 import io.messagingfailure.internal.port.Failures;
+import io.messagingfailure.internal.port.StoredTrace;
 import java.lang.ref.WeakReference;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.client.HttpServerErrorException;
 
 class DiagnosisTest {
 
@@ -109,5 +112,28 @@ class DiagnosisTest {
 
     private static StackTraceElement frame(String type) {
         return new StackTraceElement(type, "run", null, 1);
+    }
+
+    @Test
+    void aStoredTraceGivesTheChainWithItsCodesAndOnlyItsRootMessageQuotes() {
+        Exception root =
+                new SQLException("column \"secret\" does not exist\nCaused by: secret\n\t(SQL state secret)", "42703");
+        root.setStackTrace(
+                new StackTraceElement[] {frame("org.postgresql.Query"), frame("shop.Orders"), frame("shop.Main")});
+        Exception reply = new HttpServerErrorException(HttpStatus.BAD_GATEWAY, "secret");
+        reply.initCause(root);
+
+        StoredTrace trace = new StoredTrace(new Diagnosis(reply, Instant.EPOCH).full());
+
+        assertThat(trace.summary())
+                .isEqualTo(Failures.summary(reply))
+                .endsWith("(HTTP status 502), caused by java.sql.SQLException (SQL state 42703)");
+        assertThat(trace.rootFrames())
+                .contains("org.postgresql.Query", "shop.Orders")
+                .doesNotContain("shop.Main");
+        assertThat(trace.withoutMessages())
+                .contains("(SQL state 42703)", "shop.Main")
+                .doesNotContain("secret");
+        assertThat(trace.rootMessage()).isEqualTo(root.getMessage());
     }
 }

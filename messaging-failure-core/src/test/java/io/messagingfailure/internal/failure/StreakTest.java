@@ -37,7 +37,7 @@ class StreakTest extends GuardFixture {
 
         assertThat(tenth.attempts()).isEqualTo(new Attempts(0, 0, 0, 0, 0, true, true, false, Standing.DOUBTED));
         assertThat(probe.attempts().alone()).isFalse();
-        assertThat(guard.reason()).endsWith(": Root in Shop.run");
+        assertThat(guard.reason()).endsWith(": Type, caused by Root in Shop.run");
         guard.tick(clock.millis(), false, false);
         assertThat(guard.isSuspended()).as("with nothing left to probe with").isFalse();
     }

@@ -53,7 +53,7 @@ class RetryCostTest extends EngineTest {
     }
 
     @Test
-    void aWaitingMessageHasItsFrameAndADeadLetterItsStackTrace() {
+    void onlyAQuickFirstRetryGoesWithoutItsStackTrace() {
         Sent sent = sendOne(Kind.THROTTLED);
         throttle(Integer.MAX_VALUE);
 
@@ -66,7 +66,8 @@ class RetryCostTest extends EngineTest {
         assertThat(first.exceptionType()).isEqualTo("java.lang.IllegalStateException");
         assertThat(first.frame()).isEqualTo("shop.Search.bulk");
         assertThat(second.frame()).isEqualTo("shop.Search.bulk");
-        assertThat(second.stackTrace()).isEmpty();
+        assertThat(first.stackTrace()).isEmpty();
+        assertThat(second.stackTrace()).contains("at shop.Search.bulk");
         assertThat(deadLetterOf(sent).failure().stackTrace()).contains("at shop.Search.bulk");
     }
 

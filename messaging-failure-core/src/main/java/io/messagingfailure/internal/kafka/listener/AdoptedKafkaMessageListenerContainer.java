@@ -67,7 +67,7 @@ public final class AdoptedKafkaMessageListenerContainer implements MessageListen
             throw new StopException(reason, false);
         }
         return paused && stored != null
-                ? new Control(true, stored.resumes(), stored.releases(), stored.revision())
+                ? new Control(true, stored.resumes(), stored.releases(), stored.revision(), stored.requests())
                 : stored;
     }
 

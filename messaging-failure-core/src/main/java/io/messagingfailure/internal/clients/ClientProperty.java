@@ -1,4 +1,4 @@
-package io.messagingfailure.rules;
+package io.messagingfailure.internal.clients;
 
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -11,9 +11,9 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.SimpleEvaluationContext;
 
 /** Something that the exceptions of several clients carry, such as a status. It needs none of their classes. */
-final class ClientProperty {
+public final class ClientProperty {
 
-    private static final Log log = LogFactory.getLog(FailureRuleRegistry.class);
+    private static final Log log = LogFactory.getLog(ClientProperty.class);
     private static final EvaluationContext CONTEXT = SimpleEvaluationContext.forReadOnlyDataBinding()
             .withInstanceMethods()
             .build();
@@ -21,7 +21,7 @@ final class ClientProperty {
     private final Map<String, Expression> byType;
 
     /** @param byType for the name of each class of exceptions, the Spring expression that reads the property */
-    ClientProperty(Map<String, String> byType) {
+    public ClientProperty(Map<String, String> byType) {
         SpelExpressionParser parser = new SpelExpressionParser();
         this.byType = byType.entrySet().stream()
                 .collect(Collectors.toUnmodifiableMap(
@@ -29,8 +29,7 @@ final class ClientProperty {
     }
 
     /** Null if the exception has no such property, or is from a version of its client that keeps it elsewhere. */
-    @Nullable
-    Object of(Throwable link) {
+    public @Nullable Object of(Throwable link) {
         for (Class<?> type = link.getClass(); type != null; type = type.getSuperclass()) {
             Expression expression = byType.get(type.getName());
             if (expression != null) {
