@@ -24,7 +24,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.JsonNode;
 
-/** Runs the tour in a process of its own, kills that, and starts the sample again on the same data. */
+/** Runs the tour with hold-key in a process of its own, kills that, and starts the sample again on the same data. */
 @Tag("slow")
 class DemoTest {
 
@@ -52,6 +52,7 @@ class DemoTest {
                 System.getProperty("java.class.path"),
                 OrdersApplication.class.getName()));
         command.addAll(arguments);
+        command.add("--messaging.dead-letter.hold-key=true");
         Path log = data.resolve("console.log");
         Process first = new ProcessBuilder(command)
                 .redirectErrorStream(true)
@@ -147,7 +148,6 @@ class DemoTest {
             {"customer":"ada","product":" ","quantity":1}     | product must be a text
             {"customer":"a\\tb","product":"pen","quantity":1} | customer must not hold control characters
             {"customer":"ada","product":"pen"}                | quantity must be 1 or more, but is missing
-            {"customer":"ada","product":"pen","quantity":0}   | quantity must be 1 or more, but is 0
             {"customer":"ada","product":"pen","quantity":1.5} | The value of quantity does not fit
             {"customer":"ada"                                 | Send one JSON object
             []                                                | Send one JSON object
@@ -157,6 +157,25 @@ class DemoTest {
 
         assertThat(response.statusCode()).isEqualTo(400);
         assertThat(response.body()).contains(cause);
+    }
+
+    @Test
+    void aQuantityOfZeroMakesADeadLetterThatAnEditMends() throws Exception {
+        int imported = client.imported();
+        int deadLetters = client.deadLetters();
+        HttpResponse<String> placed =
+                client.post("/orders", "{\"customer\":\"eve\",\"product\":\"pen\",\"quantity\":0}");
+        assertThat(placed.statusCode()).isEqualTo(202);
+        client.awaitCounts(imported, deadLetters + 1);
+
+        String id = client.json("/actuator/deadletters/list?key=eve")
+                .at("/items/0/id")
+                .asString();
+        String mended =
+                placed.body().replace("\"quantity\":0", "\"quantity\":3").replace("\"", "\\\"");
+        client.post("/actuator/deadletters/" + id + "/edit", "{\"value\":\"" + mended + "\"}");
+
+        client.awaitCounts(imported + 1, deadLetters);
     }
 
     @Test

@@ -21,7 +21,6 @@ import org.springframework.web.bind.annotation.RestController;
 @Profile("demo")
 class FloodController {
 
-    private static final int CUSTOMERS = 1_000;
     private static final String STARTER_LOG = "io.messagingfailure";
 
     private final OrderSender sender;
@@ -71,7 +70,8 @@ class FloodController {
 
     private static Order badOrder(int number) {
         String id = UUID.randomUUID().toString();
-        String customer = "customer-" + number / 4 % CUSTOMERS;
+        // With hold-key, a customer's second order would wait behind the first instead of failing.
+        String customer = "customer-" + id.substring(0, 13);
         return number % 4 == 3 ? new Order(id, customer, "pen", 0) : new Order(id, customer, "lamp", 1);
     }
 }

@@ -112,7 +112,7 @@ class Tour implements ApplicationRunner {
 
                 The console is at URL/actuator/deadletters/console
 
-                # Place an order. The products are book, pen and mug; any other makes a dead letter.
+                # Place an order. The products are book, pen and mug; any other, or a quantity of 0, makes a dead letter.
                 curl URL/orders -H 'Content-Type: application/json' -d '{"customer":"ada","product":"book","quantity":2}'
                 # Count the imported orders and the dead letters.
                 curl URL/orders
@@ -133,7 +133,8 @@ class Tour implements ApplicationRunner {
         }
     }
 
+    /** The poison has a customer of its own, since with hold-key it would hold up all later orders of its key. */
     private static Order books(int quantity) {
-        return new Order(UUID.randomUUID().toString(), "grace", "book", quantity);
+        return new Order(UUID.randomUUID().toString(), quantity < 1 ? "alan" : "grace", "book", quantity);
     }
 }

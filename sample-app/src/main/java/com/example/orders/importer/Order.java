@@ -15,12 +15,19 @@ public record Order(
 
     /** Throws {@link InvalidOrderException} if a field is missing or out of range. */
     public void check() {
+        checkComplete();
+        if (quantity != null && quantity < 1) {
+            throw new InvalidOrderException("quantity must be 1 or more, but is " + quantity);
+        }
+    }
+
+    /** The same, but any quantity will do. */
+    public void checkComplete() {
         checkText("id", id);
         checkText("customer", customer);
         checkText("product", product);
-        if (quantity == null || quantity < 1) {
-            throw new InvalidOrderException(
-                    "quantity must be 1 or more, but is " + (quantity == null ? "missing" : quantity));
+        if (quantity == null) {
+            throw new InvalidOrderException("quantity must be 1 or more, but is missing");
         }
     }
 

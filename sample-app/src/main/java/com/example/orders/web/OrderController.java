@@ -41,7 +41,8 @@ class OrderController {
     Order place(@RequestBody NewOrder request) {
         Order order =
                 new Order(UUID.randomUUID().toString(), request.customer(), request.product(), request.quantity());
-        order.check();
+        // A quantity of 0 gets through on purpose: it makes a dead letter that an edit can mend.
+        order.checkComplete();
         sender.send(List.of(order));
         return order;
     }
