@@ -242,6 +242,32 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Only for its copy of axe-core, which checks the console's accessibility. -->
+      <groupId>com.deque.html.axe-core</groupId>
+      <artifactId>selenium</artifactId>
+      <version>4.10.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- The broker brings all that it needs. -->
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>1.12.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <!-- For the tool that resets offsets. The broker brings all that it needs. -->
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-tools</artifactId>

@@ -48,6 +48,7 @@ class PackageRulesTest {
             entry("deadletter", List.of("root")),
             entry("engine", List.of("deadletter")),
             entry("port", List.of("rules", "engine")),
+            entry("operations", List.of("port")),
             entry("batch", List.of("port")),
             entry("call", List.of("port")),
             entry("failure", List.of("batch", "call")),
@@ -56,12 +57,12 @@ class PackageRulesTest {
             entry("lane", List.of("settle")),
             entry("outbox", List.of()),
             entry("relay", List.of("port")),
-            entry("runtime", List.of("lane")),
+            entry("runtime", List.of("operations", "lane")),
             entry("kafka", List.of("runtime", "relay", "outbox", "json")),
             entry("jdbc", List.of("runtime", "relay")),
             entry("metrics", List.of("runtime", "relay")),
             entry("health", List.of("runtime")),
-            entry("endpoint", List.of("engine", "relay", "json")),
+            entry("endpoint", List.of("operations", "engine", "relay", "json")),
             entry("test", List.of("jdbc", "outbox", "json")),
             entry("autoconfigure", List.of("kafka", "metrics", "health", "endpoint", "test")));
 

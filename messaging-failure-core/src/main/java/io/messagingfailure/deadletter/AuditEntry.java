@@ -7,7 +7,7 @@ import java.time.Instant;
  *
  * @param id its {@link ActionResult#actionId()}
  * @param target the ids, the filter without its key, or the handler
- * @param count how many dead letters it changed; 0 for an action on a handler
+ * @param count how many dead letters it changed, or how many waiting messages it was about; else 0
  */
 public record AuditEntry(long id, Instant at, String actor, Action action, String target, long count) {
 
@@ -19,6 +19,12 @@ public record AuditEntry(long id, Instant at, String actor, Action action, Strin
         DISCARD,
         PAUSE,
         RESUME,
-        RELEASE
+        RELEASE,
+        /** The cancelling of a replay. */
+        CANCEL,
+        /** A request to try waiting messages now. */
+        RETRY,
+        /** A request to make dead letters of waiting messages. */
+        GIVE_UP
     }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param handler the name that the handler had at the failure
  * @param topic the topic that the record came from
  * @param key the record's key, whose bytes are not copied
- * @param exception the full class name of the exception or of its root cause
+ * @param exception the class name of the exception or of its root cause, with or without its package
  * @param failureGroup a {@link FailureGroup#id()}
  * @param from the earliest time of the last failure, inclusive
  * @param to the latest time of the last failure, exclusive

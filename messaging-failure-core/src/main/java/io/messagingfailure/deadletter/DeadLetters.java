@@ -52,7 +52,8 @@ public interface DeadLetters {
      * Queues dead letters for their handlers, and returns without waiting for those to run. It queues each partition's
      * in their original order. It passes over orphans, those already being replayed, and overtaken ones unless the
      * selection {@linkplain Selection#includeOvertaken() includes them} or the handler has {@code replay-overtaken}. A
-     * replay that succeeds deletes the dead letter; one that fails for good returns as the same dead letter.
+     * replay that succeeds deletes the dead letter; one that fails for good returns as the same dead letter. The
+     * replay stops by itself once it has tried 50 and most of those that it has tried failed. The rest stay as they were.
      */
     ActionResult replay(Selection selection, String actor);
 

@@ -32,7 +32,7 @@ public final class Selection {
         this.dryRunToken = dryRunToken;
     }
 
-    /** From 1 to {@value DeadLetters#MAX_SIZE} dead letters. If one does not exist, the action changes nothing. */
+    /** From 1 to {@value DeadLetters#MAX_SIZE} dead letters. An action skips those that do not exist, and fails if none does. */
     public static Selection of(Collection<Long> ids) {
         if (ids.isEmpty() || ids.size() > DeadLetters.MAX_SIZE) {
             throw OperationException.invalid(

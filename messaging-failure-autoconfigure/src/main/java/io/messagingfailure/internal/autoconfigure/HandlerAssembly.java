@@ -218,7 +218,8 @@ final class HandlerAssembly {
                 new Random());
     }
 
-    private Handler handler(HandlerDefinition definition) {
+    /** With deserializers of its own, which the caller must close. */
+    Handler handler(HandlerDefinition definition) {
         if (definition.method() instanceof AdoptedListener listener) {
             RecordReader reader = new RecordReader(
                     listener,

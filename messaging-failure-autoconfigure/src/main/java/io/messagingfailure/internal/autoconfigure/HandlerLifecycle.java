@@ -3,7 +3,10 @@ package io.messagingfailure.internal.autoconfigure;
 import io.messagingfailure.internal.autoconfigure.properties.MessagingProperties;
 import io.messagingfailure.internal.kafka.Topics;
 import io.messagingfailure.internal.kafka.handler.InvalidHandlerException;
+import io.messagingfailure.internal.kafka.handler.PayloadReader;
 import io.messagingfailure.internal.kafka.listener.AdoptedListener;
+import io.messagingfailure.internal.operations.Payloads;
+import io.messagingfailure.internal.port.Handler;
 import io.messagingfailure.internal.runtime.HandlerRunner;
 import io.messagingfailure.internal.runtime.HandlerRunners;
 import io.messagingfailure.internal.runtime.LaneDriver;
@@ -15,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.context.LifecycleProperties;
 import org.springframework.context.ApplicationListener;
@@ -30,7 +34,7 @@ import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 final class HandlerLifecycle
         implements HandlerRunners, SmartInitializingSingleton, SmartLifecycle, ApplicationListener<ContextClosedEvent> {
 
-    private record Managed(HandlerDefinition definition, HandlerRunner runner, Topics topics) {}
+    private record Managed(HandlerDefinition definition, HandlerRunner runner, Topics topics, Supplier<Handler> code) {}
 
     private final ConfigurableApplicationContext context;
     private final MessagingProperties properties;
@@ -59,7 +63,7 @@ final class HandlerLifecycle
             for (HandlerDefinition definition : definitions) {
                 Topics topics = new Topics(definition.consumerConfig());
                 HandlerRunner runner = assembly.runner(definition, topics);
-                managed.add(new Managed(definition, runner, topics));
+                managed.add(new Managed(definition, runner, topics, () -> assembly.handler(definition)));
                 definition.listener().map(AdoptedListener::container).ifPresent(container -> {
                     container.attach(runner, grace());
                     container.setAutoStartup(definition.autoStartup());
@@ -121,6 +125,12 @@ final class HandlerLifecycle
 
     Topics topics(String name) {
         return managed(name).topics();
+    }
+
+    Payloads.Reader payloadReader() {
+        return new PayloadReader(
+                all().stream().map(HandlerRunner::info).toList(),
+                name -> managed(name).code().get());
     }
 
     private Managed managed(String name) {

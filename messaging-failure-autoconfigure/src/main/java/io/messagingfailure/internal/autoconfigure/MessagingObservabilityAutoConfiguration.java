@@ -6,7 +6,9 @@ import io.messagingfailure.internal.metrics.CallObservations;
 import io.messagingfailure.internal.metrics.CallTracing;
 import io.messagingfailure.internal.metrics.DepthGauges;
 import io.messagingfailure.internal.metrics.HandlerMeters;
+import io.messagingfailure.internal.metrics.LagGauges;
 import io.messagingfailure.internal.metrics.OutboxMeters;
+import io.messagingfailure.internal.operations.Diagnostics;
 import io.messagingfailure.internal.relay.TraceHeaders;
 import io.messagingfailure.internal.runtime.HandlerEvents;
 import io.messagingfailure.internal.runtime.HandlerRunners;
@@ -54,6 +56,14 @@ public final class MessagingObservabilityAutoConfiguration {
     @ConditionalOnMissingBean
     OutboxMeters messagingOutboxMeters(MeterRegistry registry, StorageProvider storage) {
         return new OutboxMeters(registry, storage.clock());
+    }
+
+    @Bean
+    @ConditionalOnBean({MeterRegistry.class, Diagnostics.class})
+    @ConditionalOnMissingBean
+    LagGauges messagingLagGauges(
+            MeterRegistry registry, HandlerRunners handlers, Diagnostics diagnostics, StorageProvider storage) {
+        return new LagGauges(registry, handlers, diagnostics::lags, storage.clock());
     }
 
     @Bean

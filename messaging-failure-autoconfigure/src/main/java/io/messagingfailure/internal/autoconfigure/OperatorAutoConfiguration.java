@@ -8,8 +8,14 @@ import io.messagingfailure.internal.jdbc.operator.Announcement;
 import io.messagingfailure.internal.jdbc.operator.JdbcDeadLetters;
 import io.messagingfailure.internal.jdbc.operator.JdbcHandlerStore;
 import io.messagingfailure.internal.jdbc.operator.JdbcOutboxOperations;
+import io.messagingfailure.internal.jdbc.operator.JdbcRepairs;
 import io.messagingfailure.internal.jdbc.operator.Retention;
+import io.messagingfailure.internal.operations.Diagnostics;
+import io.messagingfailure.internal.operations.Payloads;
+import io.messagingfailure.internal.operations.Repairs;
 import io.messagingfailure.internal.runtime.Chore;
+import io.messagingfailure.internal.runtime.LogRanges;
+import io.messagingfailure.internal.runtime.StoredDiagnostics;
 import io.messagingfailure.internal.runtime.StoredHandlers;
 import java.util.List;
 import java.util.Map;
@@ -48,11 +54,9 @@ public final class OperatorAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     DeadLetters messagingDeadLetters(StorageProvider storage, HandlerLifecycle handlers) {
-        List<String> withOutbox = Stream.concat(
-                        visibleGroups.stream(), Stream.of(JdbcOutboxOperations.auditGroup(outbox)))
-                .toList();
+
         return new JdbcDeadLetters(
-                () -> storage.get().patientTables(), handlers, application, withOutbox, storage.clock());
+                () -> storage.get().patientTables(), handlers, application, groupsAndOutbox(), storage.clock());
     }
 
     @Bean
@@ -61,9 +65,7 @@ public final class OperatorAutoConfiguration {
         return new StoredHandlers(
                 handlers,
                 new JdbcHandlerStore(tables(storage), handlers, application, visibleGroups, storage.clock()),
-                handler -> handlers.isDriven()
-                        ? CompletableFuture.completedFuture(Map.of())
-                        : handlers.topics(handler.name()).ranges(handler),
+                logRanges(handlers),
                 name -> new HandlerSettings(handlers.definition(name)).lane(1).guardThreshold());
     }
 
@@ -84,6 +86,41 @@ public final class OperatorAutoConfiguration {
                 name -> Optional.ofNullable(
                         handlers.definition(name).properties().getDeadLetter().getRetention()),
                 properties.getDeadLetter().getRetention());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Repairs messagingRepairs(StorageProvider storage, HandlerLifecycle handlers) {
+        return new JdbcRepairs(
+                () -> storage.get().patientTables(), handlers, application, groupsAndOutbox(), storage.clock());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Diagnostics messagingDiagnostics(StorageProvider storage, HandlerLifecycle handlers) {
+        return new StoredDiagnostics(
+                handlers,
+                new JdbcHandlerStore(tables(storage), handlers, application, visibleGroups, storage.clock()),
+                logRanges(handlers),
+                (handler, unread) -> handlers.topics(handler.name()).earliest(unread),
+                storage.clock());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    Payloads messagingPayloads(HandlerLifecycle handlers) {
+        return handlers::payloadReader;
+    }
+
+    private List<String> groupsAndOutbox() {
+        return Stream.concat(visibleGroups.stream(), Stream.of(JdbcOutboxOperations.auditGroup(outbox)))
+                .toList();
+    }
+
+    private static LogRanges logRanges(HandlerLifecycle handlers) {
+        return handler -> handlers.isDriven()
+                ? CompletableFuture.completedFuture(Map.of())
+                : handlers.topics(handler.name()).ranges(handler);
     }
 
     private static Supplier<Tables> tables(StorageProvider storage) {

@@ -16,8 +16,22 @@ import org.springframework.util.MimeType;
 /** Joins the console's files into one page, whose policy lets it run its own script and style and nothing else. */
 final class ConsolePage {
 
-    private static final List<String> SCRIPTS =
-            List.of("dom.js", "api.js", "values.js", "chart.js", "actions.js", "detail.js", "handlers.js", "main.js");
+    private static final List<String> SCRIPTS = List.of(
+            "dom.js",
+            "api.js",
+            "state.js",
+            "values.js",
+            "filters.js",
+            "chart.js",
+            "dialogs.js",
+            "activity.js",
+            "actions.js",
+            "letters.js",
+            "detail.js",
+            "edit.js",
+            "handlers.js",
+            "waiting.js",
+            "main.js");
 
     private final String policy;
     private final byte[] html;

@@ -7,7 +7,8 @@ import java.util.List;
 record ConsoleRoutes(Permissions permissions) {
 
     void addTo(Routes routes) {
-        routes.page("console", new ConsolePage()::serve);
+        ConsolePage page = new ConsolePage();
+        routes.file("console", List.of(), request -> page.serve(request.exchange()));
         routes.get("access", List.of(), (none, request) -> access(request));
     }
 

@@ -2,9 +2,10 @@ package io.messagingfailure.internal.endpoint;
 
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.engine.control.Handlers;
-import io.messagingfailure.internal.relay.OutboxOperations;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
 import org.springframework.boot.actuate.endpoint.EndpointId;
@@ -12,6 +13,7 @@ import org.springframework.boot.actuate.endpoint.Show;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 import org.springframework.util.MimeTypeUtils;
@@ -34,20 +36,21 @@ public class DeadLettersEndpoint {
      * @param showValues when payloads, keys, headers and exception messages are shown
      * @param roles who sees them under {@link Show#WHEN_AUTHORIZED}; if empty, anyone who is authenticated
      */
-    public DeadLettersEndpoint(
-            DeadLetters deadLetters,
-            Handlers handlers,
-            OutboxOperations outbox,
-            EndpointAccessResolver access,
-            Show showValues,
-            Set<String> roles) {
+    public DeadLettersEndpoint(Services services, EndpointAccessResolver access, Show showValues, Set<String> roles) {
         Permissions permissions = new Permissions(
                 access.accessFor(ID, Access.READ_ONLY) == Access.UNRESTRICTED, showValues, Set.copyOf(roles));
         new ConsoleRoutes(permissions).addTo(routes);
-        new QueryRoutes(deadLetters, permissions).addTo(routes);
-        new RepairRoutes(deadLetters).addTo(routes);
-        new HandlerRoutes(handlers, permissions).addTo(routes);
-        new OutboxRoutes(outbox, permissions).addTo(routes);
+        new QueryRoutes(services, permissions).addTo(routes);
+        new RepairRoutes(services, permissions).addTo(routes);
+        new AuditRoutes(services.repairs()).addTo(routes);
+        new ExportRoutes(services, permissions).addTo(routes);
+        new HandlerRoutes(services, permissions).addTo(routes);
+        new OutboxRoutes(services.outbox(), permissions).addTo(routes);
+    }
+
+    /** How the paths under the endpoint begin, if it is served. */
+    static Optional<String> rootIn(ObjectProvider<PathMappedEndpoints> endpoints) {
+        return endpoints.stream().findFirst().map(all -> all.getPath(ID)).map(path -> path + "/");
     }
 
     Routes routes() {

@@ -1,6 +1,7 @@
 package io.messagingfailure.internal.endpoint;
 
 import io.messagingfailure.deadletter.DeadLetterCounts;
+import io.messagingfailure.deadletter.DeadLetterFilter;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.OperationException;
 import io.messagingfailure.engine.control.HandlerReport;
@@ -8,13 +9,14 @@ import io.messagingfailure.engine.control.Handlers;
 import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.engine.control.Status;
 import io.messagingfailure.engine.control.WaitingMessage;
+import io.messagingfailure.internal.operations.Waiting;
 import java.util.List;
 import java.util.function.BiConsumer;
 
 /** The overview, and the paths that show and steer handlers. */
-record HandlerRoutes(Handlers handlers, Permissions permissions) {
-
+record HandlerRoutes(Services services, Permissions permissions) {
     void addTo(Routes routes) {
+        Handlers handlers = services.handlers();
         routes.get("", List.of(), (none, request) -> overview(handlers.overview()));
         routes.get("handlers", List.of(), (none, request) -> {
             Values values = permissions.valuesFor(request);
@@ -25,6 +27,12 @@ record HandlerRoutes(Handlers handlers, Permissions permissions) {
                 List.of(),
                 (name, request) -> report(handlers.show(name), permissions.valuesFor(request)));
         routes.get("handlers/{name}/waiting", List.of("key", "keyBase64"), this::waiting);
+        routes.get(
+                "handlers/{name}/inbox",
+                List.of(),
+                (name, request) -> inbox(services.diagnostics().waiting(name), permissions.valuesFor(request)));
+        routes.post("handlers/{name}/retry", List.of("group", "all"), (name, request) -> ask(name, false, request));
+        routes.post("handlers/{name}/give-up", List.of("group", "all"), (name, request) -> ask(name, true, request));
         addCommand(routes, "pause", handlers::pause);
         addCommand(routes, "resume", handlers::resume);
         addCommand(routes, "release", handlers::release);
@@ -39,19 +47,54 @@ record HandlerRoutes(Handlers handlers, Permissions permissions) {
         });
     }
 
+    private JsonNode ask(String name, boolean givesUp, Request request) {
+        String group = request.text("group");
+        if ((group == null) != request.flag("all")) {
+            throw OperationException.invalid(
+                    "Give either 'group', the id of a cause in the handler's inbox, or \"all\": true.");
+        }
+        return Json.object()
+                .put("handler", name)
+                .put("count", services.diagnostics().ask(name, givesUp, group, request.actor()));
+    }
+
+    private static JsonNode inbox(Waiting waiting, Values values) {
+        return Json.items(
+                        waiting.causes(),
+                        cause -> Json.object()
+                                .put("id", cause.id())
+                                .put("count", cause.count())
+                                .put("held", cause.held())
+                                .put("since", Json.text(cause.since()))
+                                .put("nextTry", Json.text(cause.nextTry()))
+                                .set("example", message(cause.example(), values)))
+                .put("untried", waiting.untried())
+                .put("heldKeys", waiting.heldKeys());
+    }
+
+    /** Nothing tells which keys Kafka holds unread, so it says how many records that is, and what those wait for. */
     private JsonNode waiting(String name, Request request) {
         byte[] key = request.bytes("key");
         if (key == null) {
             throw OperationException.invalid("Give the key as 'key' (text) or 'keyBase64'.");
         }
         Values values = permissions.valuesFor(request);
+        HandlerReport report = services.handlers().show(name);
+        Long lag = report.lag();
         return Json.items(
-                handlers.waitingFor(name, key),
-                wait -> Json.object()
-                        .put("reason", wait.reason().name())
-                        .put("deadLetterId", Json.text(wait.deadLetterId()))
-                        .put("behind", wait.behind())
-                        .set("head", message(wait.head(), values)));
+                        services.handlers().waitingFor(name, key),
+                        wait -> Json.object()
+                                .put("reason", wait.reason().name())
+                                .put("deadLetterId", Json.text(wait.deadLetterId()))
+                                .put("behind", wait.behind())
+                                .set("head", message(wait.head(), values)))
+                .put(
+                        "deadLetters",
+                        services.deadLetters()
+                                .count(DeadLetterFilter.ANY.withHandler(name).withKey(key))
+                                .total())
+                .put("unread", lag == null ? null : Long.valueOf(lag - report.inbox()))
+                .set("handler", report(report, values));
     }
 
     private static JsonNode overview(Overview overview) {
@@ -81,7 +124,8 @@ record HandlerRoutes(Handlers handlers, Permissions permissions) {
                 .put("orphans", entry.orphans());
     }
 
-    private static JsonNode report(HandlerReport report, Values values) {
+    private JsonNode report(HandlerReport report, Values values) {
+        Failure cause = services.diagnostics().cause(report.info().name());
         HandlerReport.Pause pause = report.pause();
         WaitingMessage oldest = report.oldestWaiting();
         return Json.object()
@@ -91,6 +135,7 @@ record HandlerRoutes(Handlers handlers, Permissions permissions) {
                 .put("topicPattern", Json.text(report.info().topicPattern()))
                 .put("state", report.status().state().name())
                 .put("reason", report.status().reason())
+                .set("cause", cause == null ? null : values.failure(cause))
                 .set(
                         "pause",
                         pause == null

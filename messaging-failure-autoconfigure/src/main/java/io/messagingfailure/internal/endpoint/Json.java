@@ -1,5 +1,7 @@
 package io.messagingfailure.internal.endpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.messagingfailure.deadletter.Page;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,14 @@ final class Json {
 
     static <T> ObjectNode page(Page<T> page, Function<T, JsonNode> view) {
         return items(page.items(), view).put("next", page.next());
+    }
+
+    static byte[] bytes(JsonNode node) {
+        return node.toJson().getBytes(UTF_8);
+    }
+
+    static byte[] refusal(int status, @Nullable String message) {
+        return bytes(object().put("status", status).put("message", message));
     }
 
     static ObjectNode counts(Map<String, Long> counts) {

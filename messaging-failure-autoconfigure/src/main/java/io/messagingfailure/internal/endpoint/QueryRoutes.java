@@ -1,63 +1,124 @@
 package io.messagingfailure.internal.endpoint;
 
-import io.messagingfailure.deadletter.AuditEntry;
 import io.messagingfailure.deadletter.DeadLetterCounts;
 import io.messagingfailure.deadletter.DeadLetterDetail;
 import io.messagingfailure.deadletter.DeadLetterSummary;
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.Envelope;
+import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.FailureGroup;
 import io.messagingfailure.deadletter.HistoryEntry;
-import java.time.Instant;
+import io.messagingfailure.deadletter.OperationException;
+import io.messagingfailure.deadletter.Page;
+import io.messagingfailure.internal.operations.Payloads;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The paths that find and show dead letters. */
-record QueryRoutes(DeadLetters deadLetters, Permissions permissions) {
+record QueryRoutes(Services services, Permissions permissions) {
 
-    private static final int DEFAULT_PAGE_SIZE = 50;
+    static final int PAGE_SIZE = 50;
+
+    /** A list shows no longer key. */
+    private static final int KEY_BYTES = 256;
+
     private static final int DEFAULT_BUCKETS = 60;
 
     void addTo(Routes routes) {
-        routes.get("count", Filters.and(), (none, request) -> counts(deadLetters.count(Filters.of(request))));
+        routes.get(
+                "count",
+                Filters.and(),
+                (none, request) -> counts(deadLetters(request).count(Filters.of(request))));
         routes.get(
                 "groups",
                 Filters.and(),
-                (none, request) -> Json.items(deadLetters.groups(Filters.of(request)), QueryRoutes::group));
+                (none, request) -> Json.items(deadLetters(request).groups(Filters.of(request)), QueryRoutes::group));
         routes.get("timeline", Filters.and("buckets"), (none, request) -> timeline(request));
         routes.get("list", Filters.and("size", "after"), (none, request) -> list(request));
         routes.get(
                 "{id}",
                 List.of(),
-                (id, request) -> detail(deadLetters.show(Request.id(id)), permissions.valuesFor(request)));
+                (id, request) -> detail(services.deadLetters().show(Request.id(id)), permissions.valuesFor(request)));
         routes.get("{id}/history", List.of(), (id, request) -> history(Request.id(id), permissions.valuesFor(request)));
-        routes.get(
-                "audit",
-                List.of("size", "after"),
-                (none, request) ->
-                        Json.page(deadLetters.audit(request.text("after"), pageSize(request)), QueryRoutes::audit));
     }
 
-    private static int pageSize(Request request) {
-        return (int) request.number("size", 1, DeadLetters.MAX_SIZE, DEFAULT_PAGE_SIZE);
+    private DeadLetters deadLetters(Request request) {
+        return services.deadLetters(request, permissions.valuesFor(request));
     }
 
     private JsonNode list(Request request) {
-        return Json.page(
-                deadLetters.list(Filters.of(request), request.text("after"), pageSize(request)), QueryRoutes::summary);
+        Values values = permissions.valuesFor(request);
+        Page<DeadLetterSummary> page =
+                deadLetters(request).list(Filters.of(request), request.text("after"), request.pageSize(PAGE_SIZE));
+        Map<Long, byte[]> keys = values.shown()
+                ? services.repairs()
+                        .keys(page.items().stream().map(DeadLetterSummary::id).toList(), KEY_BYTES + 1)
+                : Map.of();
+        return Json.page(page, letter -> {
+            byte[] key = keys.get(letter.id());
+            return summary(letter)
+                    .set(
+                            "key",
+                            key != null && key.length > KEY_BYTES
+                                    ? Json.object().put("format", "long")
+                                    : values.bytes(key));
+        });
+    }
+
+    private JsonNode detail(DeadLetterDetail detail, Values values) {
+        Envelope original = detail.original();
+        try (Payloads.Reader reader = services.payloads().open()) {
+            return summary(detail.summary())
+                    .put("holdsKey", detail.holdsKey())
+                    .put(
+                            "edits",
+                            detail.history().stream()
+                                    .filter(HistoryEntry.Edited.class::isInstance)
+                                    .count())
+                    .setAll(values.record(detail.summary().group(), detail.envelope(), reader))
+                    .set("originalValue", original == null ? null : values.bytes(original.value()))
+                    .set("failure", values.failure(detail.failure()))
+                    .set("history", Json.array(wholeHistory(detail), entry -> historyEntry(entry, values)));
+        }
+    }
+
+    private JsonNode history(long id, Values values) {
+        List<HistoryEntry> history;
+        try {
+            history = wholeHistory(services.deadLetters().show(id));
+        } catch (OperationException e) {
+            if (e.reason() != OperationException.Reason.NOT_FOUND) {
+                throw e;
+            }
+            history = services.deadLetters().history(id);
+        }
+        return Json.items(history, entry -> historyEntry(entry, values));
+    }
+
+    /** The history with the last failure in its place, which is after the replay that followed the failure before. */
+    private static List<HistoryEntry> wholeHistory(DeadLetterDetail detail) {
+        List<HistoryEntry> history = new ArrayList<>(detail.history());
+        int place = 0;
+        boolean awaitsReplay = false;
+        for (int i = 0; i < history.size(); i++) {
+            boolean failed = history.get(i) instanceof HistoryEntry.Failed;
+            place = failed || awaitsReplay ? i + 1 : place;
+            awaitsReplay = failed || (awaitsReplay && !(history.get(i) instanceof HistoryEntry.Replayed));
+        }
+        Failure last = detail.failure();
+        history.add(place, new HistoryEntry.Failed(detail.summary().attempts(), last.withText(last.message(), "")));
+        return history;
     }
 
     private JsonNode timeline(Request request) {
         int buckets = (int) request.number("buckets", 2, DeadLetters.MAX_SIZE, DEFAULT_BUCKETS);
         return Json.items(
-                deadLetters.timeline(Filters.of(request), buckets),
+                deadLetters(request).timeline(Filters.of(request), buckets),
                 bucket -> Json.object()
                         .put("from", Json.text(bucket.from()))
                         .put("to", Json.text(bucket.to()))
                         .put("count", bucket.count()));
-    }
-
-    private JsonNode history(long id, Values values) {
-        return Json.items(deadLetters.history(id), entry -> historyEntry(entry, values));
     }
 
     private static JsonNode counts(DeadLetterCounts counts) {
@@ -101,18 +162,6 @@ record QueryRoutes(DeadLetters deadLetters, Permissions permissions) {
                 .put("orphan", summary.orphan());
     }
 
-    private static JsonNode detail(DeadLetterDetail detail, Values values) {
-        long timestamp = detail.envelope().timestamp();
-        Envelope original = detail.original();
-        return summary(detail.summary())
-                .put("holdsKey", detail.holdsKey())
-                .put("timestamp", timestamp < 0 ? null : Json.text(Instant.ofEpochMilli(timestamp)))
-                .setAll(values.record(detail.envelope()))
-                .set("originalValue", original == null ? null : values.bytes(original.value()))
-                .set("failure", values.failure(detail.failure()))
-                .set("history", Json.array(detail.history(), entry -> historyEntry(entry, values)));
-    }
-
     private static JsonNode historyEntry(HistoryEntry entry, Values values) {
         ObjectNode node = Json.object().put("at", Json.text(entry.at()));
         if (entry instanceof HistoryEntry.Failed failed) {
@@ -134,15 +183,5 @@ record QueryRoutes(DeadLetters deadLetters, Permissions permissions) {
         return node.put("event", "EDITED")
                 .put("actor", edited.actor())
                 .set("previousValue", values.bytes(edited.previousValue()));
-    }
-
-    private static JsonNode audit(AuditEntry entry) {
-        return Json.object()
-                .put("actionId", Json.text(entry.id()))
-                .put("at", Json.text(entry.at()))
-                .put("actor", entry.actor())
-                .put("action", entry.action().name())
-                .put("target", entry.target())
-                .put("count", entry.count());
     }
 }

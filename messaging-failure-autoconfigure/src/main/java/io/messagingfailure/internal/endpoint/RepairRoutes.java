@@ -3,40 +3,50 @@ package io.messagingfailure.internal.endpoint;
 import static io.messagingfailure.deadletter.OperationException.invalid;
 
 import io.messagingfailure.deadletter.ActionResult;
-import io.messagingfailure.deadletter.DeadLetterFilter;
 import io.messagingfailure.deadletter.DeadLetters;
-import io.messagingfailure.deadletter.ReplayProgress;
 import io.messagingfailure.deadletter.Selection;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The paths that replay, edit and discard dead letters. */
-record RepairRoutes(DeadLetters deadLetters) {
+record RepairRoutes(Services services, Permissions permissions) {
 
-    void addTo(Routes routes) {
-        addAction(routes, "replay", deadLetters::replay, List.of("dryRun", "dryRunToken", "includeOvertaken"));
-        addAction(routes, "discard", deadLetters::discard, List.of("dryRun", "dryRunToken"));
-        routes.post(
-                "{id}/edit",
-                List.of("value", "valueBase64", "tombstone", "includeOvertaken"),
-                (id, request) -> result(deadLetters.editAndReplay(
-                        withFlags(Selection.of(Request.id(id)), request), newValue(request), request.actor())));
-        routes.get("replays/{id}", List.of(), (id, request) -> progress(deadLetters.progress(Request.id(id))));
+    @FunctionalInterface
+    private interface Verb {
+        ActionResult apply(DeadLetters deadLetters, Selection selection, String actor);
     }
 
-    private static void addAction(
-            Routes routes, String name, BiFunction<Selection, String, ActionResult> action, List<String> flags) {
-        BiFunction<Selection, Request, JsonNode> run =
-                (selection, request) -> result(action.apply(withFlags(selection, request), request.actor()));
+    void addTo(Routes routes) {
+        addAction(
+                routes,
+                "replay",
+                DeadLetters::replay,
+                List.of("dryRun", "dryRunToken", "requestId", "includeOvertaken", "perSecond", "keepGoing"));
+        addAction(routes, "discard", DeadLetters::discard, List.of("dryRun", "dryRunToken", "requestId"));
+        routes.post(
+                "{id}/edit",
+                List.of("value", "valueBase64", "tombstone", "includeOvertaken", "edits", "requestId"),
+                (id, request) -> result(deadLetters(request)
+                        .editAndReplay(
+                                withFlags(Selection.of(Request.id(id)), request), newValue(request), request.actor())));
+    }
+
+    private DeadLetters deadLetters(Request request) {
+        return services.deadLetters(request, permissions.valuesFor(request));
+    }
+
+    private void addAction(Routes routes, String name, Verb action, List<String> flags) {
+        BiFunction<Selection, Request, JsonNode> run = (selection, request) ->
+                result(action.apply(deadLetters(request), withFlags(selection, request), request.actor()));
         routes.post(
                 name,
                 Stream.concat(Filters.and("ids", "all", "limit").stream(), flags.stream())
                         .toList(),
                 (none, request) -> run.apply(
-                        selection(request).withLimit(request.number("limit", 1, Long.MAX_VALUE, Long.MAX_VALUE)),
+                        Filters.selection(request)
+                                .withLimit(request.number("limit", 1, Long.MAX_VALUE, Long.MAX_VALUE)),
                         request));
         routes.post("{id}/" + name, flags, (id, request) -> run.apply(Selection.of(Request.id(id)), request));
     }
@@ -46,22 +56,6 @@ record RepairRoutes(DeadLetters deadLetters) {
         String token = request.text("dryRunToken");
         scope = token == null ? scope : scope.countedBy(token);
         return request.flag("dryRun") ? scope.asDryRun() : scope;
-    }
-
-    private static Selection selection(Request request) {
-        String ids = request.text("ids");
-        DeadLetterFilter filter = Filters.of(request);
-        boolean all = request.flag("all");
-        if (Collections.frequency(List.of(ids != null, !filter.isEmpty(), all), true) != 1) {
-            throw invalid("Give exactly one of: 'ids', separated by commas; a filter ("
-                    + String.join(", ", Filters.and()) + "); or \"all\": true for every dead letter.");
-        }
-        if (ids != null) {
-            return Selection.of(Stream.of(ids.split(",", -1))
-                    .map(id -> Request.id(id.strip()))
-                    .toList());
-        }
-        return all ? Selection.all() : Selection.matching(filter);
     }
 
     private static byte @Nullable [] newValue(Request request) {
@@ -87,18 +81,5 @@ record RepairRoutes(DeadLetters deadLetters) {
                                         .put("reason", skipped.reason())))
                 .put("overtaken", result.overtaken())
                 .put("note", result.note());
-    }
-
-    private static JsonNode progress(ReplayProgress progress) {
-        return Json.object()
-                .put("actionId", Json.text(progress.actionId()))
-                .put("finished", progress.finished())
-                .put("total", progress.total())
-                .put("queued", progress.queued())
-                .put("retrying", progress.retrying())
-                .put("succeeded", progress.succeeded())
-                .put("failedAgain", progress.failedAgain())
-                .put("cancelled", progress.cancelled())
-                .put("overtaken", progress.overtaken());
     }
 }

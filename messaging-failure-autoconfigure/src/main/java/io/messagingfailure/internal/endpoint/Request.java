@@ -3,6 +3,7 @@ package io.messagingfailure.internal.endpoint;
 import static io.messagingfailure.deadletter.OperationException.invalid;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.OperationException;
 import java.security.Principal;
 import java.time.Instant;
@@ -20,6 +21,7 @@ import org.springframework.util.ClassUtils;
 final class Request {
 
     private static final int MAX_ACTOR_LENGTH = 255;
+    private static final int MAX_QUOTED = 100;
 
     /** Without this class, as in Boot 3, the query replaces a parameter of the body and leaves no trace of it. */
     private static final boolean BODY_WINS = ClassUtils.isPresent(
@@ -91,7 +93,7 @@ final class Request {
     void allowOnly(List<String> names) {
         for (String name : parameters.keySet()) {
             if (!names.contains(name)) {
-                throw invalid("Unknown parameter '" + name + "'. This path takes "
+                throw invalid("Unknown parameter " + quoted(name) + ". This path takes "
                         + (names.isEmpty() ? "none" : String.join(", ", names)) + ".");
             }
         }
@@ -108,10 +110,24 @@ final class Request {
         throw invalid("'" + name + "' must have exactly one value, which is not null.");
     }
 
+    @Nullable
+    String requestId() {
+        String id = text("requestId");
+        if (id != null && !id.matches("[\\w-]{1,64}")) {
+            throw invalid("'requestId' must have 1 to 64 letters, digits, '-' or '_'.");
+        }
+        return id;
+    }
+
+    /** How many entries a page may have. */
+    int pageSize(int otherwise) {
+        return (int) number("size", 1, DeadLetters.MAX_SIZE, otherwise);
+    }
+
     boolean flag(String name) {
         String text = text(name);
         if (text != null && !text.equals("true") && !text.equals("false")) {
-            throw invalid("'" + name + "' must be true or false, not '" + text + "'.");
+            throw invalid("'" + name + "' must be true or false, not " + quoted(text) + ".");
         }
         return "true".equals(text);
     }
@@ -127,7 +143,7 @@ final class Request {
         try {
             return text == null ? null : OffsetDateTime.parse(text).toInstant();
         } catch (DateTimeParseException e) {
-            throw invalid("'" + name + "' must be a time such as 2030-01-31T08:00:00Z, not '" + text + "'.");
+            throw invalid("'" + name + "' must be a time such as 2030-01-31T08:00:00Z, not " + quoted(text) + ".");
         }
     }
 
@@ -163,8 +179,13 @@ final class Request {
             number = min - 1;
         }
         if (number < min || number > max) {
-            throw invalid(subject + " must be a whole number from " + min + " to " + max + ", not '" + text + "'.");
+            throw invalid(
+                    subject + " must be a whole number from " + min + " to " + max + ", not " + quoted(text) + ".");
         }
         return number;
+    }
+
+    private static String quoted(String text) {
+        return "'" + (text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text) + "'";
     }
 }

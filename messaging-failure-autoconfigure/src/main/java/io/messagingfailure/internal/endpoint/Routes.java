@@ -1,7 +1,5 @@
 package io.messagingfailure.internal.endpoint;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.messagingfailure.deadletter.OperationException;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,13 +56,17 @@ final class Routes {
         addJson(Method.POST, pattern, parameters, action);
     }
 
-    void page(String pattern, Function<Exchange, WebEndpointResponse<byte[]>> page) {
-        routes.add(new Route(Method.GET, pattern, List.of(), (none, request) -> page.apply(request.exchange())));
+    /** A path whose answer is not one JSON object. */
+    void file(String pattern, List<String> parameters, Function<Request, WebEndpointResponse<byte[]>> file) {
+        routes.add(new Route(Method.GET, pattern, parameters, (none, request) -> file.apply(request)));
     }
 
     private void addJson(Method method, String pattern, List<String> parameters, Action<JsonNode> action) {
         routes.add(new Route(
-                method, pattern, parameters, (variable, request) -> json(200, action.run(variable, request))));
+                method,
+                pattern,
+                parameters,
+                (variable, request) -> json(200, Json.bytes(action.run(variable, request)))));
     }
 
     WebEndpointResponse<byte[]> answer(Method method, List<String> path, Request request) {
@@ -94,11 +96,11 @@ final class Routes {
                 case CONFLICT -> 409;
                 case UNAVAILABLE -> 503;
             };
-            return json(status, Json.object().put("status", status).put("message", e.getMessage()));
+            return json(status, Json.refusal(status, e.getMessage()));
         }
     }
 
-    private static WebEndpointResponse<byte[]> json(int status, JsonNode body) {
-        return new WebEndpointResponse<>(body.toJson().getBytes(UTF_8), status, MimeTypeUtils.APPLICATION_JSON);
+    private static WebEndpointResponse<byte[]> json(int status, byte[] body) {
+        return new WebEndpointResponse<>(body, status, MimeTypeUtils.APPLICATION_JSON);
     }
 }

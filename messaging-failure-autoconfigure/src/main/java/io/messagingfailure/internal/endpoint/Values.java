@@ -6,12 +6,14 @@ import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.internal.json.JsonLibraries;
+import io.messagingfailure.internal.operations.Payloads;
+import io.messagingfailure.internal.port.StoredTrace;
 import io.messagingfailure.internal.relay.SendError;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 record Values(boolean shown) {
 
     private static final String HIDDEN = "******";
-    private static final String TYPE = "[\\p{javaJavaIdentifierPart}.]+";
-    private static final Pattern HEADING = Pattern.compile("Caused by: " + TYPE + "(?=: |\\z)");
-    private static final Pattern FRAME = Pattern.compile("\tat [^(]+\\([^()]*\\)|\t\\.\\.\\. \\d+ more");
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\t\r\n]]");
 
     ObjectNode bytes(byte @Nullable [] bytes) {
@@ -42,8 +41,21 @@ record Values(boolean shown) {
                         .put("text", text);
     }
 
-    ObjectNode record(Envelope envelope) {
-        return record(envelope.key(), envelope.value(), envelope.headers());
+    /** A dead letter's record, also as the handler of its consumer group reads it. */
+    ObjectNode record(String group, Envelope envelope, Payloads.Reader reader) {
+        Payloads.Reading reading = shown ? reader.read(group, envelope) : null;
+        long timestamp = envelope.timestamp();
+        return Json.object()
+                .put("timestamp", timestamp < 0 ? null : Json.text(Instant.ofEpochMilli(timestamp)))
+                .setAll(record(envelope.key(), envelope.value(), envelope.headers()))
+                .set(
+                        "decoded",
+                        reading == null
+                                ? null
+                                : Json.object()
+                                        .put("key", reading.key())
+                                        .put("value", reading.value())
+                                        .put("problem", reading.problem()));
     }
 
     ObjectNode record(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
@@ -66,30 +78,16 @@ record Values(boolean shown) {
     }
 
     ObjectNode failure(Failure failure) {
+        StoredTrace trace = new StoredTrace(failure);
         return Json.object()
                 .put("at", Json.text(failure.at()))
                 .put("exceptionType", failure.exceptionType())
                 .put("rootCauseType", failure.rootCauseType())
                 .put("frame", failure.frame())
                 .put("message", shown ? failure.message() : HIDDEN)
-                .put("stackTrace", shown ? failure.stackTrace() : withoutMessages(failure));
-    }
-
-    /** A stored trace indents the later lines of a message, so none of those can pass for a frame or a heading. */
-    private static String withoutMessages(Failure failure) {
-        if (failure.stackTrace().isEmpty()) {
-            return "";
-        }
-        StringBuilder trace = new StringBuilder(failure.exceptionType()).append('\n');
-        for (String line : failure.stackTrace().split("\n", -1)) {
-            Matcher heading = HEADING.matcher(line);
-            if (heading.lookingAt()) {
-                trace.append(heading.group()).append('\n');
-            } else if (FRAME.matcher(line).matches()) {
-                trace.append(line).append('\n');
-            }
-        }
-        return trace.toString();
+                .put("chain", trace.summary())
+                .put("rootCauseMessage", shown ? trace.rootMessage() : HIDDEN)
+                .put("stackTrace", shown ? failure.stackTrace() : trace.withoutMessages());
     }
 
     private static @Nullable String readable(byte[] bytes) {

@@ -1,11 +1,13 @@
 package io.messagingfailure.internal.endpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,11 +15,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.springframework.core.io.ClassPathResource;
 
 /** Headless Chromium from the PATH, driven by what a user sees. Every step waits until it can be taken. */
 final class Browser implements AutoCloseable {
@@ -46,6 +50,11 @@ final class Browser implements AutoCloseable {
                         .usingDriverExecutable(onPath("chromedriver"))
                         .build(),
                 options);
+        // The page refreshes every half second, and a test may shorten its patience with the application.
+        driver.executeCdpCommand("Page.addScriptToEvaluateOnNewDocument", Map.of("source", """
+                const later = setTimeout;
+                window.setTimeout = (task, millis, ...rest) =>
+                    later(task, {5000: 500, 10000: window.patience}[millis] ?? millis, ...rest);"""));
     }
 
     private static File onPath(String program) {
@@ -67,7 +76,56 @@ final class Browser implements AutoCloseable {
     }
 
     void open(Site site) {
-        driver.get(site.url + "/console");
+        open(site.url + "/console");
+    }
+
+    /** Opens an address as somebody does who was sent it. */
+    void open(String address) {
+        driver.get("about:blank");
+        driver.get(address);
+    }
+
+    void resize(int width, int height) {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    /** Clicks an element that a refresh may replace. */
+    void click(String selector) {
+        eventually(() -> find(selector).click());
+    }
+
+    void type(String selector, CharSequence... keys) {
+        eventually(() -> {
+            find(selector).clear();
+            find(selector).sendKeys(keys);
+        });
+    }
+
+    void counts(String selector, int count) {
+        eventually(
+                () -> assertThat(driver.findElements(By.cssSelector(selector))).hasSize(count));
+    }
+
+    /** What axe-core finds wrong with the page as it is, and whatever lies beside the screen. */
+    void isUsable() throws IOException {
+        if (driver.executeScript("return window.axe === undefined").equals(true)) {
+            driver.executeScript(new ClassPathResource("axe.min.js").getContentAsString(UTF_8));
+        }
+        assertThat(driver.executeAsyncScript("""
+                const beside = [...document.querySelectorAll('button, input, td, dd, .notice')]
+                    .filter(one => one.getBoundingClientRect().right > innerWidth).map(one => one.outerHTML);
+                axe.run().then(({violations}) => arguments[0]([...beside,
+                    ...violations.flatMap(({id, nodes}) => nodes.map(node => id + ' ' + node.html))]));""")).isEqualTo(List.of());
+    }
+
+    /** Saves a picture if {@code -Dscreenshots} names a folder. */
+    void show(String name) throws IOException {
+        String folder = System.getProperty("screenshots");
+        if (folder != null) {
+            Files.write(Path.of(folder, name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+        }
     }
 
     /** Goes to the console by way of the login form. */

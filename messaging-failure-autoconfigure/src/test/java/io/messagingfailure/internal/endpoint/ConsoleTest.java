@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestKafka;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
@@ -253,6 +254,12 @@ class ConsoleTest {
 
         assertThat(status).isEqualTo(403L);
         assertThat(site.deadLetters()).isOne();
+    }
+
+    @Test
+    void theManagementPortLimitsABodyToo() {
+        assertThat(site.post("/discard", Map.of("ids", "1,".repeat(1 << 20))).status())
+                .isEqualTo(413);
     }
 
     @Test

@@ -63,6 +63,8 @@ class EndpointDefaultsTest {
                 "/audit",
                 "/outbox/refused",
                 "/outbox/refused/1",
+                "/export?all=true",
+                "/handlers/orders/inbox",
                 "/handlers",
                 "/handlers/orders/waiting?key=" + MARKER)) {
             assertThat(site.get(path).json().toString()).as(path).doesNotContain(MARKER);
@@ -83,6 +85,11 @@ class EndpointDefaultsTest {
 
         assertThat(wait.get("reason").asString()).isEqualTo("DEAD_LETTER");
         assertThat(wait.get("deadLetterId").stringValue()).isEqualTo(id);
+    }
+
+    @Test
+    void aHiddenHeaderCannotBeGuessed() {
+        assertThat(site.get("/count?header=a%3Db").status()).isEqualTo(400);
     }
 
     @Test

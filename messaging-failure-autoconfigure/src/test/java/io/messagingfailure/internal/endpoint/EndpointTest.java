@@ -1,14 +1,22 @@
 package io.messagingfailure.internal.endpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.messagingfailure.internal.operations.Diagnostics;
+import io.messagingfailure.internal.operations.Lag;
 import io.messagingfailure.support.TestKafka;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.net.http.HttpRequest;
+import java.sql.Connection;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -17,6 +25,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The API with writes allowed and values shown. */
 class EndpointTest {
@@ -228,7 +237,11 @@ class EndpointTest {
         JsonNode detail = site.get("/" + id).json();
         assertThat(detail.at("/originalValue/text").asString()).isEqualTo("invalid");
         assertThat(detail.at("/failure/message").asString()).isEqualTo("still invalid");
-        assertThat(detail.findValuesAsString("event")).contains("FAILED", "EDITED");
+        assertThat(detail.findValuesAsString("event")).containsExactly("FAILED", "EDITED", "REPLAYED", "FAILED");
+        assertThat(site.get("/" + id + "/history").json().get("items")).isEqualTo(detail.get("history"));
+        assertThat(site.get("/audit").json().at("/items/0/progress").toString())
+                .contains("\"failedAgain\":1", "IllegalArgumentException at");
+        assertRefused(site.post("/" + id + "/edit", Map.of("value", "late", "edits", 0)), "409", "has edited");
     }
 
     @Test
@@ -279,6 +292,129 @@ class EndpointTest {
     }
 
     @Test
+    void aReplayIsNotFinishedWhileItIsBeingQueued() throws Exception {
+        site.fail(3);
+        site.orders.mended = true;
+        CompletableFuture<Site.Answer> replay;
+        try (Connection lock = site.lockPositions()) {
+            replay = CompletableFuture.supplyAsync(
+                    () -> site.post("/replay", Map.of("all", true, "requestId", "early")));
+            JsonNode entry = await().until(
+                            () -> site.get("/audit?requestId=early").json().at("/items/0"), JsonNode::isObject);
+
+            assertThat(entry.get("stage").asString()).isEqualTo("WORKING");
+            assertThat(site.get("/replays/" + entry.get("actionId").asString()).body())
+                    .contains("\"finished\":false,\"total\":3,\"queued\":3");
+            lock.rollback();
+        }
+        assertThat(succeeded(replay.get())).isEqualTo(3);
+    }
+
+    @Test
+    void aDeadLetterThatHasGoneDoesNotBlockTheOthers() {
+        List<String> ids = site.fail(3);
+        site.post("/" + ids.get(1) + "/discard", "{}").json();
+
+        JsonNode result =
+                site.post("/discard", Map.of("ids", String.join(",", ids))).json();
+
+        assertThat(result.get("count").asInt()).isEqualTo(2);
+        assertThat(result.get("skipped").toString()).contains("\"count\":1", ids.get(1));
+    }
+
+    @Test
+    void theWordsOfThePageFilterAndTheAuditTrailNamesACause() {
+        site.fail("a", "b", "invalid");
+        Map.of("NoSuchFieldException", 2, "IllegalArgumentException", 1, "FieldException", 0)
+                .forEach((name, count) -> assertThat(site.get("/count?exception=" + name)
+                                .json()
+                                .get("total")
+                                .asInt())
+                        .as(name)
+                        .isEqualTo(count));
+
+        String group = site.get("/groups").json().at("/items/0/id").asString();
+        site.post("/discard", Map.of("group", group)).json();
+
+        assertThat(site.get("/audit").json().at("/items/0/target").asString())
+                .contains("NoSuchFieldException at", "Orders.handle")
+                .doesNotContain(group);
+    }
+
+    @Test
+    void aBodyThatIsTooLargeIsRefusedWithTheLimitWhetherOrNotItSaysItsLength() {
+        String id = site.fail("a").get(0);
+        String ids = "{\"ids\":\"" + "1,".repeat(10 << 20) + "1\"}";
+        Function<String, Site.Answer> inChunks = body -> Site.send(site.request("/discard")
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.fromPublisher(HttpRequest.BodyPublishers.ofString(body))));
+
+        assertRefused(site.post("/discard", ids), "413", "limit of 1 MB");
+        assertRefused(inChunks.apply(ids), "413", "limit of 1 MB");
+        assertRefused(
+                site.post("/" + id + "/edit", "{\"value\":\"" + "x".repeat(12 << 20) + "\"}"), "413", "limit of 12 MB");
+        assertThat(site.post("/" + id + "/edit", Map.of("valueBase64", "A".repeat(11 << 20), "edits", 1))
+                        .status())
+                .isEqualTo(409);
+        assertThat(inChunks.apply("{\"all\":true}").json().get("count").asInt()).isOne();
+    }
+
+    @Test
+    void aReplayThatMostlyFailsStopsUnlessItIsToKeepGoing() {
+        site.fail(200);
+
+        Site.Answer stopped = site.post("/replay", Map.of("all", true));
+        succeeded(stopped);
+        JsonNode progress = site.get(
+                        "/replays/" + stopped.json().get("actionId").asString())
+                .json();
+
+        assertThat(progress.toString()).contains("\"failedAgain\":50,\"cancelled\":150", "FAILING");
+        assertThat(site.app.count("messaging_dead_letter where replays = 0")).isEqualTo(150);
+        succeeded(site.post("/replay", Map.of("all", true, "keepGoing", true)));
+        assertThat(site.app.count("messaging_dead_letter where replays = 0")).isZero();
+    }
+
+    @Test
+    void aSelectionIsExportedAsJsonLinesInPages() {
+        site.fail("a\nb", "c", "invalid");
+
+        Site.Answer first = site.get("/export?exception=IllegalStateException&size=1");
+        Site.Answer rest = site.get("/export?exception=IllegalStateException&after="
+                + first.response().headers().firstValue("Next-After").orElseThrow());
+
+        assertThat((first.body() + rest.body())
+                        .lines()
+                        .map(line -> JsonMapper.shared()
+                                .readTree(line)
+                                .at("/value/text")
+                                .asString()))
+                .containsExactly("a\nb", "c");
+        assertThat(rest.response().headers().firstValue("Next-After")).isEmpty();
+        assertThat(site.get("/list").json().get("items").findValuesAsString("text"))
+                .containsExactlyInAnyOrder("k0", "k1", "k2");
+    }
+
+    @Test
+    void theLagGaugesCountWhatKafkaHoldsBehindAPauseAndItsAge() {
+        site.pause("orders");
+        long anHourAgo = System.currentTimeMillis() - 3_600_000;
+        TestKafka.send(List.of(
+                new ProducerRecord<>(site.app.topic, null, anHourAgo, null, new byte[1]),
+                TestKafka.record(site.app.topic, null, "new")));
+        MeterRegistry meters = site.context.getBean(MeterRegistry.class);
+
+        await().atMost(ofSeconds(40))
+                .until(() -> meters.get("messaging.lag.age").gauge().value() >= 3_600);
+
+        assertThat(meters.get("messaging.lag").gauge().value()).isEqualTo(2);
+        assertThat(meters.get("messaging.read.blocked").gauge().value()).isZero();
+        site.post("/handlers/orders/resume", "{}").json();
+        site.awaitDeadLetters(2);
+        assertThat(site.context.getBean(Diagnostics.class).lags()).containsEntry("orders", new Lag(0, Duration.ZERO));
+    }
+
+    @Test
     void aBadReadIsRefusedWithItsCause() {
         """
         /list?size=0                 | 400 | 'size' must be a whole number from 1 to 1000
@@ -320,7 +456,13 @@ class EndpointTest {
         /discard         | {"all":true,"dryrun":true}            | 400 | Unknown parameter 'dryrun'
         /discard         | {"all":true,"topic":"x"}              | 400 | exactly one
         /discard         | {"ids":"ID,"}                         | 400 | An id must be
-        /discard         | {"ids":"ID,7"}                        | 404 | 7
+        /discard         | {"ids":"7,8"}                         | 404 | 7
+        /discard         | {"header":"tenant"}                   | 400 | tenant=north
+        /replay          | {"all":true,"perSecond":0}            | 400 | 'perSecond'
+        /replay          | {"all":true,"requestId":"a b"}        | 400 | 'requestId'
+        /replays/77777/cancel | {}                               | 404 | no replay
+        /handlers/orders/give-up | {}                            | 400 | either 'group'
+        /handlers/orders/retry | {"all":true}                    | 404 | waits after a failure
         /replay          | {"all":true,"limit":0}                | 400 | 'limit'
         /ID/discard;dryRun=true | {}                             | 400 | would be ignored
         /ID/discard?dryRun=true | {"dryRun":false}               | 400 | in the query and another in the body

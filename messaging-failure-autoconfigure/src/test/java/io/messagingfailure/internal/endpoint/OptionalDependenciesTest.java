@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.engine.control.Handlers;
 import io.messagingfailure.internal.autoconfigure.DeadLettersEndpointAutoConfiguration;
+import io.messagingfailure.internal.operations.Diagnostics;
+import io.messagingfailure.internal.operations.Payloads;
+import io.messagingfailure.internal.operations.Repairs;
 import io.messagingfailure.internal.relay.OutboxOperations;
 import io.messagingfailure.support.Suite;
 import java.io.File;
@@ -98,9 +101,13 @@ class OptionalDependenciesTest {
         WebApplicationContextRunner exposed =
                 runner.withPropertyValues("management.endpoints.web.exposure.include=deadletters");
         DeadLettersEndpoint own = new DeadLettersEndpoint(
-                unused(DeadLetters.class),
-                unused(Handlers.class),
-                unused(OutboxOperations.class),
+                new Services(
+                        unused(DeadLetters.class),
+                        unused(Repairs.class),
+                        unused(Handlers.class),
+                        unused(Diagnostics.class),
+                        unused(Payloads.class),
+                        unused(OutboxOperations.class)),
                 (id, access) -> access,
                 Show.NEVER,
                 Set.of());

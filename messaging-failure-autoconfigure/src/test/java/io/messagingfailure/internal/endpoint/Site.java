@@ -18,10 +18,14 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -53,7 +57,7 @@ final class Site implements AutoCloseable {
         final List<byte[]> handled = new CopyOnWriteArrayList<>();
         volatile boolean mended;
 
-        @BatchHandler(name = "orders", topics = "${topic}")
+        @BatchHandler(name = "orders", topics = "${topic}", autoStartup = "${auto:true}")
         void handle(List<ConsumerRecord<byte[], byte[]>> records) {
             for (ConsumerRecord<byte[], byte[]> record : records) {
                 String text = record.value() == null ? "" : new String(record.value(), UTF_8);
@@ -102,6 +106,11 @@ final class Site implements AutoCloseable {
 
     /** With Spring Security if there are any configuration classes. */
     Site(List<Class<?>> security, String... properties) {
+        this(app -> {}, security, properties);
+    }
+
+    Site(Consumer<TestApplication> setUp, List<Class<?>> security, String... properties) {
+        setUp.accept(app);
         if (!security.isEmpty()) {
             app.withSecurity().source(security.toArray(Class<?>[]::new)).source(SecuritySetups.Users.class);
             authorization = basic("operator");
@@ -120,6 +129,7 @@ final class Site implements AutoCloseable {
 
     /** Starts afresh, with no dead letters and a handler that fails. */
     void reset() {
+        post("/handlers/orders/resume", "{}").json();
         post("/discard", Map.of("all", true)).json();
         orders.mended = false;
         orders.handled.clear();
@@ -157,6 +167,30 @@ final class Site implements AutoCloseable {
         await().atMost(ofSeconds(20))
                 .until(() -> app.count("messaging_outgoing where refused_key is not null") == keys.length);
         return topic;
+    }
+
+    /** So many dead letters of one cause, the oldest first. */
+    List<String> fail(int count) {
+        return fail(IntStream.range(0, count).mapToObj(i -> "order " + i).toArray(String[]::new));
+    }
+
+    /** Keeps a replay or a discard from writing anything until the connection is closed. */
+    Connection lockPositions() throws SQLException {
+        Connection connection = app.database.dataSource().getConnection();
+        connection.setAutoCommit(false);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("select 1 from messaging_position for update");
+        }
+        return connection;
+    }
+
+    void pause(String handler) {
+        post("/handlers/" + handler + "/pause", "{}").json();
+        await().pollInterval(ofMillis(20))
+                .until(() -> get("").json()
+                        .at("/handlers/" + handler + "/state")
+                        .asString()
+                        .equals("PAUSED"));
     }
 
     long deadLetters() {

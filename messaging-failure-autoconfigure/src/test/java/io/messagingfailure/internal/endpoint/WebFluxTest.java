@@ -6,6 +6,7 @@ import static org.springframework.security.config.Customizer.withDefaults;
 import io.messagingfailure.internal.endpoint.Site.Answer;
 import java.net.http.HttpRequest;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -142,6 +143,14 @@ class WebFluxTest {
     void anAnonymousCallerSeesNoValues() {
         assertThat(site.get("/" + id).body()).contains("confidential");
         assertThat(site.as(null).get("/" + id).json().toString()).doesNotContain("confidential");
+    }
+
+    @Test
+    void aBodyThatIsTooLargeIsRefusedWithTheLimit() {
+        Answer answer = site.post("/discard", Map.of("ids", "1,".repeat(132_000)));
+
+        assertThat(answer.status()).isEqualTo(413);
+        assertThat(answer.body()).contains("max-in-memory-size", "262144");
     }
 
     @Test

@@ -1,4 +1,4 @@
-/** Chooses what a lane runs next, from an index of its inbox. It writes nothing to the store. */
+/** Chooses what a lane runs next, from an index of its inbox. It writes no message to the store. */
 @NullMarked
 package io.messagingfailure.internal.intake;
 

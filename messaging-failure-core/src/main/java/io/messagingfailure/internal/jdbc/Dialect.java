@@ -111,6 +111,11 @@ sealed interface Dialect permits PostgresDialect, MySqlDialect, H2Dialect {
         sql().queryLongs("select fence from {position} where partition_id = ? for update", partitionId);
     }
 
+    /** A condition that a binary column contains the bytes of one parameter. */
+    default String contains(String column) {
+        return "position(? in " + column + ") > 0";
+    }
+
     /** The most bytes in one statement, where a setting of the server limits that. */
     default long maxAllowedPacket() {
         return Long.MAX_VALUE;

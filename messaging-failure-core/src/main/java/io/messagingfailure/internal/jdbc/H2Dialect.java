@@ -37,6 +37,12 @@ record H2Dialect(Sql sql, int poolIsolation) implements Dialect {
         return () -> sql.execute("delete from {lock} where holder = session_id(); commit");
     }
 
+    /** H2 would compare the bytes as text. */
+    @Override
+    public String contains(String column) {
+        return "locate(rawtohex(cast(? as varbinary)), rawtohex(" + column + ")) > 0";
+    }
+
     @Override
     public Bulk bulk() {
         return new BatchBulk(sql);

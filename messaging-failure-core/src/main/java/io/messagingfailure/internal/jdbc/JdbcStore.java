@@ -71,7 +71,8 @@ final class JdbcStore implements Store {
                 messageIdTable,
                 () -> clock.millis() + dedupRetention.toMillis());
         this.commitCheck = new CommitCheck(database, new PositionTable(database, group), inbox, writer);
-        this.replays = new ReplayTable(database, partitionIds, deadLetters, clock, new PositionTable(database, group)::callOwners);
+        this.replays = new ReplayTable(
+                database, partitionIds, deadLetters, clock, new PositionTable(database, group)::callOwners);
         this.move = new Move(inbox, deadLetters, group, handler);
         this.copier = copier;
     }

@@ -19,9 +19,8 @@ public final class RequestLines {
     private RequestLines() {}
 
     /** The column with one more request, and without the oldest if it is full. */
-    public static String append(@Nullable String column, WaitingRequest request) {
-        List<String> lines =
-                new ArrayList<>(column == null ? List.of() : column.lines().toList());
+    public static String append(String column, WaitingRequest request) {
+        List<String> lines = new ArrayList<>(column.lines().toList());
         lines.add(request.id() + " " + request.givesUp() + " " + request.at() + " "
                 + URLEncoder.encode(Objects.requireNonNullElse(request.rootCauseType(), ""), UTF_8) + " "
                 + URLEncoder.encode(request.frame(), UTF_8));

@@ -2,6 +2,8 @@ package io.messagingfailure.internal.jdbc;
 
 import io.messagingfailure.deadletter.Envelope;
 import io.messagingfailure.deadletter.Failure;
+import io.messagingfailure.deadletter.Header;
+import io.messagingfailure.internal.port.Replays;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.internal.relay.OutgoingRecord;
 import io.messagingfailure.internal.relay.SendError;
@@ -62,6 +64,20 @@ public final class Tables {
     /** Keeps the partition's lane and its calls from settling until the thread's transaction ends. */
     public void lockPosition(long partitionId) {
         database.dialect().lockPosition(partitionId);
+    }
+
+    /** Does what {@link Replays#dropQueued} does. The thread's transaction must have locked the position. */
+    public boolean dropQueued(long partitionId, long actionId) {
+        return ReplayTable.dropQueued(database, partitionId, actionId);
+    }
+
+    /** A condition that a row has a header, whose one parameter is the header's {@link #bytesOf}. */
+    public String hasHeader() {
+        return database.dialect().contains("headers");
+    }
+
+    public static byte[] bytesOf(Header header) {
+        return HeaderBytes.encode(List.of(header));
     }
 
     /** Gives a handler a row if it has none, and returns the row's id. */

@@ -7,6 +7,7 @@ import io.messagingfailure.internal.kafka.claim.GroupMember;
 import io.messagingfailure.internal.kafka.claim.Stamp;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.runtime.LogRanges;
+import io.messagingfailure.internal.runtime.LogTimes;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -39,6 +40,7 @@ public final class Topics implements AutoCloseable {
 
     private final Map<String, Object> config;
     private final int timeoutMillis;
+    private final LogPeek peek;
     private @Nullable Admin admin;
 
     /** Takes brokers and security from a consumer's configuration. */
@@ -49,6 +51,7 @@ public final class Topics implements AutoCloseable {
                         && !AdminClientConfig.configNames().contains(name));
         config.remove(AdminClientConfig.CLIENT_ID_CONFIG);
         Object timeout = config.remove(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG);
+        peek = new LogPeek(config);
         timeoutMillis = timeout == null
                 ? TIMEOUT_MILLIS
                 : Math.min(TIMEOUT_MILLIS, Integer.parseInt(timeout.toString().trim()));
@@ -136,6 +139,11 @@ public final class Topics implements AutoCloseable {
                 });
     }
 
+    /** Does what {@link LogTimes#earliest} says. */
+    public @Nullable Long earliest(Map<Partition, LogRanges.Range> unread) {
+        return peek.earliest(unread);
+    }
+
     private static LogRanges.Range range(
             String group, Partition partition, long start, long end, @Nullable OffsetAndMetadata committed) {
         if (committed == null) {
@@ -192,6 +200,7 @@ public final class Topics implements AutoCloseable {
     /** Closes the client. A later call creates another. */
     @Override
     public synchronized void close() {
+        peek.close();
         if (admin != null) {
             admin.close(Duration.ZERO);
             admin = null;

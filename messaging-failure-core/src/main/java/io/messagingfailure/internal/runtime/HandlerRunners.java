@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.runtime;
 
+import io.messagingfailure.deadletter.OperationException;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,5 +15,13 @@ public interface HandlerRunners {
         return all().stream()
                 .filter(runner -> runner.info().name().equals(name))
                 .findFirst();
+    }
+
+    /** @throws OperationException if there is no such handler */
+    default HandlerRunner named(String name) {
+        return find(name)
+                .orElseThrow(() -> OperationException.notFound("There is no handler '" + name
+                        + "'. This application has "
+                        + all().stream().map(runner -> runner.info().name()).toList() + "."));
     }
 }

@@ -7,6 +7,8 @@ import io.messagingfailure.engine.control.Handlers;
 import io.messagingfailure.engine.control.KeyWait;
 import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.engine.control.WaitingMessage;
+import io.messagingfailure.internal.operations.Diagnostics;
+import io.messagingfailure.internal.operations.Waiting;
 import io.messagingfailure.internal.port.Partition;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +31,25 @@ public interface HandlerStore {
             Map<Partition, Long> offsets,
             @Nullable WaitingMessage oldestWaiting) {}
 
+    /**
+     * What a handler has yet to finish, as far as the database knows.
+     *
+     * @param offsets the position of each partition that has one
+     * @param oldestTimestamp that of the oldest message in the inbox that is no replay, or null
+     */
+    record Unfinished(
+            Map<Partition, Long> offsets,
+            long inbox,
+            @Nullable Long oldestTimestamp) {}
+
     Overview overview();
+
+    Unfinished unfinished(HandlerInfo handler);
+
+    Waiting waiting(HandlerInfo handler);
+
+    /** Does what {@link Diagnostics#ask} says. */
+    long ask(HandlerInfo handler, boolean givesUp, @Nullable String causeId, String actor);
 
     Stored read(HandlerInfo handler);
 

@@ -2,7 +2,6 @@ package io.messagingfailure.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import io.messagingfailure.deadletter.OperationException;
 import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.engine.control.HandlerReport;
 import io.messagingfailure.engine.control.HandlerState;
@@ -53,19 +52,20 @@ public final class StoredHandlers implements Handlers {
 
     @Override
     public HandlerReport show(String name) {
-        return reports(List.of(runner(name))).get(0);
+        return reports(List.of(runners.named(name))).get(0);
     }
 
     private List<HandlerReport> reports(List<HandlerRunner> some) {
         List<CompletableFuture<Optional<Map<Partition, LogRanges.Range>>>> ranges =
-                some.stream().map(runner -> askKafka(runner.info())).toList();
+                some.stream().map(runner -> askKafka(logRanges, runner.info())).toList();
         Overview overview = store.overview();
         return IntStream.range(0, some.size())
                 .mapToObj(i -> report(some.get(i), overview, ranges.get(i).join()))
                 .toList();
     }
 
-    private CompletableFuture<Optional<Map<Partition, LogRanges.Range>>> askKafka(HandlerInfo handler) {
+    static CompletableFuture<Optional<Map<Partition, LogRanges.Range>>> askKafka(
+            LogRanges logRanges, HandlerInfo handler) {
         return CompletableFuture.completedFuture(handler)
                 .thenCompose(logRanges::of)
                 .orTimeout(KAFKA_WAIT_SECONDS, TimeUnit.SECONDS)
@@ -97,7 +97,7 @@ public final class StoredHandlers implements Handlers {
                 stored.oldestWaiting());
     }
 
-    private static long unread(Map<Partition, LogRanges.Range> ranges, Map<Partition, Long> offsets) {
+    static long unread(Map<Partition, LogRanges.Range> ranges, Map<Partition, Long> offsets) {
         return ranges.entrySet().stream()
                 .mapToLong(range -> range.getValue().after(offsets.getOrDefault(range.getKey(), 0L)))
                 .sum();
@@ -105,40 +105,31 @@ public final class StoredHandlers implements Handlers {
 
     @Override
     public List<KeyWait> waitingFor(String name, byte[] key) {
-        return store.waitingFor(runner(name).info(), key);
+        return store.waitingFor(runners.named(name).info(), key);
     }
 
     @Override
     public void pause(String name, String actor) {
-        store.pause(runner(name).info(), actor);
+        store.pause(runners.named(name).info(), actor);
     }
 
     @Override
     public void resume(String name, String actor) {
-        store.resume(runner(name).info(), actor);
+        store.resume(runners.named(name).info(), actor);
     }
 
     @Override
     public void release(String name, String actor) {
-        store.release(runner(name).info(), actor);
+        store.release(runners.named(name).info(), actor);
     }
 
     @Override
     public void start(String name) {
-        runner(name).start();
+        runners.named(name).start();
     }
 
     @Override
     public void stop(String name) {
-        runner(name).stop();
-    }
-
-    private HandlerRunner runner(String name) {
-        return runners.find(name)
-                .orElseThrow(() -> OperationException.notFound("There is no handler '" + name
-                        + "'. This application has "
-                        + runners.all().stream()
-                                .map(runner -> runner.info().name())
-                                .toList() + "."));
+        runners.named(name).stop();
     }
 }

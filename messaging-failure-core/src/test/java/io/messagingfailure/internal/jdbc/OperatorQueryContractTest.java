@@ -114,7 +114,7 @@ class OperatorQueryContractTest extends OperatorContract {
         assertRefused(INVALID, "actor", () -> letters.discard(Selection.all(), ""));
         assertRefused(NOT_FOUND, "dead letter 99", () -> letters.show(99));
         assertRefused(NOT_FOUND, "dead letter 99", () -> letters.editAndReplay(99, null, "ann"));
-        assertRefused(NOT_FOUND, "dead letter 99", () -> letters.discard(Selection.of(List.of(id, 99L)), "ann"));
+        assertRefused(NOT_FOUND, "dead letter 99", () -> letters.discard(Selection.of(List.of(100L, 99L)), "ann"));
         assertRefused(NOT_FOUND, "dead letter 99", () -> letters.history(99));
         assertThat(letters.history(id)).isEmpty();
         assertRefused(NOT_FOUND, "replay with the id 99", () -> letters.progress(99));

@@ -9,29 +9,46 @@ const REFUSALS = {
   405: `Writes are refused. Set ${ALLOW_WRITES} to allow them.`,
 };
 
-/** What the user may do, as the endpoint last said. */
-let access = {writes: false, values: false};
+/** Asking for the access takes no database, so it is what shows first that the application has stopped answering. */
+const ACCESS_MILLIS = 10_000;
+const ANSWER_MILLIS = 120_000;
 
+/** An error with the status of the answer, or 0 if none came. After one that is not a refusal, a write may have happened. */
+const failure = (message, status) => Object.assign(new Error(message), {status, refused: status >= 400 && status < 500});
+
+/** Gives the status, the headers and the whole text of an answer. */
 async function send(path, options = {}) {
   const headers = {'Accept': 'application/json', 'X-Requested-With': 'XMLHttpRequest', ...options.headers};
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), path === '/access' ? ACCESS_MILLIS : ANSWER_MILLIS);
   try {
-    return await fetch(ENDPOINT + path, {...options, headers, redirect: 'manual'});
+    const response = await fetch(ENDPOINT + path, {...options, headers, redirect: 'manual', signal: patience.signal});
+    const status = response.type === 'opaqueredirect' ? 401 : response.status;
+    return {status, headers: response.headers, text: await response.text()};
   } catch {
-    throw new Error('The application does not answer.');
+    throw failure('The application does not answer.', 0);
+  } finally {
+    clearTimeout(timer);
   }
 }
 
-async function bodyOf(response) {
-  const status = response.type === 'opaqueredirect' ? 401 : response.status;
-  const body = await response.json().catch(() => null);
-  if (response.ok && body) return body;
-  throw new Error(REFUSALS[status] ?? body?.message ?? `The application answered with status ${status}.`);
+function bodyOf({status, text}) {
+  let body;
+  try {
+    body = JSON.parse(text);
+  } catch {
+    body = null;
+  }
+  if (status === 200 && body) return body;
+  throw failure(REFUSALS[status] ?? body?.message ?? `The application answered with status ${status}.`, status);
 }
 
-async function get(path, parameters = {}) {
+function pathWith(path, parameters = {}) {
   const query = String(new URLSearchParams(parameters));
-  return bodyOf(await send(query ? `${path}?${query}` : path));
+  return query ? `${path}?${query}` : path;
 }
+
+const get = async (path, parameters) => bodyOf(await send(pathWith(path, parameters)));
 
 /** Spring Security wants the cookie's plain token under csrf.spa(), and the request's masked one otherwise. */
 function csrfHeaders(csrf) {
@@ -49,7 +66,3 @@ async function post(path, body = {}) {
   }
   return bodyOf(response);
 }
-
-/** A button for a write, which says why when it cannot be used. */
-const writeButton = (label, onclick, properties) => button(label, onclick,
-  {...properties, ...(!access.writes && {disabled: true, title: `Read-only. Set ${ALLOW_WRITES}`})});

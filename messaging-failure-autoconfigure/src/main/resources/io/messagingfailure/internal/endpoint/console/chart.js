@@ -6,10 +6,19 @@ function widthOf(bucket) {
   return plural(seconds / size, unit);
 }
 
-function drawChart(buckets) {
-  byId('chart-note').textContent = buckets.length ? `${widthOf(buckets[0])} to a bar; choose one to zoom in` : '';
-  draw(byId('chart'), buckets, () => {
-    if (!buckets.length) return el('p.empty', null, 'No failures to show.');
+/** The bars have round edges, which may lie outside the filter's times. */
+function withinFilter(bucket) {
+  const {from = bucket.from, to = bucket.to} = state.view.filter;
+  const isBefore = (a, b) => new Date(a) < new Date(b);
+  return {...bucket, from: isBefore(bucket.from, from) ? from : bucket.from, to: isBefore(to, bucket.to) ? to : bucket.to};
+}
+
+function drawChart() {
+  const first = loaded('timeline').value?.items[0];
+  byId('chart-note').textContent = first ? `${widthOf(first)} to a bar; choose one to zoom in` : '';
+  drawLoaded('chart', 'timeline', state.view.filter, ({items}) => {
+    if (!items.length) return el('p.empty', null, 'No failures to show.');
+    const buckets = items.map(withinFilter);
     const peak = Math.max(...buckets.map(bucket => bucket.count));
     const bars = el('div.bars', {onkeydown: moveBetweenBars}, buckets.map(bucket => bar(bucket, peak)));
     bars.querySelector('button')?.setAttribute('tabindex', 0);
@@ -25,7 +34,7 @@ function bar({from, to, count}, peak) {
   const fill = el('i');
   fill.style.height = `${100 * count / peak}%`;
   const title = `${plural(count, 'dead letter')} from ${clock(from)}`;
-  return button(fill, () => setFilter({...filter, from, to}), {title, 'aria-label': title, tabIndex: -1});
+  return button(fill, () => setFilter({...state.view.filter, from, to}), {title, 'aria-label': title, tabIndex: -1});
 }
 
 /** The chart is one tab stop, and the arrow keys move within it. */

@@ -1,17 +1,3 @@
-async function openDetail(id) {
-  try {
-    const letter = await get(`/${encodeURIComponent(id)}`);
-    byId('ask').close();
-    byId('detail').replaceChildren(detailView(letter));
-    if (!byId('detail').open) byId('detail').showModal();
-    byId('detail').scrollTop = 0;
-  } catch (failure) {
-    showFailure(`Cannot show dead letter ${id}`)(failure);
-  }
-}
-
-const part = (title, ...content) => el('div.stack.tight', null, el('h3', null, title), content);
-
 function letterBadges({state, orphan, overtaken, superseded, holdsKey}) {
   return [
     state !== 'DEAD' && badge(state === 'QUEUED' ? 'Replay queued' : 'Replay retrying', 'warn'),
@@ -22,87 +8,51 @@ function letterBadges({state, orphan, overtaken, superseded, holdsKey}) {
   ];
 }
 
-function detailView(letter) {
-  const {id, failure, headers} = letter;
-  return el('div.stack', null,
-    el('div.heading', null,
-      el('h2', {id: 'detail-title'}, `Dead letter ${id}`),
-      letterBadges(letter),
-      el('div.actions', null,
-        writeButton('Replay', () => confirmReplay({ids: id})),
-        writeButton('Edit', () => edit(letter), !access.values && {disabled: true, title: 'The value is hidden'}),
-        writeButton('Discard', () => confirmDiscard({ids: id}), {className: 'danger'}),
-        button('Close', () => byId('detail').close(), {autofocus: true}))),
-    !access.values && hiddenValuesNotice(),
-    letter.overtaken && el('p.notice.warn', null, OVERTAKEN),
-    el('div.notice.bad', null, code(failure.exceptionType), access.values && el('p', null, failure.message)),
+function drawLetter() {
+  const {writes, values} = access();
+  drawLoaded('detail-body', 'letter', ['letter', writes, values, state.drafts.has(state.view.letter)], letterView);
+}
+
+function letterView(letter) {
+  const {id, failure, headers, decoded} = letter;
+  const {values} = access();
+  const isNews = (text, raw) => text && text !== raw.text;
+  return [
+    el('div.heading', null, letterBadges(letter), el('div.actions', null,
+      writeButton('Replay', () => confirmReplay({ids: id})),
+      writeButton(state.drafts.has(id) ? 'Continue editing' : 'Edit', () => edit(letter), {obstacle: !values && 'The value is hidden'}),
+      writeButton('Discard', () => confirmDiscard({ids: id}), {className: 'danger'}))),
+    !values && hiddenValuesNotice(),
+    letter.overtaken && notice('warn', OVERTAKEN),
+    failureView(failure),
     facts([
       ['Handler', `${letter.handler} (consumer group ${letter.consumerGroup})`],
       ['Record', [code(origin(letter)), letter.timestamp && [', stamped ', time(letter.timestamp)]]],
       ['Failed', [time(letter.failedAt), ` after ${plural(letter.attempts, 'attempt')}`]],
       ['Key', bytes(letter.key)],
+      isNews(decoded?.key, letter.key) && ['Key, as read', code(decoded.key)],
     ]),
+    isNews(decoded?.value, letter.value) && letter.value.format !== 'json'
+      && part('Value, as the handler reads it', el('pre', {tabIndex: 0}, indent(decoded.value))),
+    decoded?.problem && notice('warn', 'The handler cannot read this record now: ', decoded.problem),
     part(letter.originalValue ? 'Value, as edited' : 'Value', bytes(letter.value, {block: true})),
     letter.originalValue && part('Original value', bytes(letter.originalValue, {block: true})),
     headers?.length > 0 && part('Headers', facts(headers.map(({name, value}) => [code(name), bytes(value)]))),
-    part(access.values ? 'Stack trace' : 'Stack trace, without messages', el('pre.trace', {tabIndex: 0}, failure.stackTrace)),
-    letter.history.length > 0 && part('History', facts(letter.history.map(entry => [time(entry.at), happening(entry)]))));
+    traceView(failure),
+    part('History', facts(letter.history.map(entry => [time(entry.at), happening(entry)]))),
+  ];
 }
+
+function failureView({chain, message, rootCauseMessage}) {
+  return el('div.notice.bad', null, code(chain),
+    access().values && [...new Set([message, rootCauseMessage])].filter(Boolean).map(text => el('p.message', null, text)));
+}
+
+const traceView = ({stackTrace}) => part(access().values ? 'Stack trace' : 'Stack trace, without messages',
+  stackTrace ? el('pre.trace', {tabIndex: 0}, stackTrace) : el('p.muted', null, 'None is kept before a quick first retry.'));
 
 function happening({event, actor, attempts, failure}) {
   return event === 'FAILED'
-    ? [`Failed after ${plural(attempts, 'attempt')}: `, code(failure.exceptionType), access.values && small(failure.message)]
+    ? [`Failed after ${plural(attempts, 'attempt')}: `, code(failure.exceptionType), access().values && small(failure.message)]
     : `${words(event)} by ${actor}`;
-}
-
-function edit({id, value, overtaken}) {
-  // A text area drops carriage returns, which matters everywhere but between the tokens of JSON.
-  const binary = value.format === 'binary' || (value.format === 'text' && value.text.includes('\r'));
-  const drafts = {
-    value: value.text ?? '',
-    valueBase64: value.base64 ?? toBase64(value.text ?? ''),
-    tombstone: '',
-  };
-  let mode = value.format === 'null' ? 'tombstone' : binary ? 'valueBase64' : 'value';
-  const area = el('textarea', {rows: 14, spellcheck: false, oninput: () => drafts[mode] = area.value});
-  const modes = el('select', {onchange: () => choose(modes.value)},
-    Object.entries({value: 'Text (UTF-8)', valueBase64: 'Base64', tombstone: 'Null (a tombstone)'})
-      .map(([name, label]) => el('option', {value: name}, label)));
-
-  function choose(next) {
-    mode = modes.value = next;
-    area.value = drafts[mode];
-    area.disabled = mode === 'tombstone';
-    tidy.hidden = mode !== 'value' || value.format !== 'json';
-  }
-
-  const tidy = button('Indent', () => area.value = drafts.value = indent(drafts.value));
-
-  const body = () => ({
-    value: {value: drafts.value},
-    valueBase64: {valueBase64: drafts.valueBase64.replace(/\s/g, '')},
-    tombstone: {tombstone: true},
-  })[mode];
-
-  const include = el('input', {type: 'checkbox'});
-  const choice = el('label.choice', {hidden: !overtaken}, include, 'Replay it although it is overtaken');
-
-  /** It may have been overtaken since it was opened. The dialog then stays, with the draft and the choice. */
-  async function save() {
-    const result = await post(`/${id}/edit`, {...body(), includeOvertaken: include.checked});
-    if (!result.count) {
-      choice.hidden = false;
-      throw new Error(`Nothing was changed. ${OVERTAKEN}`);
-    }
-    follow(result);
-  }
-
-  choose(mode);
-  ask(`Edit and replay dead letter ${id}?`, [
-    el('label', null, 'Send as', modes),
-    el('label', null, 'New value', area),
-    el('div.actions', null, tidy),
-    el('p.notice', null, 'The original value is kept.'),
-    choice,
-  ], [{label: 'Save and replay', style: 'primary', run: save}]);
 }

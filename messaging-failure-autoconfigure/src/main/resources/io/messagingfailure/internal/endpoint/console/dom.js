@@ -18,21 +18,34 @@ function el(selector, properties, ...children) {
 
 const drawnFrom = new WeakMap();
 
-/** Draws a region again only if its data changed, and gives the focus back to the control that had it. */
+const controlsOf = region => [...region.querySelectorAll('button, input, summary, [tabindex]')];
+const nameOf = control => control.getAttribute('aria-label') ?? control.textContent;
+
+/** Notes which control of a region has the focus, and returns what gives it to that control or its nearest successor. */
+function keepFocus(region) {
+  const focused = document.activeElement;
+  const place = controlsOf(region).indexOf(focused);
+  return () => {
+    const now = place < 0 ? [] : controlsOf(region);
+    const same = now.filter(control => nameOf(control) === nameOf(focused));
+    const heir = [same.includes(now[place]) && now[place], same[0], now[place], ...now]
+      .find(control => control && !control.disabled);
+    heir?.focus({preventScroll: true});
+    return Boolean(heir);
+  };
+}
+
+/** Draws a region again only if its data changed, and keeps its focus and how far its traces are scrolled. */
 function draw(region, data, build) {
-  const signature = JSON.stringify(data);
+  const signature = JSON.stringify(data) ?? '';
   if (drawnFrom.get(region) === signature) return;
   drawnFrom.set(region, signature);
-  const controls = () => [...region.querySelectorAll('button, input')];
-  const nameOf = control => control.getAttribute('aria-label') ?? control.textContent;
-  const focused = controls().find(control => control === document.activeElement);
-  const place = controls().indexOf(focused);
+  const refocus = keepFocus(region);
+  const blocks = () => [...region.querySelectorAll('pre')];
+  const scrolled = blocks().map(block => [block.scrollLeft, block.scrollTop]);
   region.replaceChildren(...nodes([build()]));
-  if (focused) {
-    const now = controls();
-    [now.find(control => nameOf(control) === nameOf(focused)), now[place], ...now]
-      .find(control => control && !control.disabled)?.focus({preventScroll: true});
-  }
+  blocks().forEach((block, i) => scrolled[i] && block.scrollTo(...scrolled[i]));
+  refocus();
 }
 
 const button = (label, onclick, properties) => el('button', {type: 'button', onclick, ...properties}, label);
@@ -40,6 +53,8 @@ const link = (label, onclick, properties) => button(label, onclick, {className: 
 const badge = (label, tone = '') => el(`span.badge.${tone}`, null, label);
 const small = text => text && el('small', null, text);
 const code = text => el('code', null, text);
+const notice = (tone, ...content) => el(`p.notice.${tone}`, null, content);
+const part = (title, ...content) => el('div.stack.tight', null, el('h3', null, title), content);
 
 /** Each column is {title, cell, style, unseen}. */
 function table(rows, columns, ifEmpty) {
@@ -49,7 +64,8 @@ function table(rows, columns, ifEmpty) {
   return el('table', null,
     el('thead', null, el('tr', null, columns.map(heading))),
     el('tbody', null, rows.map(row =>
-      el('tr', null, columns.map(({cell, style = ''}) => el(`td.${style}`, null, cell(row)))))));
+      el('tr', null, columns.map(({title, cell, style = '', unseen}) =>
+        el(`td.${style}`, unseen ? null : {'data-title': title}, cell(row)))))));
 }
 
 const facts = pairs =>
@@ -58,6 +74,7 @@ const facts = pairs =>
 const number = value => value === null ? 'unknown' : value.toLocaleString('en');
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 const simpleName = type => type.split(/[.$]/).pop();
+const causeName = (type, frame) => simpleName(type) + (frame && ` at ${frame}`);
 const words = constant => constant[0] + constant.slice(1).toLowerCase().replaceAll('_', ' ');
 const origin = message => `${message.topic}-${message.partition}@${message.offset}`;
 

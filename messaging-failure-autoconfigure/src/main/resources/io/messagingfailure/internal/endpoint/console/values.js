@@ -2,13 +2,18 @@
 
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/g;
 
+function isJson(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Changes only the white space between the tokens of JSON text, and nothing in other text. */
 function indent(json) {
-  try {
-    JSON.parse(json);
-  } catch {
-    return json;
-  }
+  if (!isJson(json)) return json;
   let depth = 0;
   const line = () => '\n' + '  '.repeat(Math.min(Math.max(depth, 0), 40));
   return json.match(JSON_TOKEN).map(token => {
@@ -24,8 +29,18 @@ function indent(json) {
 
 const toBase64 = text => btoa(Array.from(new TextEncoder().encode(text), byte => String.fromCharCode(byte)).join(''));
 
+/** The text, or null if this is not the Base64 of UTF-8. */
+function fromBase64(base64) {
+  try {
+    const data = Uint8Array.from(atob(base64), letter => letter.charCodeAt(0));
+    return new TextDecoder('utf-8', {fatal: true, ignoreBOM: true}).decode(data);
+  } catch {
+    return null;
+  }
+}
+
 function hiddenValuesNotice() {
-  const remedy = access.showValues === 'WHEN_AUTHORIZED'
+  const remedy = access().showValues === 'WHEN_AUTHORIZED'
     ? ['Sign in with a role from ', code('management.endpoint.deadletters.roles'), ' to see them.']
     : ['Set ', code('management.endpoint.deadletters.show-values'), ' to ', code('always'), ' or ',
       code('when-authorized'), ' to see them.'];
@@ -35,7 +50,7 @@ function hiddenValuesNotice() {
 /** Shows a key, a value or a header's value, inline or as a block. */
 function bytes(value, {block} = {}) {
   const remark = text => el('span.muted', null, text);
-  if (value.format === 'hidden' || value.format === 'null') return remark(value.format);
+  if (['hidden', 'null', 'long'].includes(value.format)) return remark(value.format);
   if (value.size === 0) return remark('empty');
   const text = block && value.format === 'json' ? indent(value.text) : value.text ?? value.base64;
   const format = {json: 'JSON', text: 'text', binary: 'binary, as base64'}[value.format];

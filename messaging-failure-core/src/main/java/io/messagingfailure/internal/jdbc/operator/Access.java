@@ -44,6 +44,10 @@ record Access(
         return Scope.load(opened, application, localHandlers(), visibleGroups);
     }
 
+    Trail trail(Tables opened) {
+        return new Trail(opened, scope(opened), clock.millis());
+    }
+
     /** Makes this instance's handlers of the group follow a change that has committed. */
     void changed(String group) {
         local.all().stream()

@@ -2,11 +2,8 @@ package io.messagingfailure.internal.jdbc.operator;
 
 import io.messagingfailure.deadletter.AuditEntry;
 import io.messagingfailure.deadletter.OperationException;
-import io.messagingfailure.deadletter.Page;
-import io.messagingfailure.deadletter.ReplayProgress;
 import io.messagingfailure.internal.jdbc.Tables;
-import java.time.Instant;
-import java.util.List;
+import io.messagingfailure.internal.operations.Repairs;
 import org.jspecify.annotations.Nullable;
 
 /** The record of operators' actions, which also keeps the score of each replay. Writes need a transaction. */
@@ -28,60 +25,50 @@ record Audit(Tables tables) {
                 """, now, actor, action.name(), group, target);
     }
 
+    /** Adds what a request has said about its action, and that about {@code pending} dead letters are still to come. */
+    void begin(long actionId, Repairs.Options options, long pending, long now) {
+        tables.update(
+                "update {audit} set request_id = ?, per_second = ?, may_stop = ?, pending = ?, active_at = ? where id = ?",
+                options.requestId(),
+                options.perSecond(),
+                !options.keepGoing(),
+                pending,
+                now,
+                actionId);
+    }
+
+    /** Counts a chunk of a bulk action. */
+    void advance(long actionId, long count, long pending, long now) {
+        tables.update(
+                "update {audit} set affected = affected + ?, pending = ?, active_at = ? where id = ?",
+                count,
+                pending,
+                now,
+                actionId);
+    }
+
+    /** What is pending will never be done. */
+    void abandon(long actionId) {
+        tables.update("update {audit} set active_at = 0 where id = ?", actionId);
+    }
+
+    /** What is pending of a replay that has been stopped counts as cancelled. */
+    void cancelPending(long actionId) {
+        tables.update(
+                "update {audit} set affected = affected + pending, cancelled = cancelled + pending, pending = 0 where id = ?",
+                actionId);
+    }
+
+    boolean isStopped(long actionId) {
+        return !tables.queryLongs("select id from {audit} where id = ? and stopped is not null", actionId)
+                .isEmpty();
+    }
+
     void addAffected(long actionId, long count) {
         tables.update("update {audit} set affected = affected + ? where id = ?", count, actionId);
     }
 
     void addCancelled(long actionId, long count) {
         tables.update("update {audit} set cancelled = cancelled + ? where id = ?", count, actionId);
-    }
-
-    Page<AuditEntry> page(Scope scope, @Nullable String after, int size) {
-        if (after != null && !after.matches("\\d{1,18}")) {
-            throw Access.badCursor();
-        }
-        Condition visible = scope.auditRows();
-        List<AuditEntry> entries = tables.query(
-                "select id, at, actor, action, target, affected from {audit} where id < %s and %s order by id desc limit %s"
-                        .formatted(after == null ? Long.MAX_VALUE : Long.parseLong(after), visible.sql(), size + 1),
-                row -> new AuditEntry(
-                        row.getLong("id"),
-                        Instant.ofEpochMilli(row.getLong("at")),
-                        row.getString("actor"),
-                        AuditEntry.Action.valueOf(row.getString("action")),
-                        row.getString("target"),
-                        row.getLong("affected")),
-                visible.arguments());
-        return entries.size() <= size
-                ? new Page<>(entries, null)
-                : new Page<>(
-                        entries.subList(0, size),
-                        Long.toString(entries.get(size - 1).id()));
-    }
-
-    /** One statement reads all the parts, so that they add up. What is nowhere any more has succeeded. */
-    ReplayProgress progress(Scope scope, long actionId) {
-        Condition visible = scope.auditRows();
-        List<ReplayProgress> found = tables.query(
-                """
-                select affected, failed_again, cancelled, overtaken,
-                    (select count(*) from {replay} where state = 'QUEUED' and action_id = a.id) as queued,
-                    (select count(*) from {replay} where state = 'TAKEN' and action_id = a.id) as taken
-                from {audit} a where a.id = %s and a.action in ('REPLAY', 'EDIT') and %s
-                """.formatted(actionId, visible.sql()),
-                row -> {
-                    long total = row.getLong("affected");
-                    long queued = row.getLong("queued");
-                    long taken = row.getLong("taken");
-                    long failed = row.getLong("failed_again");
-                    long cancelled = row.getLong("cancelled");
-                    long overtaken = row.getLong("overtaken");
-                    long succeeded = total - queued - taken - failed - cancelled - overtaken;
-                    return new ReplayProgress(actionId, total, queued, taken, succeeded, failed, cancelled, overtaken);
-                },
-                visible.arguments());
-        return found.stream()
-                .findFirst()
-                .orElseThrow(() -> OperationException.notFound("There is no replay with the id " + actionId + "."));
     }
 }

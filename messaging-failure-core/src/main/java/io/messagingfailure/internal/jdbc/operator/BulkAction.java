@@ -2,8 +2,10 @@ package io.messagingfailure.internal.jdbc.operator;
 
 import io.messagingfailure.deadletter.ActionResult;
 import io.messagingfailure.deadletter.AuditEntry;
+import io.messagingfailure.deadletter.OperationException;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.internal.jdbc.Tables;
+import io.messagingfailure.internal.operations.Repairs;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -33,7 +35,10 @@ final class BulkAction {
     private final Tables tables;
     private final Scope scope;
     private final Selection selection;
+    private final Repairs.Options options;
     private final boolean replay;
+    private final int subject;
+    private final List<Kind> kinds;
     private final Condition condition;
     private final @Nullable DryRun dryRun;
 
@@ -46,19 +51,24 @@ final class BulkAction {
     private long room;
     private long count;
 
-    BulkAction(Access access, Tables tables, Selection selection, boolean replay) {
+    BulkAction(Access access, Tables tables, Selection selection, Repairs.Options options, boolean replay) {
         this.access = access;
         this.tables = tables;
         this.scope = access.scope(tables);
         this.selection = selection;
         this.replay = replay;
-        Condition selected = selection.ids().isEmpty()
-                ? Condition.of(Condition.kinds(tables, scope, selection.filter()), selection.filter())
-                : Condition.ofIds(selection.ids());
+        this.options = options;
+        this.subject = DryRun.subject(selection, options.header(), replay);
+        this.kinds = Condition.kinds(tables, scope, selection.filter());
+        Condition selected = Condition.of(kinds, selection.filter())
+                .and(
+                        selection.ids().isEmpty()
+                                ? Condition.ofHeader(tables, options.header())
+                                : Condition.ofIds(selection.ids()));
         this.room = selection.limit();
         String token = selection.dryRunToken();
         if (token != null) {
-            DryRun earlier = DryRun.parse(token, selection, replay);
+            DryRun earlier = DryRun.parse(token, subject);
             selected = earlier.narrow(selected);
             room = Math.min(room, earlier.limit());
         }
@@ -67,9 +77,8 @@ final class BulkAction {
     }
 
     ActionResult run(String actor) {
-        requireIds();
         Readers readers = access.readers(tables);
-        Map<String, Long> skipped = new TreeMap<>();
+        Map<String, Long> skipped = new TreeMap<>(missingIds());
         List<Share> shares = new ArrayList<>();
         for (Share share : Share.all(tables, condition)) {
             String obstacle = obstacle(share, readers);
@@ -85,8 +94,16 @@ final class BulkAction {
         if (allOvertaken > 0 && !selection.includesOvertaken()) {
             skipped.put(Overtaken.REASON, allOvertaken);
         }
-        Long actionId = selection.isDryRun() ? null : record(shares, actor);
-        workThrough(shares, actionId);
+        long planned = Math.min(
+                room,
+                shares.stream().mapToLong(Share::count).sum() - (selection.includesOvertaken() ? 0 : allOvertaken));
+        Long actionId = selection.isDryRun() ? null : record(shares, planned, actor);
+        try {
+            workThrough(shares, planned, actionId);
+        } catch (RuntimeException e) {
+            abandon(actionId, e);
+            throw e;
+        }
         return new ActionResult(
                 actionId,
                 selection.isDryRun(),
@@ -107,7 +124,7 @@ final class BulkAction {
         Map<Long, Long> lastWinners = room == 0
                 ? lastCounted
                 : shares.stream().collect(Collectors.toMap(Share::partitionId, Share::last, Math::max));
-        return dryRun.upTo(lastWinners).token(selection, replay);
+        return dryRun.upTo(lastWinners).token(subject);
     }
 
     private void countOvertaken(Share share, Readers readers) {
@@ -116,23 +133,6 @@ final class BulkAction {
                     .countOvertaken(condition, new PartitionRows.Range(share.first(), share.last()));
             if (found > 0) {
                 overtaken.put(share, found);
-            }
-        }
-    }
-
-    private void requireIds() {
-        if (!selection.ids().isEmpty()) {
-            Set<Long> missing = new TreeSet<>(selection.ids());
-            tables
-                    .query(
-                            "select id, group_id, topic from {dead_letter} where id " + Access.in(selection.ids()),
-                            row -> Map.entry(row.getLong(1), scope.sees(row.getString(2), row.getString(3))))
-                    .stream()
-                    .filter(Map.Entry::getValue)
-                    .forEach(visible -> missing.remove(visible.getKey()));
-            if (!missing.isEmpty()) {
-                throw Access.noDeadLetter(missing.iterator().next()
-                        + (missing.size() > 1 ? ", nor are there " + (missing.size() - 1) + " more of the ids" : ""));
             }
         }
     }
@@ -149,20 +149,50 @@ final class BulkAction {
         return readers.orphanReason(share.partitionId(), share.group(), share.topic());
     }
 
-    private long record(List<Share> shares, String actor) {
+    /** Says which of the selected ids are gone, as a reason with its count. It is an error if all are. */
+    private Map<String, Long> missingIds() {
+        Set<Long> missing = new TreeSet<>(selection.ids());
+        if (!missing.isEmpty()) {
+            Condition visible = Condition.of(kinds, selection.filter()).and(Condition.ofIds(selection.ids()));
+            tables.queryLongs("select id from {dead_letter} where " + visible.sql())
+                    .forEach(missing::remove);
+        }
+        if (missing.isEmpty()) {
+            return Map.of();
+        }
+        OperationException gone = Access.noDeadLetter(missing.iterator().next()
+                + (missing.size() > 1 ? ", nor are there " + (missing.size() - 1) + " more of the ids" : ""));
+        if (missing.size() == selection.ids().size()) {
+            throw gone;
+        }
+        return Map.of(String.valueOf(gone.getMessage()), (long) missing.size());
+    }
+
+    private long record(List<Share> shares, long planned, String actor) {
         String group = scope.auditGroup(shares.stream().map(Share::group).collect(Collectors.toSet()));
         AuditEntry.Action action = replay ? AuditEntry.Action.REPLAY : AuditEntry.Action.DISCARD;
-        return tables.inTransaction(() -> new Audit(tables)
-                .record(
-                        action,
-                        group,
-                        selection.toString(),
-                        actor,
-                        access.clock().millis()));
+        long now = access.clock().millis();
+        Audit audit = new Audit(tables);
+        return tables.inTransaction(() -> {
+            long id = audit.record(action, group, target(), actor, now);
+            audit.begin(id, options, shares.isEmpty() ? 0 : Math.max(1, planned), now);
+            return id;
+        });
+    }
+
+    /** The selection in words, with the name of its cause, which nobody could look up once the dead letters are gone. */
+    private String target() {
+        String target = selection.toString();
+        if (selection.filter().failureGroup() != null && !kinds.isEmpty()) {
+            Kind kind = kinds.get(0);
+            target = target.replace(
+                    "group=" + kind.failureGroup(), "cause=" + Tables.cause(kind.rootCauseType(), kind.frame()));
+        }
+        return options.header() == null ? target : "header=(hidden), " + target;
     }
 
     /** The shares take turns, so that a lane handles one partition's chunk while the next partition is locked. */
-    private void workThrough(List<Share> shares, @Nullable Long actionId) {
+    private void workThrough(List<Share> shares, long planned, @Nullable Long actionId) {
         Map<Share, Iterator<PartitionRows.Range>> chunks = new HashMap<>();
         Deque<Share> turns = new ArrayDeque<>(shares);
         while (room > 0 && !turns.isEmpty()) {
@@ -173,15 +203,44 @@ final class BulkAction {
                     unused -> rows.split(condition, share.first(), share.last(), CHUNK)
                             .iterator());
             PartitionRows.Range range = ranges.next();
-            if (actionId == null) {
-                count += chunk(rows, share, range, null);
-            } else {
-                count += rows.locked(() -> chunk(rows, share, range, actionId));
-                access.changed(share.group());
-            }
             if (ranges.hasNext()) {
                 turns.addLast(share);
             }
+            if (actionId == null) {
+                count += chunk(rows, share, range, null);
+                continue;
+            }
+            Audit audit = new Audit(tables);
+            count += rows.locked(() -> {
+                long changed = chunk(rows, share, range, actionId);
+                long pending = room == 0 || turns.isEmpty() ? 0 : Math.max(1, planned - count - changed);
+                audit.advance(actionId, changed, pending, access.clock().millis());
+                rows.raiseRevision();
+                return changed;
+            });
+            access.changed(share.group());
+            if (replay && audit.isStopped(actionId)) {
+                tables.inTransaction(() -> {
+                    audit.cancelPending(actionId);
+                    return actionId;
+                });
+                new RunningReplay(access, tables, actionId).dropQueued();
+                return;
+            }
+        }
+    }
+
+    /** If this fails too, the action counts as interrupted once it has been silent for a while. */
+    private void abandon(@Nullable Long actionId, RuntimeException failure) {
+        try {
+            if (actionId != null) {
+                tables.inTransaction(() -> {
+                    new Audit(tables).abandon(actionId);
+                    return actionId;
+                });
+            }
+        } catch (RuntimeException e) {
+            failure.addSuppressed(e);
         }
     }
 
@@ -200,11 +259,8 @@ final class BulkAction {
         if (!replay) {
             rows.recordDiscard(share.state(), winners, actionId, access.clock().millis());
         }
-        int changed = replay
+        return replay
                 ? rows.queue(winners, actionId, selection.includesOvertaken())
                 : rows.discard(share.state(), winners);
-        new Audit(tables).addAffected(actionId, changed);
-        rows.raiseRevision();
-        return changed;
     }
 }

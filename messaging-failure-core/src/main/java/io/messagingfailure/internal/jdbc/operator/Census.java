@@ -29,10 +29,10 @@ record Census(Condition condition, List<Tally> tallies) {
             .map(Duration::parse)
             .toList();
 
-    static Census take(Tables tables, Scope scope, DeadLetterFilter filter) {
+    static Census take(Tables tables, Scope scope, DeadLetterFilter filter, Condition more) {
         List<Kind> kinds = Condition.kinds(tables, scope, filter);
         Map<Long, Kind> byId = kinds.stream().collect(Collectors.toMap(Kind::id, kind -> kind));
-        Condition condition = Condition.of(kinds, filter);
+        Condition condition = Condition.of(kinds, filter).and(more);
         return new Census(
                 condition,
                 tables.query(

@@ -1,9 +1,12 @@
 package io.messagingfailure.internal.jdbc.operator;
 
 import io.messagingfailure.deadletter.DeadLetterFilter;
+import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.internal.jdbc.Tables;
 import io.messagingfailure.internal.port.KeyHash;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A condition in SQL. Only numbers are written into it; keys and names are arguments. */
 record Condition(String sql, List<Object> values) {
@@ -15,6 +18,12 @@ record Condition(String sql, List<Object> values) {
     static final String STATE = "coalesce((select state from {replay} where dead_letter_id = id), 'DEAD')";
 
     static final Condition NONE = new Condition("1 = 0", List.of());
+
+    static final Condition ANY = new Condition("1 = 1", List.of());
+
+    static Condition ofHeader(Tables tables, @Nullable Header header) {
+        return header == null ? ANY : new Condition(tables.hasHeader(), List.of(Tables.bytesOf(header)));
+    }
 
     static Condition ofIds(List<Long> ids) {
         return new Condition("id " + Access.in(ids), List.of());
@@ -42,6 +51,14 @@ record Condition(String sql, List<Object> values) {
         return Kind.all(tables).stream()
                 .filter(kind -> scope.sees(kind.group(), kind.topic()) && kind.matches(filter))
                 .toList();
+    }
+
+    Condition and(Condition other) {
+        return other.equals(ANY)
+                ? this
+                : new Condition(
+                        sql + " and " + other.sql,
+                        Stream.concat(values.stream(), other.values.stream()).toList());
     }
 
     Object[] arguments() {

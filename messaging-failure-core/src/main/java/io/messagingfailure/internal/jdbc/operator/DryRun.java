@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.jdbc.operator;
 
+import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.deadletter.OperationException;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.internal.jdbc.Tables;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which dead letters a dry run counted. The operator carries it to the real action as a token, so nothing is stored.
@@ -86,9 +88,9 @@ record DryRun(long limit, List<Bound> bounds) {
                 .collect(Collectors.joining("", "case partition_id", " else -1 end"));
     }
 
-    String token(Selection selection, boolean replay) {
+    String token(int subject) {
         ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + Long.BYTES * (1 + 4 * bounds.size()));
-        bytes.putInt(subject(selection, replay)).putLong(limit);
+        bytes.putInt(subject).putLong(limit);
         for (Bound bound : bounds) {
             bytes.putLong(bound.partitionId()).putLong(bound.lastId());
             bytes.putLong(bound.lastHistoryId()).putLong(bound.lastWinner());
@@ -96,7 +98,7 @@ record DryRun(long limit, List<Bound> bounds) {
         return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.array());
     }
 
-    static DryRun parse(String token, Selection selection, boolean replay) {
+    static DryRun parse(String token, int expected) {
         try {
             ByteBuffer bytes = ByteBuffer.wrap(Base64.getUrlDecoder().decode(token));
             int subject = bytes.getInt();
@@ -105,7 +107,7 @@ record DryRun(long limit, List<Bound> bounds) {
             while (bytes.hasRemaining()) {
                 bounds.add(new Bound(bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.getLong()));
             }
-            if (subject == subject(selection, replay)) {
+            if (subject == expected) {
                 return new DryRun(limit, bounds);
             }
         } catch (IllegalArgumentException | BufferUnderflowException e) {
@@ -119,10 +121,11 @@ record DryRun(long limit, List<Bound> bounds) {
                 "The 'dryRunToken' must come from a dry run of the same action, with the same ids or filter.");
     }
 
-    /** It is the same in every JVM, since another instance may get the token. */
-    private static int subject(Selection selection, boolean replay) {
+    /** What a token is for. It is the same in every JVM, since another instance may get the token. */
+    static int subject(Selection selection, @Nullable Header header, boolean replay) {
         return Objects.hash(
                 replay,
+                header,
                 selection.ids(),
                 selection.filter().toString(),
                 Arrays.hashCode(selection.filter().key()));

@@ -5,11 +5,12 @@ import io.messagingfailure.deadletter.AuditEntry;
 import io.messagingfailure.deadletter.OperationException;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.internal.jdbc.Tables;
+import io.messagingfailure.internal.operations.Repairs;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces the value of one dead letter and queues it, in one transaction. */
-record Edit(Access access, Tables tables, Selection selection) {
+record Edit(Access access, Tables tables, Selection selection, Repairs.Options options) {
 
     private record Row(
             long partitionId, String group, String topic, long seq, long winnerSeq, String state, boolean overtaken) {}
@@ -44,6 +45,13 @@ record Edit(Access access, Tables tables, Selection selection) {
             throw OperationException.conflict("Dead letter " + id
                     + " was superseded by coalescing, so its handler would not see an edit. Edit the later one.");
         }
+        long edits = tables.queryLongs(
+                        "select count(*) from {history} where dead_letter_id = ? and action = 'EDITED'", id)
+                .get(0);
+        if (options.edits() != null && options.edits() != edits) {
+            throw OperationException.conflict(
+                    "Somebody has edited dead letter " + id + " since it was read. Read it again.");
+        }
         boolean overtaken = row.overtaken() && Overtaken.needAsking(readers, row.group(), row.topic());
         long count = rows.count("DEAD", List.of(row.winnerSeq()));
         if (selection.isDryRun()) {
@@ -52,6 +60,7 @@ record Edit(Access access, Tables tables, Selection selection) {
         long now = access.clock().millis();
         Audit audit = new Audit(tables);
         long actionId = audit.record(AuditEntry.Action.EDIT, row.group(), selection.toString(), actor, now);
+        audit.begin(actionId, options, 0, now);
         if (overtaken && !selection.includesOvertaken()) {
             return result(actionId, count, true);
         }

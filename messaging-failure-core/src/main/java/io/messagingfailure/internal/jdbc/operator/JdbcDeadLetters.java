@@ -1,5 +1,7 @@
 package io.messagingfailure.internal.jdbc.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import io.messagingfailure.deadletter.ActionResult;
 import io.messagingfailure.deadletter.AuditEntry;
 import io.messagingfailure.deadletter.DeadLetterCounts;
@@ -15,6 +17,8 @@ import io.messagingfailure.deadletter.Page;
 import io.messagingfailure.deadletter.ReplayProgress;
 import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.internal.jdbc.Tables;
+import io.messagingfailure.internal.operations.Action;
+import io.messagingfailure.internal.operations.Repairs;
 import io.messagingfailure.internal.runtime.HandlerRunners;
 import java.time.Clock;
 import java.util.List;
@@ -25,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcDeadLetters implements DeadLetters {
 
     private final Access access;
+    private final Repairs.Options options;
 
     /**
      * @param tables asked on every call, so the database need not be there yet
@@ -36,7 +41,12 @@ public final class JdbcDeadLetters implements DeadLetters {
             String application,
             List<String> visibleGroups,
             Clock clock) {
-        this.access = new Access(tables, local, application, visibleGroups, clock);
+        this(new Access(tables, local, application, visibleGroups, clock), Repairs.Options.NONE);
+    }
+
+    JdbcDeadLetters(Access access, Repairs.Options options) {
+        this.access = access;
+        this.options = options;
     }
 
     @Override
@@ -61,7 +71,9 @@ public final class JdbcDeadLetters implements DeadLetters {
     @Override
     public Page<DeadLetterSummary> list(DeadLetterFilter filter, @Nullable String after, int size) {
         Access.requireSize("page size", size, 1);
-        return access.attempt("list the dead letters", tables -> listing(tables).page(filter, after, size));
+        return access.attempt(
+                "list the dead letters",
+                tables -> listing(tables).page(filter, Condition.ofHeader(tables, options.header()), after, size));
     }
 
     @Override
@@ -71,7 +83,7 @@ public final class JdbcDeadLetters implements DeadLetters {
     }
 
     private Census census(Tables tables, DeadLetterFilter filter) {
-        return Census.take(tables, access.scope(tables), filter);
+        return Census.take(tables, access.scope(tables), filter, Condition.ofHeader(tables, options.header()));
     }
 
     private Listing listing(Tables tables) {
@@ -87,7 +99,8 @@ public final class JdbcDeadLetters implements DeadLetters {
     @Override
     public ActionResult replay(Selection selection, String actor) {
         Audit.requireActor(actor);
-        return access.attempt("queue the replay", tables -> new BulkAction(access, tables, selection, true).run(actor));
+        return access.attempt(
+                "queue the replay", tables -> new BulkAction(access, tables, selection, options, true).run(actor));
     }
 
     @Override
@@ -97,26 +110,29 @@ public final class JdbcDeadLetters implements DeadLetters {
             throw OperationException.invalid("An edit takes exactly one dead letter, selected by its id.");
         }
         return access.attempt(
-                "edit dead letter " + one.ids().get(0), tables -> new Edit(access, tables, one).run(value, actor));
+                "edit dead letter " + one.ids().get(0),
+                tables -> new Edit(access, tables, one, options).run(value, actor));
     }
 
     @Override
     public ReplayProgress progress(long actionId) {
         return access.attempt(
-                "read the progress of a replay", tables -> new Audit(tables).progress(access.scope(tables), actionId));
+                "read the progress of a replay",
+                tables -> requireNonNull(access.trail(tables).replay(actionId).progress()));
     }
 
     @Override
     public ActionResult discard(Selection selection, String actor) {
         Audit.requireActor(actor);
         return access.attempt(
-                "discard dead letters", tables -> new BulkAction(access, tables, selection, false).run(actor));
+                "discard dead letters", tables -> new BulkAction(access, tables, selection, options, false).run(actor));
     }
 
     @Override
     public Page<AuditEntry> audit(@Nullable String after, int size) {
         Access.requireSize("page size", size, 1);
-        return access.attempt(
-                "read the audit trail", tables -> new Audit(tables).page(access.scope(tables), after, size));
+        Page<Action> page = access.attempt(
+                "read the audit trail", tables -> access.trail(tables).page(null, after, size));
+        return new Page<>(page.items().stream().map(Action::entry).toList(), page.next());
     }
 }

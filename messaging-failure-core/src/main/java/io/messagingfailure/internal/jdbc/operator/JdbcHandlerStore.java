@@ -7,6 +7,7 @@ import io.messagingfailure.engine.control.KeyWait;
 import io.messagingfailure.engine.control.Overview;
 import io.messagingfailure.engine.control.WaitingMessage;
 import io.messagingfailure.internal.jdbc.Tables;
+import io.messagingfailure.internal.operations.Waiting;
 import io.messagingfailure.internal.port.GuardState;
 import io.messagingfailure.internal.port.KeyHash;
 import io.messagingfailure.internal.port.RowState;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** {@link HandlerStore} on the store's tables. */
 public final class JdbcHandlerStore implements HandlerStore {
 
-    private static final String MESSAGE = """
+    static final String MESSAGE = """
             select topic, partition_no, record_offset, received_at, due_at, failures, state, dead_letter_id, winner_seq,
                 failed_at, exception_type, exception_message, root_cause_type, frame, stack_trace
             from {inbox}
@@ -70,7 +71,7 @@ public final class JdbcHandlerStore implements HandlerStore {
         });
     }
 
-    private static HandlerReport.@Nullable Pause pause(Tables tables, HandlerInfo handler) {
+    static HandlerReport.@Nullable Pause pause(Tables tables, HandlerInfo handler) {
         List<HandlerReport.Pause> found = tables.query(
                 "select paused_by, paused_at from {handler} where group_id = ? and handler = ? and paused = true",
                 row -> new HandlerReport.Pause(
@@ -136,19 +137,48 @@ public final class JdbcHandlerStore implements HandlerStore {
         return ids.isEmpty() ? null : ids.get(0);
     }
 
+    static WaitingMessage message(ResultSet row) throws SQLException {
+        return new WaitingMessage(
+                row.getString("topic"),
+                row.getInt("partition_no"),
+                row.getLong("record_offset"),
+                Instant.ofEpochMilli(row.getLong("received_at")),
+                Instant.ofEpochMilli(row.getLong("due_at")),
+                row.getInt("failures"),
+                Tables.failure(row));
+    }
+
     private static Head head(ResultSet row) throws SQLException {
         return new Head(
-                new WaitingMessage(
-                        row.getString("topic"),
-                        row.getInt("partition_no"),
-                        row.getLong("record_offset"),
-                        Instant.ofEpochMilli(row.getLong("received_at")),
-                        Instant.ofEpochMilli(row.getLong("due_at")),
-                        row.getInt("failures"),
-                        Tables.failure(row)),
+                message(row),
                 RowState.valueOf(row.getString("state")),
                 row.getLong("dead_letter_id"),
                 row.getLong("winner_seq"));
+    }
+
+    @Override
+    public Waiting waiting(HandlerInfo handler) {
+        return access.attempt("read the inbox", tables -> new WaitingRows(tables, handler).read());
+    }
+
+    @Override
+    public Unfinished unfinished(HandlerInfo handler) {
+        return access.attempt(
+                "read the inbox",
+                tables -> new WaitingRows(tables, handler)
+                        .unfinished(PositionRow.of(tables, handler).stream()
+                                .collect(Collectors.toMap(PositionRow::partition, PositionRow::offset))));
+    }
+
+    @Override
+    public long ask(HandlerInfo handler, boolean givesUp, @Nullable String causeId, String actor) {
+        Audit.requireActor(actor);
+        long count = access.attempt(
+                "leave a request for handler '" + handler.name() + "'",
+                tables -> new WaitingRows(tables, handler)
+                        .ask(givesUp, causeId, actor, access.clock().millis()));
+        access.changed(handler.group());
+        return count;
     }
 
     @Override

@@ -48,8 +48,13 @@ record Kind(
     boolean matches(DeadLetterFilter filter) {
         return allows(filter.handler(), handler)
                 && allows(filter.topic(), topic)
-                && (allows(filter.exception(), exceptionType) || allows(filter.exception(), rootCauseType))
+                && (isClass(filter.exception(), exceptionType) || isClass(filter.exception(), rootCauseType))
                 && allows(filter.failureGroup(), failureGroup());
+    }
+
+    /** People copy a class's name from wherever they read it, and that is often without its package. */
+    private static boolean isClass(@Nullable String wanted, String type) {
+        return allows(wanted, type) || type.endsWith("." + wanted) || type.endsWith("$" + wanted);
     }
 
     private static boolean allows(@Nullable String wanted, String actual) {

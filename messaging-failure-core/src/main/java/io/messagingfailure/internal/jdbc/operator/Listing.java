@@ -35,14 +35,14 @@ record Listing(Tables tables, Scope scope, Readers readers) {
     private static final Pattern CURSOR = Pattern.compile("(-?\\d{1,18})_(\\d{1,18})");
 
     /** The index gives each kind in order, so a page is the best of each kind's first rows. A key has its own index. */
-    Page<DeadLetterSummary> page(DeadLetterFilter filter, @Nullable String after, int size) {
+    Page<DeadLetterSummary> page(DeadLetterFilter filter, Condition also, @Nullable String after, int size) {
         String rest = after == null ? "" : rest(after);
         List<Kind> kinds = Condition.kinds(tables, scope, filter).stream()
                 .sorted(Comparator.comparingLong(Kind::lastSeen).reversed())
                 .toList();
         List<DeadLetterSummary> best = List.of();
         if (filter.key() != null) {
-            best = read(Condition.of(kinds, filter), rest, "", size + 1);
+            best = read(Condition.of(kinds, filter).and(also), rest, "", size + 1);
         } else {
             for (Kind kind : kinds) {
                 if (best.size() > size
@@ -50,7 +50,7 @@ record Listing(Tables tables, Scope scope, Readers readers) {
                     break;
                 }
                 List<DeadLetterSummary> more =
-                        read(Condition.of(List.of(kind), filter), rest, "kind_id desc,", size + 1);
+                        read(Condition.of(List.of(kind), filter).and(also), rest, "kind_id desc,", size + 1);
                 best = Stream.concat(best.stream(), more.stream())
                         .sorted(LATEST_FIRST)
                         .limit(size + 1L)

@@ -52,7 +52,7 @@ final class Overviews {
         Census census;
         List<Stranded> stranded;
         try {
-            census = Census.take(tables, scope, DeadLetterFilter.ANY);
+            census = Census.take(tables, scope, DeadLetterFilter.ANY, Condition.ANY);
             stranded = stranded(tables, readers);
         } catch (RuntimeException e) {
             return new Overview(

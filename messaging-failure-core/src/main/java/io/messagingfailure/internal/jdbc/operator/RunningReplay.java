@@ -1,0 +1,105 @@
+package io.messagingfailure.internal.jdbc.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.messagingfailure.deadletter.AuditEntry;
+import io.messagingfailure.deadletter.OperationException;
+import io.messagingfailure.engine.control.HandlerInfo;
+import io.messagingfailure.engine.control.HandlerReport;
+import io.messagingfailure.engine.control.HandlerState;
+import io.messagingfailure.internal.jdbc.Tables;
+import io.messagingfailure.internal.operations.Action;
+import io.messagingfailure.internal.runtime.HandlerRunner;
+import java.util.List;
+import java.util.Optional;
+
+/** What is left of one replay, in whichever partitions. */
+record RunningReplay(Access access, Tables tables, long actionId) {
+
+    void cancel(String actor) {
+        Action action = access.trail(tables).replay(actionId);
+        if (requireNonNull(action.progress()).finished()) {
+            throw OperationException.conflict("Replay " + actionId + " has finished already.");
+        }
+        String group = tables.query(
+                        "select group_id from {audit} where id = ?",
+                        row -> Optional.ofNullable(row.getString(1)),
+                        actionId)
+                .get(0)
+                .orElse(null);
+        tables.inTransaction(() -> {
+            tables.update("update {audit} set stopped = 'CANCELLED' where id = ?", actionId);
+            return new Audit(tables)
+                    .record(
+                            AuditEntry.Action.CANCEL,
+                            group,
+                            "replay " + actionId,
+                            actor,
+                            access.clock().millis());
+        });
+        dropQueued();
+    }
+
+    /** Lanes do this for a stopped replay too, but not while they are paused. They alone can end what is in the inbox. */
+    void dropQueued() {
+        List<PositionRow> positions = positions();
+        tellLanes(positions);
+        for (PositionRow position : positions) {
+            PartitionRows rows = new PartitionRows(tables, position.id(), position.group());
+            for (boolean more = true; more; ) {
+                more = rows.locked(() -> tables.dropQueued(position.id(), actionId));
+            }
+        }
+        tellLanes(positions);
+    }
+
+    private void tellLanes(List<PositionRow> positions) {
+        positions.stream().map(PositionRow::group).distinct().forEach(group -> {
+            tables.inTransaction(() -> {
+                new PartitionRows(tables, 0, group).raiseRevision();
+                return group;
+            });
+            access.changed(group);
+        });
+    }
+
+    List<String> obstacles() {
+        Readers readers = access.readers(tables);
+        return positions().stream()
+                .map(position -> obstacle(readers, position))
+                .flatMap(Optional::stream)
+                .distinct()
+                .toList();
+    }
+
+    private Optional<String> obstacle(Readers readers, PositionRow position) {
+        String topic = position.partition().topic();
+        String orphaned = readers.orphanReason(position.id(), position.group(), topic);
+        return orphaned != null
+                ? Optional.of(orphaned)
+                : readers.of(position.group(), topic).flatMap(this::obstacle);
+    }
+
+    private Optional<String> obstacle(HandlerInfo handler) {
+        String subject = "Handler '" + handler.name() + "' ";
+        HandlerReport.Pause pause = JdbcHandlerStore.pause(tables, handler);
+        if (pause != null) {
+            return Optional.of(subject + "was paused by " + pause.actor() + ". The replay waits until it is resumed.");
+        }
+        return access.local()
+                .find(handler.name())
+                .filter(runner -> runner.info().equals(handler))
+                .map(HandlerRunner::status)
+                .filter(status -> status.state() != HandlerState.RUNNING)
+                .map(status -> (subject + "is " + status.state() + " in this instance. " + status.reason()).strip());
+    }
+
+    private List<PositionRow> positions() {
+        List<Long> ids = tables.queryLongs("select distinct partition_id from {replay} where action_id = ?", actionId);
+        Scope scope = access.scope(tables);
+        return PositionRow.all(tables).stream()
+                .filter(position -> ids.contains(position.id())
+                        && scope.sees(position.group(), position.partition().topic()))
+                .toList();
+    }
+}
