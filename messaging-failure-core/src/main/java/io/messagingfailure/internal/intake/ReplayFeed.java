@@ -138,9 +138,8 @@ public final class ReplayFeed {
     public Judgement withdrawn(List<Message> batch) {
         Map<Message, Verdict> verdicts = new HashMap<>();
         for (Message message : withdrawn.isEmpty() ? List.<Message>of() : batch) {
-            Boolean cancelled = message.isReplay() && message.isStored() && message.isUndecided()
-                    ? withdrawn.get(message.row.id())
-                    : null;
+            boolean open = message.isReplay() && message.isStored() && message.isUndecided();
+            Boolean cancelled = open ? withdrawn.get(message.row.id()) : null;
             Failure failure = message.row.failure();
             if (cancelled != null && (failure == null || cancelled)) {
                 verdicts.put(

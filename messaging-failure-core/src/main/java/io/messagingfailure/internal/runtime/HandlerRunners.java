@@ -17,7 +17,7 @@ public interface HandlerRunners {
                 .findFirst();
     }
 
-    /** @throws OperationException if there is no such handler */
+    /** The same as {@link #find}, but it throws {@link OperationException} if there is no such handler. */
     default HandlerRunner named(String name) {
         return find(name)
                 .orElseThrow(() -> OperationException.notFound("There is no handler '" + name
