@@ -281,6 +281,13 @@ public final class OutageGuard {
         return condemnedKeys.contains(lastCondemnedKey) && rows.hasUntriedHead(lastCondemnedKey);
     }
 
+    /** Parallel calls are reviewed one by one, so the pace must count the dead letters of earlier reviews too. */
+    int unansweredInParallel() {
+        return context.settings().parallelism() == 1
+                ? 0
+                : (int) condemnedKeys.stream().filter(rows::hasUntriedHead).count();
+    }
+
     boolean followsDeadLetter(Message message) {
         return !condemnedKeys.isEmpty() && !message.isReplay() && condemnedKeys.contains(message.key());
     }

@@ -53,7 +53,9 @@ public final class Review {
     private final KeyOrder waitingKeys = new KeyOrder();
     private GuardState state;
     private boolean released;
-    private int paced;
+
+    /** The dead letters whose key's next message has not been tried, or -1 until they are counted. */
+    private int paced = -1;
 
     Review(OutageGuard guard, FailedRows rows, List<Verdict.On> settled, Batch.Purpose purpose, long now) {
         this.guard = guard;
@@ -211,6 +213,7 @@ public final class Review {
 
     /** Takes a dead letter from the allowance, if there is one. */
     private boolean pay(Message message) {
+        paced = paced < 0 ? guard.unansweredInParallel() : paced;
         boolean spared = evidence.failsTooOften() && message.row.seq() <= state.mark();
         if (spared
                 || guard.allowance(evidence, succeeded) == 0
