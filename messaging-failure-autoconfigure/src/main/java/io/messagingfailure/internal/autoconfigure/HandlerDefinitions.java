@@ -150,7 +150,7 @@ final class HandlerDefinitions {
         if (PropertiesByHandler.sameName(a.name(), b.name())) {
             throw new InvalidSetupException(
                     both + " have the same name, '" + a.name() + "'.",
-                    "Give each a name of its own. That of a listener is its id.");
+                    "Give each a name of its own. That of a listener is its id; set idIsGroup = false with it, to keep the consumer group.");
         }
         HandlerInfo x = a.info();
         HandlerInfo y = b.info();

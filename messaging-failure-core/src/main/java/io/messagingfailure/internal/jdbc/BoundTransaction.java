@@ -152,8 +152,9 @@ final class BoundTransaction {
 
     private void requireNotRollbackOnly() {
         if (status.isRollbackOnly()) {
-            throw new UnexpectedRollbackException("The transaction is marked rollback-only. An exception that leaves"
-                    + " a @Transactional method does that even if it is caught; noRollbackFor prevents it.");
+            throw new UnexpectedRollbackException(
+                    "The transaction is marked rollback-only, as by setRollbackOnly(). An exception that leaves"
+                            + " a @Transactional method does that even if it is caught; noRollbackFor prevents it.");
         }
     }
 
