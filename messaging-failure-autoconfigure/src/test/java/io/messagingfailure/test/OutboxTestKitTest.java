@@ -6,6 +6,7 @@ import io.messagingfailure.ApplyItemException;
 import io.messagingfailure.BatchHandler;
 import io.messagingfailure.outbox.Outbox;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -74,6 +75,20 @@ class OutboxTestKitTest {
         assertThat(messaging.published("accepted"))
                 .extracting(record -> record.value(Accepted.class))
                 .containsExactly(new Accepted("o-1"));
+    }
+
+    @Test
+    void aScalarKeyIsBareTextAndReadsBackAsItsType(@Autowired Outbox outbox, @Autowired TransactionTemplate request) {
+        UUID id = new UUID(1, 2);
+        request.executeWithoutResult(status -> {
+            outbox.send("scalars", id, null);
+            outbox.send("scalars", 7L, null);
+        });
+
+        List<PublishedRecord> records = messaging.published("scalars");
+        assertThat(records).map(PublishedRecord::key).containsExactly(id.toString(), "7");
+        assertThat(records.get(0).key(UUID.class)).isEqualTo(id);
+        assertThat(records.get(1).key(Long.class)).isEqualTo(7L);
     }
 
     @Test

@@ -24,9 +24,14 @@ public final class PublishedRecord {
         return key(String.class);
     }
 
-    /** Its key as {@link #value(Class)} gives the value. */
+    /** Its key as {@link #value(Class)} gives the value, or from its bare text, as for a UUID or an enum. */
     public <T> @Nullable T key(Class<T> type) {
-        return read(record.key(), type);
+        byte[] key = record.key();
+        boolean quotable = type != byte[].class && type != String.class && !Number.class.isAssignableFrom(type);
+        if (quotable && key != null && key.length > 0 && "{[\"".indexOf(key[0]) < 0) {
+            return mapper.get().read(mapper.get().write(new String(key, UTF_8)), type);
+        }
+        return read(key, type);
     }
 
     /** Its value as UTF-8 text, or null for a tombstone. */

@@ -103,9 +103,8 @@ final class SimOutboxTable {
                         .map(topic -> new TopicBacklog(
                                 topic.getKey(),
                                 topic.getValue().size(),
-                                topic.getValue().stream()
-                                        .filter(row -> refused.contains(row.id()))
-                                        .count(),
+                                refusedOf(topic.getValue()),
+                                refusedOf(topic.getValue()),
                                 Instant.EPOCH,
                                 null))
                         .toList());
@@ -116,6 +115,10 @@ final class SimOutboxTable {
                 return run(List::of);
             }
         };
+    }
+
+    private long refusedOf(List<OutboxRow> some) {
+        return some.stream().filter(row -> refused.contains(row.id())).count();
     }
 
     void delete(long id) {

@@ -36,7 +36,7 @@ public final class DeadLetterCopies {
         this.outbox = outbox;
     }
 
-    /** Lets the relay try the handler's copies again that Kafka refused at least {@code delay} ago. */
+    /** Lets the relay try the handler's copies again that Kafka refused at least {@code delay} ago. They still show as refused. */
     public void retry(String handler, String topic, Duration delay) {
         update("""
                 update {outgoing} set refused_key = null
@@ -47,7 +47,8 @@ public final class DeadLetterCopies {
     /** Sends the handler's copies for a former topic to its present one. */
     public void redirect(String handler, String from, String to) {
         update(
-                "update {outgoing} set topic = ?, refused_key = null where outbox = ? and topic = ? and dead_letter_of = ?",
+                "update {outgoing} set topic = ?, refused_key = null, error_at = null"
+                        + " where outbox = ? and topic = ? and dead_letter_of = ?",
                 to,
                 outbox,
                 from,

@@ -199,7 +199,8 @@ record OutboxTable(Database database, Clock clock, String outbox) implements Out
         return SqlErrors.attempt(
                 "count the outbox", () -> database.dialect().queryByIndex("""
                 select c.*, error_at, error_type, error_message
-                from (select topic, count(*) as depth, count(refused_key) as refused, min(sent_at) as oldest
+                from (select topic, count(*) as depth, count(error_at) as refused, count(refused_key) as set_aside,
+                        min(sent_at) as oldest
                     from {outgoing} where outbox = ? group by topic) c
                 left join {outgoing_topic} t on t.outbox = ? and t.topic = c.topic and t.error_at >= c.oldest
                 """, OutboxTable::backlog, outbox, outbox));
@@ -210,6 +211,7 @@ record OutboxTable(Database database, Clock clock, String outbox) implements Out
                 row.getString("topic"),
                 row.getLong("depth"),
                 row.getLong("refused"),
+                row.getLong("set_aside"),
                 Instant.ofEpochMilli(row.getLong("oldest")),
                 row.getString("error_type") == null ? null : error(row));
     }

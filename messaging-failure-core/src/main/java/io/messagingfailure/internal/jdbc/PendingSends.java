@@ -3,6 +3,7 @@ package io.messagingfailure.internal.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.internal.relay.OutgoingRecord;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -21,6 +22,9 @@ import org.springframework.util.Assert;
  * <p>It is bound to the thread under the transaction's connection, and so is current just when that is.
  */
 final class PendingSends implements TransactionSynchronization {
+
+    /** The connection of the thread's last transaction, which stays bound while other {@code afterCompletion}s run. */
+    private static final ThreadLocal<@Nullable WeakReference<Object>> LAST_ENDED = new ThreadLocal<>();
 
     private final Object connectionHolder;
     private final TransactionExecution transaction;
@@ -66,24 +70,30 @@ final class PendingSends implements TransactionSynchronization {
     /** @throws IllegalStateException if a record that was sent now could not commit with a transaction */
     static PendingSends require(Object dataSource) {
         PendingSends sends = current(dataSource);
-        if (sends == null) {
-            throw new IllegalStateException(
-                    TransactionSynchronizationManager.isActualTransactionActive()
-                            ? "Outbox.send needs a transaction on the store's DataSource, but the current one is on"
-                                    + " something else, or its transaction manager is not a bean. Name the manager"
-                                    + " of that DataSource in @Transactional."
-                            : "Outbox.send needs a transaction on the store's DataSource, and there is none. Call it in"
-                                    + " a @Transactional method of that DataSource's transaction manager, or in a handler"
-                                    + " with batch.transactional=true.");
-        } else if (sends.transaction.isReadOnly()) {
-            throw new IllegalStateException(
-                    "Outbox.send needs a transaction that can write, but this one is read-only.");
-        } else if (sends.closed) {
+        if (sends == null ? hasEnded(dataSource) : sends.closed) {
             throw new IllegalStateException("Outbox.send came too late, as the transaction is ending or has ended. Send"
                     + " earlier, as with @TransactionalEventListener(phase = BEFORE_COMMIT), or in a transaction of its"
                     + " own, with REQUIRES_NEW. If a JPA callback sends, flush before the commit.");
+        } else if (sends == null) {
+            String problem = TransactionSynchronizationManager.isActualTransactionActive()
+                    ? "but the current one is on something else, or its transaction manager is not a bean. Name the"
+                            + " manager of that DataSource in @Transactional."
+                    : "and there is none. Call it in a @Transactional method of that DataSource's transaction manager,"
+                            + " or in a handler with batch.transactional=true.";
+            throw new IllegalStateException("Outbox.send needs a transaction on the store's DataSource, " + problem
+                    + " With spring.kafka.producer.transaction-id-prefix, Spring Boot makes only Kafka's manager, so"
+                    + " declare a @Primary JdbcTransactionManager bean.");
+        } else if (sends.transaction.isReadOnly()) {
+            throw new IllegalStateException(
+                    "Outbox.send needs a transaction that can write, but this one is read-only.");
         }
         return sends;
+    }
+
+    private static boolean hasEnded(Object dataSource) {
+        Object holder = TransactionSynchronizationManager.getResource(dataSource);
+        WeakReference<Object> ended = LAST_ENDED.get();
+        return holder != null && ended != null && holder.equals(ended.get());
     }
 
     boolean belongTo(TransactionExecution other) {
@@ -150,5 +160,6 @@ final class PendingSends implements TransactionSynchronization {
     @Override
     public void afterCompletion(int status) {
         TransactionSynchronizationManager.unbindResourceIfPossible(connectionHolder);
+        LAST_ENDED.set(new WeakReference<>(connectionHolder));
     }
 }

@@ -34,7 +34,7 @@ public final class Survey {
         try {
             List<TopicBacklog> topics = context.backlog().recount(context.store());
             topics.stream()
-                    .filter(topic -> topic.depth() > topic.refused())
+                    .filter(topic -> topic.depth() > topic.setAside())
                     .forEach(topic -> relay.wake(topic.topic()));
             context.listener().counted(topics);
             if (start >= lookAroundAt) {

@@ -142,12 +142,14 @@ class OutboxContractTest extends StoreContract {
                     @Override
                     public void afterCompletion(int outcome) {
                         refusals.add(catchThrowable(() -> send("later")));
+                        refusals.add(catchThrowable(() -> in(PROPAGATION_REQUIRED, joined -> send("joined"))));
                     }
                 }));
 
         assertThat(values()).containsExactly("before", "in its own");
-        assertThat(refusals).hasSize(2).allMatch(IllegalStateException.class::isInstance);
-        assertThat(refusals.get(0)).hasMessageContainingAll("too late", "BEFORE_COMMIT");
+        assertThat(refusals).hasSize(3).allMatch(IllegalStateException.class::isInstance);
+        assertThat(refusals)
+                .allSatisfy(refusal -> assertThat(refusal).hasMessageContainingAll("too late", "BEFORE_COMMIT"));
     }
 
     @Test
@@ -157,7 +159,9 @@ class OutboxContractTest extends StoreContract {
         TransactionTemplate readOnly = new TransactionTemplate(transactions.getTransactionManager());
         readOnly.setReadOnly(true);
 
-        assertThatIllegalStateException().isThrownBy(() -> send("none")).withMessageContaining("there is none");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> send("none"))
+                .withMessageContainingAll("there is none", "transaction-id-prefix", "JdbcTransactionManager");
         assertThatIllegalStateException()
                 .isThrownBy(() -> transactions.executeWithoutResult(
                         outer -> in(PROPAGATION_NOT_SUPPORTED, none -> send("suspended"))))
@@ -307,7 +311,7 @@ class OutboxContractTest extends StoreContract {
         long id = rows.get(0).id();
 
         assertThat(values()).containsExactly("b1", "none2");
-        assertThat(operator.topics()).containsExactly(new TopicBacklog("events", 5, 2, NOW, ERROR));
+        assertThat(operator.topics()).containsExactly(new TopicBacklog("events", 5, 2, 2, NOW, ERROR));
         assertThat(operator.refused(0, 1).next()).isEqualTo(Long.toString(id));
         assertThat(operator.show(id).behind()).isOne();
         assertThatThrownBy(() ->
@@ -319,6 +323,30 @@ class OutboxContractTest extends StoreContract {
         assertThat(values()).containsExactly("a1", "b1", "a2", "none2");
         assertThat(operator.discard(new Choice.All("events"), "ann").count()).isEqualTo(4);
         assertThat(operator.topics()).isEmpty();
+    }
+
+    @Test
+    void aRefusedCopyStaysInTheOperatorsHandsWhileItIsTriedAgain() {
+        commit(Stream.of("retried", "discarded", "healthy")
+                .map(value -> new OutgoingRecord("events", null, null, null, bytes(value), List.of(), "importer"))
+                .toArray(OutgoingRecord[]::new));
+        List<OutboxRow> rows = rows();
+        OutboxOperations operator = new JdbcOutboxOperations(() -> storage, "shop", CLOCK);
+        outbox.lease("events", "me", LEASE);
+        outbox.refuse(rows.get(0), ERROR);
+        outbox.refuse(rows.get(1), ERROR);
+
+        storage.deadLetterCopies("shop").retry("importer", "events", Duration.ZERO);
+
+        assertThat(values()).containsExactly("retried", "discarded", "healthy");
+        assertThat(operator.topics()).containsExactly(new TopicBacklog("events", 3, 2, 0, NOW, ERROR));
+        assertThat(operator.refused(0, 10).items()).hasSize(2);
+        assertThat(operator.show(rows.get(1).id()).refusal().error()).isEqualTo(ERROR);
+        assertThat(operator.retry(new Choice.One(rows.get(0).id()), "ann").count())
+                .isOne();
+        assertThat(operator.discard(new Choice.Refused("events"), "ann").count())
+                .isOne();
+        assertThat(values()).containsExactly("retried", "healthy");
     }
 
     @Test

@@ -17,7 +17,8 @@ import java.util.function.Supplier;
 /** The {@link OutboxOperations} on the tables. */
 public final class JdbcOutboxOperations implements OutboxOperations {
 
-    private static final String REFUSED = " from {outgoing} where refused_key is not null and outbox = ?";
+    /** A row keeps its error while the copy of a dead letter is tried again, which clears only {@code refused_key}. */
+    private static final String REFUSED = " from {outgoing} where error_at is not null and outbox = ?";
 
     private final Supplier<JdbcStorage> storage;
     private final Access access;
@@ -80,14 +81,15 @@ public final class JdbcOutboxOperations implements OutboxOperations {
                         """
                 select r.*, (select count(*) - 1 from {outgoing} o
                     where o.outbox = r.outbox and o.topic = r.topic and o.key_hash = r.key_hash) as behind
-                from {outgoing} r where refused_key is not null and outbox = ? and id = ?
+                from {outgoing} r where error_at is not null and outbox = ? and id = ?
                 """, row -> new Detail(refusal(row), Tables.outgoing(row), row.getLong("behind")), outbox, id));
         return found.stream().findFirst().orElseThrow(() -> notRefused(id));
     }
 
     @Override
     public Result retry(Choice choice, String actor) {
-        return act(AuditEntry.Action.RELEASE, "update {outgoing} set refused_key = null", choice, actor);
+        return act(
+                AuditEntry.Action.RELEASE, "update {outgoing} set refused_key = null, error_at = null", choice, actor);
     }
 
     @Override
@@ -122,10 +124,10 @@ public final class JdbcOutboxOperations implements OutboxOperations {
 
         static Rows of(Choice choice) {
             if (choice instanceof Choice.One one) {
-                return new Rows("refused_key is not null and id = ?", one.id(), "outbox record ");
+                return new Rows("error_at is not null and id = ?", one.id(), "outbox record ");
             }
             return choice instanceof Choice.Refused refused
-                    ? new Rows("refused_key is not null and topic = ?", refused.topic(), "refused outbox records for ")
+                    ? new Rows("error_at is not null and topic = ?", refused.topic(), "refused outbox records for ")
                     : new Rows("topic = ?", ((Choice.All) choice).topic(), "all outbox records for ");
         }
     }

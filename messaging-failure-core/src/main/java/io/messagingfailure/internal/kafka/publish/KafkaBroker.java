@@ -48,11 +48,16 @@ public final class KafkaBroker implements Broker, AutoCloseable {
     private static final int MAX_BLOCK_MILLIS = 3_000;
     private static final long PARTITIONS_VALID_MILLIS = 30_000;
 
+    private static final long COUNT_VALID_MILLIS = 1_000;
+
     private record Known(Cluster cluster, long at) {}
+
+    private record Count(int partitions, long at) {}
 
     private final Supplier<Map<String, Object>> applicationConfig;
     private final InstantSource clock;
     private final Map<String, Known> known = new ConcurrentHashMap<>();
+    private final Map<String, Count> counts = new ConcurrentHashMap<>();
 
     /** A send waits for a topic that is missing, which must hold up no other. */
     private final ExecutorService senders =
@@ -105,6 +110,25 @@ public final class KafkaBroker implements Broker, AutoCloseable {
         Cluster cluster = new Cluster(null, nodes, partitions, Set.of(), Set.of());
         known.put(topic, new Known(cluster, clock.millis()));
         return cluster;
+    }
+
+    /**
+     * How many partitions the topic had at most a second ago. The relay's producer may not have looked for minutes, and
+     * looks again only by waiting out {@code max.block.ms}, so a new one asks.
+     */
+    int countPartitions(String topic) {
+        Count last = counts.get(topic);
+        if (last != null && Math.abs(clock.millis() - last.at()) < COUNT_VALID_MILLIS) {
+            return last.partitions();
+        }
+        Map<String, Object> config = config();
+        config.computeIfPresent(ProducerConfig.CLIENT_ID_CONFIG, (name, id) -> id + "-" + topic);
+        config.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, false);
+        try (Producer<byte[], byte[]> fresh = new KafkaProducer<>(config)) {
+            int partitions = fresh.partitionsFor(topic).size();
+            counts.put(topic, new Count(partitions, clock.millis()));
+            return partitions;
+        }
     }
 
     synchronized Producer<byte[], byte[]> producer() {

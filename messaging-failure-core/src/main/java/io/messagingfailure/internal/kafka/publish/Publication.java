@@ -42,6 +42,9 @@ final class Publication {
     private @Nullable Throwable failure;
     private boolean refused;
 
+    /** How many partitions the sending thread knows the topic to have. */
+    private int partitions;
+
     Publication(List<OutboxRow> rows, KafkaBroker broker, InstantSource clock) {
         this.rows = rows;
         this.broker = broker;
@@ -58,13 +61,36 @@ final class Publication {
         try {
             Producer<byte[], byte[]> producer = broker.producer();
             for (int i = 0; i < rows.size() && !stopped; i++) {
-                send(producer, i);
+                if (hasPartition(producer, rows.get(i).record())) {
+                    send(producer, i);
+                }
             }
         } catch (RuntimeException | Error e) {
             note(e, false);
         } finally {
             answered();
         }
+    }
+
+    /** Stops the publication if not. The producer would wait for the partition, and then have only a timeout to show. */
+    private boolean hasPartition(Producer<byte[], byte[]> producer, OutgoingRecord record) {
+        Integer partition = record.partition();
+        if (partition == null || partition < partitions) {
+            return true;
+        }
+        try {
+            partitions = producer.partitionsFor(record.topic()).size();
+            if (partition >= partitions) {
+                partitions = broker.countPartitions(record.topic());
+            }
+        } catch (RuntimeException e) {
+            failed(producer, e, false, false);
+            return false;
+        }
+        if (partition >= partitions) {
+            failed(producer, new NoSuchPartitionException(record.topic(), partition, partitions), true, false);
+        }
+        return partition < partitions;
     }
 
     private void send(Producer<byte[], byte[]> producer, int index) {
@@ -78,7 +104,7 @@ final class Publication {
                     confirmed[index] = true;
                 } else if (sender.equals(Thread.currentThread())) {
                     // The producer never took it, and has nothing behind it.
-                    failed(producer, exception, isRefusal(exception) || lacksPartition(producer, record), false);
+                    failed(producer, exception, isRefusal(exception), false);
                 } else {
                     failed(producer, exception, isRefusal(exception), repeatsAKey);
                 }
@@ -107,17 +133,6 @@ final class Publication {
                 || exception instanceof RecordBatchTooLargeException
                 || exception instanceof InvalidRecordException
                 || exception instanceof InvalidTimestampException;
-    }
-
-    /** The producer has only a timeout to show for that, as it has for a topic that is missing. */
-    private static boolean lacksPartition(Producer<byte[], byte[]> producer, OutgoingRecord record) {
-        try {
-            return record.partition() != null
-                    && record.partition()
-                            >= producer.partitionsFor(record.topic()).size();
-        } catch (RuntimeException e) {
-            return false;
-        }
     }
 
     /** What fails because somebody has closed the producer says nothing about this topic. */

@@ -1,8 +1,12 @@
 package io.messagingfailure.internal.kafka.publish;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.messagingfailure.internal.json.JsonLibrary;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -19,6 +23,10 @@ import org.springframework.util.ClassUtils;
  */
 final class SendSerializer implements AutoCloseable {
 
+    /** A JSON string that a handler reads the same without its quotes, such as a UUID or an enum. */
+    private static final Pattern PLAIN_TEXT = Pattern.compile("\"([^\\s{\\[\"\\\\][^\"\\\\]*)\"");
+
+    private final boolean key;
     private final String part;
     private final Serializer<Object> chosen;
     private final boolean ours;
@@ -30,6 +38,7 @@ final class SendSerializer implements AutoCloseable {
     SendSerializer(ProducerFactory<?, ?> factory, boolean key, Supplier<JsonLibrary> mapper, ClassLoader loader)
             throws ClassNotFoundException {
         this.part = key ? "key" : "value";
+        this.key = key;
         this.mapper = mapper;
         Map<String, Object> config = factory.getConfigurationProperties();
         Serializer<?> instance = key ? factory.getKeySerializer() : factory.getValueSerializer();
@@ -52,9 +61,17 @@ final class SendSerializer implements AutoCloseable {
     byte @Nullable [] serialize(String topic, Headers headers, @Nullable Object object) {
         try {
             if (byType && object != null && !(object instanceof String)) {
-                return object instanceof byte[] bytes
-                        ? bytes.clone()
-                        : mapper.get().write(object);
+                if (object instanceof byte[] bytes) {
+                    return bytes.clone();
+                }
+                byte[] json = mapper.get().write(object);
+                if (key) {
+                    Matcher text = PLAIN_TEXT.matcher(new String(json, UTF_8));
+                    if (text.matches()) {
+                        return chosen.serialize(topic, headers, text.group(1));
+                    }
+                }
+                return json;
             }
             byte[] bytes = chosen.serialize(topic, headers, object);
             return bytes != null && object instanceof byte[] ? bytes.clone() : bytes;

@@ -3,6 +3,7 @@ package io.messagingfailure.internal.kafka.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.messagingfailure.internal.port.OutboxUnavailableException;
@@ -11,9 +12,12 @@ import io.messagingfailure.internal.relay.OutboxRow;
 import io.messagingfailure.internal.relay.OutgoingRecord;
 import io.messagingfailure.support.TestKafka;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -85,6 +89,29 @@ class KafkaBrokerTest {
                 .isTrue();
         assertThat(broker.publish(List.of(row(4, 0, "key", "d"))).join().confirmed())
                 .hasSize(1);
+    }
+
+    @Test
+    void aMissingPartitionIsRefusedByNameWithoutATimeoutAndTakenOnceItExists() throws Exception {
+        TestKafka.broker().createTopic(topic, 1);
+        List<OutboxRow> rows = List.of(row(1, 0, "key", "a"), row(2, 1, "key", "b"), row(3, 0, "key", "c"));
+
+        Broker.Receipt receipt = broker.publish(rows).join();
+
+        assertThat(receipt.refused()).isTrue();
+        assertThat(receipt.confirmed()).isEqualTo(rows.subList(0, 1));
+        assertThat(receipt.error().type()).endsWith("NoSuchPartitionException");
+        assertThat(receipt.error().message()).contains("partition 1", topic, "last partition is 0");
+
+        try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", TestKafka.bootstrapServers()))) {
+            admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(2)))
+                    .all()
+                    .get();
+        }
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(
+                                broker.publish(rows.subList(1, 2)).join().confirmed())
+                        .hasSize(1));
     }
 
     @Test

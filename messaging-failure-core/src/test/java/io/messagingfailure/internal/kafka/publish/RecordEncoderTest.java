@@ -10,6 +10,8 @@ import io.messagingfailure.internal.relay.OutgoingRecord;
 import io.messagingfailure.outbox.Outbox;
 import io.messagingfailure.support.TestKafka;
 import java.time.Clock;
+import java.time.DayOfWeek;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.producer.Partitioner;
@@ -119,6 +121,16 @@ class RecordEncoderTest {
                 .containsExactly("own", "stamp", "trace", "__TypeId__", Outbox.MESSAGE_ID);
         assertThat(encoded.headers().get(4).value()).asString().isEqualTo(ID.toString());
         assertThat(record.headers()).hasSize(3);
+    }
+
+    @Test
+    void aScalarKeyGoesAsItsBareTextAndAValueStaysJson() {
+        for (Object key : List.of(ID, DayOfWeek.MONDAY, 7L, -1.5, 'x')) {
+            assertThat(encode(Map.of(), key, null).key()).asString().isEqualTo(key.toString());
+        }
+        assertThat(encode(Map.of(), '{', null).key()).asString().isEqualTo("\"{\"");
+        assertThat(encode(Map.of(), new Quote(5), null).key()).asString().isEqualTo("{\"cents\":5}");
+        assertThat(encode(Map.of(), null, ID).value()).asString().isEqualTo("\"" + ID + "\"");
     }
 
     @Test
