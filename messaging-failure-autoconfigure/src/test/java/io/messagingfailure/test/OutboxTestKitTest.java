@@ -24,8 +24,7 @@ import org.springframework.transaction.support.TransactionTemplate;
             "spring.kafka.producer.properties.max.request.size=5000",
             "management.tracing.sampling.probability=1",
             "messaging.handlers.orders.dead-letter.topic=orders-dlt",
-            "messaging.handlers.loose.batch.transactional=false",
-            "logging.level.io.messagingfailure=error"
+            "messaging.handlers.loose.batch.transactional=false"
         })
 @AutoConfigureTestMessaging
 @Timeout(30)

@@ -60,6 +60,8 @@ class SimulationTest {
     void aHandlerThatCommitsItselfLosesNothing() {
         for (long seed = 1; seed <= Integer.getInteger("scenarios", 2_500) / 10; seed++) {
             Scenario scenario = new Scenario(seed, Setup.Sabotage.NONE);
+            // Its events would need a transaction.
+            scenario.world.relays = null;
             scenario.world.setup.transactional = false;
             scenario.world.setup.commitsItself = true;
             scenario.world.setup.takesOne = true;

@@ -62,8 +62,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
             "management.tracing.sampling.probability=1",
             "management.tracing.baggage.remote-fields=tenant",
             "management.tracing.baggage.correlation.fields=tenant",
-            "messaging.batch.tombstones=skip",
-            "logging.level.io.messagingfailure=error"
+            "messaging.batch.tombstones=skip"
         })
 @AutoConfigureTestMessaging
 @Timeout(30)
@@ -289,6 +288,8 @@ class MetersAndTracesTest {
         String scrape = registry.scrape();
 
         assertThat(Pattern.compile("\\bmessaging_\\w+").matcher(docs).results().map(name -> name.group()))
+                // Those come with a topic's first record, and OutboxTest has them.
+                .filteredOn(name -> !name.startsWith("messaging_outbox_"))
                 .isNotEmpty()
                 .allSatisfy(name -> assertThat(scrape).contains("\n" + name + "{"));
         assertThat(Pattern.compile("(state|outcome)=\"\\w+\"")
