@@ -30,7 +30,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 
 /** Reports on handlers through whatever the application has for that. It comes last, so that it sees all of it. */
-@AutoConfiguration(after = MessagingAutoConfiguration.class)
+@AutoConfiguration(after = {OperatorAutoConfiguration.class, OutboxAutoConfiguration.class})
 @AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE)
 @ConditionalOnBean(HandlerLifecycle.class)
 public final class MessagingObservabilityAutoConfiguration {
