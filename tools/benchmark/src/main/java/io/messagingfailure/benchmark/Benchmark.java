@@ -31,7 +31,7 @@ public final class Benchmark {
     public static void main(String[] args) throws IOException {
         exitOnFailure();
         Map<String, String> options = new HashMap<>(
-                Map.of("records", "1000000", "rounds", "3", "only", USUAL, "tries", "1", "profile", "false"));
+                Map.of("records", "1000000", "rounds", "2", "only", USUAL, "tries", "1", "profile", "false"));
         for (String arg : args) {
             String[] parts = arg.split("=", 2);
             if (parts.length != 2 || options.replace(parts[0], parts[1]) == null) {
