@@ -1,9 +1,6 @@
 package io.messagingfailure.internal.jdbc;
 
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
-import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
@@ -19,13 +16,7 @@ final class InnerTransactions implements TransactionExecutionListener {
     private InnerTransactions() {}
 
     static void watch(PlatformTransactionManager transactions) {
-        if (transactions instanceof ConfigurableTransactionManager manager
-                && manager.getTransactionExecutionListeners().stream().noneMatch(InnerTransactions.class::isInstance)) {
-            List<TransactionExecutionListener> listeners =
-                    new CopyOnWriteArrayList<>(manager.getTransactionExecutionListeners());
-            listeners.add(new InnerTransactions());
-            manager.setTransactionExecutionListeners(listeners);
-        }
+        ManagerListeners.addOnce(transactions, InnerTransactions.class, manager -> new InnerTransactions());
     }
 
     /** The thread's transactions are inside this lease's from now on, until {@link #leave}. */

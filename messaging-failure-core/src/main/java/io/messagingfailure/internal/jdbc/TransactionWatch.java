@@ -1,9 +1,7 @@
 package io.messagingfailure.internal.jdbc;
 
 import io.messagingfailure.internal.port.OutboxUnavailableException;
-import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
@@ -36,13 +34,7 @@ public final class TransactionWatch implements TransactionExecutionListener {
 
     /** Does nothing if the bean is no transaction manager, or is watched already. */
     public static void watch(Object bean) {
-        if (bean instanceof ConfigurableTransactionManager manager
-                && manager.getTransactionExecutionListeners().stream().noneMatch(TransactionWatch.class::isInstance)) {
-            List<TransactionExecutionListener> listeners =
-                    new CopyOnWriteArrayList<>(manager.getTransactionExecutionListeners());
-            listeners.add(new TransactionWatch(manager));
-            manager.setTransactionExecutionListeners(listeners);
-        }
+        ManagerListeners.addOnce(bean, TransactionWatch.class, TransactionWatch::new);
     }
 
     @Override
