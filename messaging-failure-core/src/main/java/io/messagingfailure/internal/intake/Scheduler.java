@@ -1,6 +1,7 @@
 package io.messagingfailure.internal.intake;
 
 import io.messagingfailure.internal.batch.Batch;
+import io.messagingfailure.internal.batch.Message;
 import io.messagingfailure.internal.failure.OutageGuard;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.port.LaneSettings;
@@ -42,12 +43,14 @@ final class Scheduler {
         this.inbox = intake.inbox();
         this.guard = guard;
         this.intake = intake;
-        this.readAhead = new ReadAhead(context.settings(), inbox);
+        this.readAhead = new ReadAhead(context.settings().batchSize());
     }
 
     /** When there will be work, unless a record or a request comes first. */
     long nextAt() {
-        long readAt = readAhead.notBefore() > context.now() ? readAhead.notBefore() : NEVER;
+        long now = context.now();
+        long notBefore = readAhead.notBefore(inbox.pending(), now);
+        long readAt = notBefore > now ? notBefore : NEVER;
         return Math.min(Math.min(inbox.runnable.nextDueAt(), batchDueAt), Math.min(readAt, replays.nextAt()));
     }
 
@@ -103,7 +106,7 @@ final class Scheduler {
     }
 
     private @Nullable Batch fresh(long now) {
-        if (now < readAhead.notBefore()) {
+        if (now < readAhead.notBefore(inbox.pending(), now)) {
             batchDueAt = NEVER;
             return null;
         }
@@ -119,8 +122,10 @@ final class Scheduler {
             batchDueAt = NEVER;
         }
         Batch batch = intake.fromKafka(intake.room(), Batch.Purpose.WORK);
-        if (batch != null) {
-            readAhead.read(batch, now);
+        if (batch != null
+                && context.settings().parallelism() > 1
+                && batch.open().stream().anyMatch(Message::isUndecided)) {
+            readAhead.foundWork(inbox.pending(), now);
         }
         return batch;
     }
