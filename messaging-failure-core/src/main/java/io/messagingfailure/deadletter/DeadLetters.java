@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
  * Finds, replays, edits and discards the dead letters of this application's consumer groups, and of those in
  * {@code messaging.visible-groups}. The bean is safe for many threads, and its writes commit in transactions of their own.
  *
+ * <p>An application that shares a consumer group sees the topics that it reads or was the last to read, and the whole
+ * group's audit trail. An action that spans groups is listed under one of them, or only where all groups are visible.
+ * Another application's handler counts as a reader, so that its dead letters are no orphans, until 30 seconds after that
+ * application stops.
+ *
  * <p>A dead letter exists until its replay succeeds, so counts and lists include those being replayed. Every method
  * may throw {@link OperationException}. An {@code actor} says who acts, in 1 to 255 characters, for {@link #audit}.
  */
@@ -53,7 +58,8 @@ public interface DeadLetters {
      * in their original order. It passes over orphans, those already being replayed, and overtaken ones unless the
      * selection {@linkplain Selection#includeOvertaken() includes them} or the handler has {@code replay-overtaken}. A
      * replay that succeeds deletes the dead letter; one that fails for good returns as the same dead letter. The
-     * replay stops by itself once it has tried 50 and most of those that it has tried failed. The rest stay as they were.
+     * replay stops by itself once it has tried 50 and most of those that it has tried failed, unless the selection
+     * says to {@linkplain Selection#keepGoing() keep going}. The rest stay as they were.
      */
     ActionResult replay(Selection selection, String actor);
 
@@ -74,6 +80,12 @@ public interface DeadLetters {
 
     /** How far the replay with this {@link ActionResult#actionId()} has come. */
     ReplayProgress progress(long actionId);
+
+    /**
+     * Stops a replay, on every instance. What it has not tried stays as it was, what is retrying counts as failed again,
+     * and a call in progress may be rolled back. It is a conflict if the replay has finished.
+     */
+    void cancel(long actionId, String actor);
 
     /**
      * Deletes dead letters for good and releases the keys that they hold. It takes queued ones too, which cancels

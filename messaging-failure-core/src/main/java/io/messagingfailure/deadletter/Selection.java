@@ -10,12 +10,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Selection {
 
+    private static final int MAX_RATE = 1_000_000;
+
     private final List<Long> ids;
     private final DeadLetterFilter filter;
     private final long limit;
     private final boolean dryRun;
     private final boolean includesOvertaken;
     private final @Nullable String dryRunToken;
+    private final int perSecond;
+    private final boolean keepsGoing;
+
+    private Selection(List<Long> ids, DeadLetterFilter filter) {
+        this(ids, filter, Long.MAX_VALUE, false, false, null, 0, false);
+    }
 
     private Selection(
             List<Long> ids,
@@ -23,13 +31,17 @@ public final class Selection {
             long limit,
             boolean dryRun,
             boolean includesOvertaken,
-            @Nullable String dryRunToken) {
+            @Nullable String dryRunToken,
+            int perSecond,
+            boolean keepsGoing) {
         this.ids = ids;
         this.filter = filter;
         this.limit = limit;
         this.dryRun = dryRun;
         this.includesOvertaken = includesOvertaken;
         this.dryRunToken = dryRunToken;
+        this.perSecond = perSecond;
+        this.keepsGoing = keepsGoing;
     }
 
     /** From 1 to {@value DeadLetters#MAX_SIZE} dead letters. An action skips those that do not exist, and fails if none does. */
@@ -38,8 +50,7 @@ public final class Selection {
             throw OperationException.invalid(
                     "Give 1 to " + DeadLetters.MAX_SIZE + " ids, not " + ids.size() + ", or use a filter.");
         }
-        return new Selection(
-                ids.stream().distinct().sorted().toList(), DeadLetterFilter.ANY, Long.MAX_VALUE, false, false, null);
+        return new Selection(ids.stream().distinct().sorted().toList(), DeadLetterFilter.ANY);
     }
 
     /** One dead letter. */
@@ -53,12 +64,12 @@ public final class Selection {
             throw OperationException.invalid(
                     "The filter has no condition. To act on every dead letter, say \"all\" explicitly.");
         }
-        return new Selection(List.of(), filter, Long.MAX_VALUE, false, false, null);
+        return new Selection(List.of(), filter);
     }
 
     /** Every dead letter. */
     public static Selection all() {
-        return new Selection(List.of(), DeadLetterFilter.ANY, Long.MAX_VALUE, false, false, null);
+        return new Selection(List.of(), DeadLetterFilter.ANY);
     }
 
     /** No more than {@code max}, the oldest of each partition in turn. Coalesced ones count as one. */
@@ -66,12 +77,12 @@ public final class Selection {
         if (max < 1) {
             throw OperationException.invalid("The limit must be at least 1, not " + max + ".");
         }
-        return new Selection(ids, filter, max, dryRun, includesOvertaken, dryRunToken);
+        return new Selection(ids, filter, max, dryRun, includesOvertaken, dryRunToken, perSecond, keepsGoing);
     }
 
     /** Makes the action report what it would do, and change and record nothing. */
     public Selection asDryRun() {
-        return new Selection(ids, filter, limit, true, includesOvertaken, dryRunToken);
+        return new Selection(ids, filter, limit, true, includesOvertaken, dryRunToken, perSecond, keepsGoing);
     }
 
     /**
@@ -79,7 +90,7 @@ public final class Selection {
      * take effect after later messages of their keys. A discard takes them anyway.
      */
     public Selection includeOvertaken() {
-        return new Selection(ids, filter, limit, dryRun, true, dryRunToken);
+        return new Selection(ids, filter, limit, dryRun, true, dryRunToken, perSecond, keepsGoing);
     }
 
     /**
@@ -93,7 +104,21 @@ public final class Selection {
             throw OperationException.invalid(
                     "The dryRunToken is null. Only a dry run of a replay or a discard has one.");
         }
-        return new Selection(ids, filter, limit, dryRun, includesOvertaken, token);
+        return new Selection(ids, filter, limit, dryRun, includesOvertaken, token, perSecond, keepsGoing);
+    }
+
+    /** Makes a replay begin no more than so many dead letters a second, from 1 to 1,000,000, over all instances. */
+    public Selection withRate(int maxPerSecond) {
+        if (maxPerSecond < 1 || maxPerSecond > MAX_RATE) {
+            throw OperationException.invalid(
+                    "The rate must be from 1 to " + MAX_RATE + " a second, not " + maxPerSecond + ".");
+        }
+        return new Selection(ids, filter, limit, dryRun, includesOvertaken, dryRunToken, maxPerSecond, keepsGoing);
+    }
+
+    /** Makes a replay go on although most of what it tries fails again. */
+    public Selection keepGoing() {
+        return new Selection(ids, filter, limit, dryRun, includesOvertaken, dryRunToken, perSecond, true);
     }
 
     /** The ids, or none if the filter selects. */
@@ -121,6 +146,15 @@ public final class Selection {
     /** What {@link #countedBy} was given, if anything. */
     public @Nullable String dryRunToken() {
         return dryRunToken;
+    }
+
+    /** What {@link #withRate} was given, or 0. */
+    public int perSecond() {
+        return perSecond;
+    }
+
+    public boolean keepsGoing() {
+        return keepsGoing;
     }
 
     /** Describes it as the audit trail does. */

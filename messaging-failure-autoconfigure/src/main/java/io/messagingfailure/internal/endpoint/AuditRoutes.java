@@ -3,13 +3,14 @@ package io.messagingfailure.internal.endpoint;
 import static java.util.Objects.requireNonNull;
 
 import io.messagingfailure.deadletter.AuditEntry;
+import io.messagingfailure.deadletter.DeadLetters;
 import io.messagingfailure.deadletter.ReplayProgress;
 import io.messagingfailure.internal.operations.Action;
 import io.messagingfailure.internal.operations.Repairs;
 import java.util.List;
 
 /** The paths that show what operators have done and what has come of it, and cancel a replay. */
-record AuditRoutes(Repairs repairs) {
+record AuditRoutes(DeadLetters deadLetters, Repairs repairs) {
 
     void addTo(Routes routes) {
         routes.get(
@@ -21,7 +22,7 @@ record AuditRoutes(Repairs repairs) {
                         AuditRoutes::entry));
         routes.get("replays/{id}", List.of(), (id, request) -> replay(Request.id(id)));
         routes.post("replays/{id}/cancel", List.of(), (id, request) -> {
-            repairs.cancel(Request.id(id), request.actor());
+            deadLetters.cancel(Request.id(id), request.actor());
             return replay(Request.id(id));
         });
     }

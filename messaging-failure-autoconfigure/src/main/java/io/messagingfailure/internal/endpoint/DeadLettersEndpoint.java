@@ -42,7 +42,7 @@ public class DeadLettersEndpoint {
         new ConsoleRoutes(permissions).addTo(routes);
         new QueryRoutes(services, permissions).addTo(routes);
         new RepairRoutes(services, permissions).addTo(routes);
-        new AuditRoutes(services.repairs()).addTo(routes);
+        new AuditRoutes(services.deadLetters(), services.repairs()).addTo(routes);
         new ExportRoutes(services, permissions).addTo(routes);
         new HandlerRoutes(services, permissions).addTo(routes);
         new OutboxRoutes(services.outbox(), permissions).addTo(routes);

@@ -53,6 +53,9 @@ record RepairRoutes(Services services, Permissions permissions) {
 
     private static Selection withFlags(Selection selection, Request request) {
         Selection scope = request.flag("includeOvertaken") ? selection.includeOvertaken() : selection;
+        scope = request.flag("keepGoing") ? scope.keepGoing() : scope;
+        int perSecond = (int) request.number("perSecond", 1, 1_000_000, 0);
+        scope = perSecond == 0 ? scope : scope.withRate(perSecond);
         String token = request.text("dryRunToken");
         scope = token == null ? scope : scope.countedBy(token);
         return request.flag("dryRun") ? scope.asDryRun() : scope;

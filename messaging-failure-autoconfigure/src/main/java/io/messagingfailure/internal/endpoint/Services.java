@@ -21,8 +21,6 @@ public record Services(
         Repairs.Options options = new Repairs.Options(
                 Filters.header(request, values),
                 request.requestId(),
-                (int) request.number("perSecond", 1, 1_000_000, 0),
-                request.flag("keepGoing"),
                 request.text("edits") == null ? null : request.number("edits", 0, Long.MAX_VALUE, 0));
         return options.equals(Repairs.Options.NONE) ? deadLetters : repairs.with(options);
     }

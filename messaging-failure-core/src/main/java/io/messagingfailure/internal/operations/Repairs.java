@@ -18,18 +18,14 @@ public interface Repairs {
      *
      * @param header what the dead letters of a filter must have too
      * @param requestId the caller's name for the action, by which to find it while its answer is outstanding or lost
-     * @param perSecond a replay's rate limit, or 0
-     * @param keepGoing whether a replay goes on although most of it fails
      * @param edits how many edits the dead letter had when an edit's author read it
      */
     record Options(
             @Nullable Header header,
             @Nullable String requestId,
-            int perSecond,
-            boolean keepGoing,
             @Nullable Long edits) {
 
-        public static final Options NONE = new Options(null, null, 0, false, null);
+        public static final Options NONE = new Options(null, null, null);
     }
 
     DeadLetters with(Options options);
@@ -41,9 +37,6 @@ public interface Repairs {
 
     /** Why what is left of a replay gets nowhere for now, as sentences. */
     List<String> obstacles(long actionId);
-
-    /** Stops a replay. What it has not tried stays as it was, and what is retrying counts as failed again. */
-    void cancel(long actionId, String actor);
 
     /** The keys of these dead letters, each cut to {@code maxBytes}. One with no key is left out. */
     Map<Long, byte[]> keys(List<Long> ids, int maxBytes);

@@ -45,7 +45,7 @@ class SteeringContractTest extends OperatorContract {
                         ORDERS, 1, bytes("long key"), bytes("a"), new Header("binary", new byte[] {-1, 0}), north))),
                 failed(waiting(envelope(ORDERS, 2, null, bytes("b"), new Header("tenant", bytes("north-east"))))),
                 failed(waiting(envelope(ORDERS, 3, null, bytes("c"), north))));
-        DeadLetters ofNorth = repairs.with(new Repairs.Options(north, null, 0, false, null));
+        DeadLetters ofNorth = repairs.with(new Repairs.Options(north, null, null));
 
         assertThat(ofNorth.list(ANY, null, 10).items())
                 .extracting(DeadLetterSummary::offset)
@@ -72,8 +72,8 @@ class SteeringContractTest extends OperatorContract {
     @Test
     void aRunIsPacedStoppedAndCancelledThroughItsAuditRow() {
         bury(failed(1), failed(2), failed(3), failed(4));
-        long run = repairs.with(new Repairs.Options(null, "mine", 7, false, null))
-                .replay(Selection.all(), "ann")
+        long run = repairs.with(new Repairs.Options(null, "mine", null))
+                .replay(Selection.all().withRate(7), "ann")
                 .actionId();
         Replays replays = store.replays();
         assertThat(replays.queuedRuns(ORDERS)).containsExactly(run);
@@ -88,7 +88,7 @@ class SteeringContractTest extends OperatorContract {
         replays.stop(run);
         assertThat(replays.read(run)).isEqualTo(new ReplayRun(run, 7, 9, true, true, 3, 2));
         assertThat(replays.withdrawn(ORDERS)).isEqualTo(Map.of(2L, false));
-        repairs.cancel(run, "bob");
+        letters.cancel(run, "bob");
         assertThat(replays.dropQueued(ORDERS, run)).isFalse();
         assertThat(replays.withdrawn(ORDERS)).isEqualTo(Map.of(2L, true));
         settle(next().delete(begun.get(1)).skip(begun.get(1).deadLetterId(), true));
@@ -97,7 +97,26 @@ class SteeringContractTest extends OperatorContract {
         assertThat(action.progress()).isEqualTo(new ReplayProgress(run, 4, 0, 0, 0, 1, 3, 0));
         assertThat(action.failedWith()).isEqualTo("a.Root at a.Importer.handle");
         assertThat(remaining()).hasSize(4);
-        assertRefused(OperationException.Reason.CONFLICT, "finished", () -> repairs.cancel(run, "bob"));
+        assertRefused(OperationException.Reason.CONFLICT, "finished", () -> letters.cancel(run, "bob"));
+    }
+
+    @Test
+    void aSelectionSaysHowFastItsReplayGoesAndWhetherItMayStop() {
+        bury(failed(1));
+        long run = letters.replay(
+                        Selection.all()
+                                .keepGoing()
+                                .withRate(1_000_000)
+                                .withLimit(5)
+                                .includeOvertaken(),
+                        "ann")
+                .actionId();
+
+        assertThat(store.replays().read(run)).isEqualTo(new ReplayRun(run, 1_000_000, 0, false, false, 0, 0));
+        assertRefused(
+                OperationException.Reason.INVALID, "rate", () -> Selection.all().withRate(0));
+        assertRefused(
+                OperationException.Reason.INVALID, "rate", () -> Selection.all().withRate(1_000_001));
     }
 
     @Test

@@ -2,8 +2,8 @@ package io.messagingfailure.internal.jdbc.operator;
 
 import io.messagingfailure.deadletter.AuditEntry;
 import io.messagingfailure.deadletter.OperationException;
+import io.messagingfailure.deadletter.Selection;
 import io.messagingfailure.internal.jdbc.Tables;
-import io.messagingfailure.internal.operations.Repairs;
 import org.jspecify.annotations.Nullable;
 
 /** The record of operators' actions, which also keeps the score of each replay. Writes need a transaction. */
@@ -26,12 +26,12 @@ record Audit(Tables tables) {
     }
 
     /** Adds what a request has said about its action, and that about {@code pending} dead letters are still to come. */
-    void begin(long actionId, Repairs.Options options, long pending, long now) {
+    void begin(long actionId, Selection selection, @Nullable String requestId, long pending, long now) {
         tables.update(
                 "update {audit} set request_id = ?, per_second = ?, may_stop = ?, pending = ?, active_at = ? where id = ?",
-                options.requestId(),
-                options.perSecond(),
-                !options.keepGoing(),
+                requestId,
+                selection.perSecond(),
+                !selection.keepsGoing(),
                 pending,
                 now,
                 actionId);

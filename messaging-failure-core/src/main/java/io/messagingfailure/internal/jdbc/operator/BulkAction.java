@@ -175,7 +175,7 @@ final class BulkAction {
         Audit audit = new Audit(tables);
         return tables.inTransaction(() -> {
             long id = audit.record(action, group, target(), actor, now);
-            audit.begin(id, options, shares.isEmpty() ? 0 : Math.max(1, planned), now);
+            audit.begin(id, selection, options.requestId(), shares.isEmpty() ? 0 : Math.max(1, planned), now);
             return id;
         });
     }

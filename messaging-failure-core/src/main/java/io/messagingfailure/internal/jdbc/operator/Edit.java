@@ -60,7 +60,7 @@ record Edit(Access access, Tables tables, Selection selection, Repairs.Options o
         long now = access.clock().millis();
         Audit audit = new Audit(tables);
         long actionId = audit.record(AuditEntry.Action.EDIT, row.group(), selection.toString(), actor, now);
-        audit.begin(actionId, options, 0, now);
+        audit.begin(actionId, selection, options.requestId(), 0, now);
         if (overtaken && !selection.includesOvertaken()) {
             return result(actionId, count, true);
         }

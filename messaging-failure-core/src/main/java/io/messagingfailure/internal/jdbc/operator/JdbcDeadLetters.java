@@ -122,6 +122,15 @@ public final class JdbcDeadLetters implements DeadLetters {
     }
 
     @Override
+    public void cancel(long actionId, String actor) {
+        Audit.requireActor(actor);
+        access.attempt("cancel replay " + actionId, tables -> {
+            new RunningReplay(access, tables, actionId).cancel(actor);
+            return actionId;
+        });
+    }
+
+    @Override
     public ActionResult discard(Selection selection, String actor) {
         Audit.requireActor(actor);
         return access.attempt(

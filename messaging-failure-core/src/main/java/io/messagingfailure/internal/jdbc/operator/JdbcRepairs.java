@@ -58,15 +58,6 @@ public final class JdbcRepairs implements Repairs {
     }
 
     @Override
-    public void cancel(long actionId, String actor) {
-        Audit.requireActor(actor);
-        access.attempt("cancel replay " + actionId, tables -> {
-            new RunningReplay(access, tables, actionId).cancel(actor);
-            return actionId;
-        });
-    }
-
-    @Override
     public Map<Long, byte[]> keys(List<Long> ids, int maxBytes) {
         String query =
                 "select id, substring(record_key, 1, %s) from {dead_letter} where record_key is not null and id %s"
