@@ -31,6 +31,7 @@ final class ConsolePage {
             "edit.js",
             "handlers.js",
             "waiting.js",
+            "outbox.js",
             "main.js");
 
     private final String policy;

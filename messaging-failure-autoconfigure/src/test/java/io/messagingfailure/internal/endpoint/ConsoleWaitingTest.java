@@ -229,4 +229,36 @@ class ConsoleWaitingTest {
 
         browser.sees("#handlers .badge.bad", "Stuck");
     }
+
+    @Test
+    void recordsThatKafkaRefusesAreShownRetriedAndDiscarded() throws IOException {
+        browser.open(site);
+        browser.sees("#handlers", "Running");
+        assertThat(browser.find("#outbox-section").isDisplayed()).isFalse();
+        String topic = site.refuse("a", "b");
+        browser.sees("#outbox", topic);
+        browser.counts("#refused tbody tr", 2);
+        browser.sees("#refused", "RecordTooLargeException");
+        browser.resize(390, 800);
+        browser.isUsable();
+        browser.resize(1280, 1000);
+        browser.show("outbox");
+
+        browser.click("refused", "Discard");
+        browser.click("ask", "Discard");
+        browser.counts("#refused tbody tr", 1);
+        browser.click("outbox", "Retry");
+        browser.click("ask", "Retry");
+        browser.sees("#audit", "Retry", "refused outbox records for " + topic);
+        browser.eventually(() -> assertThat(site.app.count("messaging_outgoing where refused_key is not null"))
+                .isOne());
+        browser.counts("#refused tbody tr", 1);
+        browser.click("refused", "Discard");
+        browser.click("ask", "Discard");
+
+        browser.eventually(
+                () -> assertThat(browser.find("#outbox-section").isDisplayed()).isFalse());
+        browser.eventually(
+                () -> assertThat(site.app.count("messaging_outgoing")).isZero());
+    }
 }

@@ -18,7 +18,7 @@ function drawGroups() {
     {title: 'Actions', unseen: true, style: 'wide', cell: group => el('div.actions', null,
       writeButton('Replay', () => confirmReplay(scope(group)), named('Replay', group)),
       writeButton('Discard', () => confirmDiscard(scope(group)), {className: 'danger', ...named('Discard', group)}))},
-  ], 'No groups to show.'));
+  ], 'No causes to show.'));
 }
 
 const checkbox = ({id}) => el('input', {

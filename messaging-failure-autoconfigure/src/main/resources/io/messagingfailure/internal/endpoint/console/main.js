@@ -15,7 +15,7 @@ function drawHeader() {
 }
 
 function render() {
-  [drawHeader, drawHandlers, drawFilters, drawChart, drawGroups, drawList, drawAudit, drawActivity, drawDrawer]
+  [drawHeader, drawHandlers, drawOutbox, drawFilters, drawChart, drawGroups, drawList, drawAudit, drawActivity, drawDrawer]
     .forEach(region => region());
 }
 

@@ -27,6 +27,7 @@ function change(changes) {
 }
 
 const handlerPath = name => `/handlers/${encodeURIComponent(name)}`;
+const hasRefusals = () => state.loaded.outbox?.value?.topics.some(({refused}) => refused > 0);
 const pageOf = (trail, size) => ({size, ...(trail.length > 0 && {after: trail.at(-1)})});
 
 /** The request that the state calls for from each source, or null. */
@@ -34,6 +35,8 @@ const SOURCES = {
   access: () => '/access',
   overview: () => '',
   handlers: () => '/handlers',
+  outbox: () => '/outbox',
+  refused: () => hasRefusals() ? pathWith('/outbox/refused', {size: 25}) : null,
   timeline: ({view}) => pathWith('/timeline', view.filter),
   groups: ({view}) => pathWith('/groups', view.filter),
   list: ({view}) => pathWith('/list', {...view.filter, ...pageOf(view.pages, 25)}),
@@ -58,6 +61,7 @@ async function load(name) {
   delete pending[name];
   const kept = result.error && !result.error.refused && state.loaded[name]?.request === request && state.loaded[name].value;
   change({loaded: {...state.loaded, [name]: {request, ...(kept && {value: kept}), ...result}}});
+  if (name === 'outbox') load('refused');
   if (name === 'list' && loaded(name).value?.items.length === 0 && state.view.pages.length > 0) {
     go({pages: state.view.pages.slice(0, -1)}, {replace: true});
   }

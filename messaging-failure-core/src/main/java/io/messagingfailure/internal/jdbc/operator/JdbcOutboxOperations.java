@@ -88,8 +88,7 @@ public final class JdbcOutboxOperations implements OutboxOperations {
 
     @Override
     public Result retry(Choice choice, String actor) {
-        return act(
-                AuditEntry.Action.RELEASE, "update {outgoing} set refused_key = null, error_at = null", choice, actor);
+        return act(AuditEntry.Action.RETRY, "update {outgoing} set refused_key = null, error_at = null", choice, actor);
     }
 
     @Override

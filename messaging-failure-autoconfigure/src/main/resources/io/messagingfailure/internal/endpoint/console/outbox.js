@@ -1,0 +1,38 @@
+// The outbox shows only while a topic's records cannot be published.
+
+function drawOutbox() {
+  const topics = (loaded('outbox').value?.topics ?? []).filter(({depth, refused, lastError}) => refused > 0 || (depth > 0 && lastError));
+  const {writes, values} = access();
+  byId('outbox-section').hidden = topics.length === 0;
+  byId('refused').hidden = !hasRefusals();
+  draw(byId('outbox'), [topics, writes, values], () => table(topics, [
+    {title: 'Topic', cell: ({topic}) => topic},
+    {title: 'Waiting', style: 'number', cell: ({depth}) => number(depth)},
+    {title: 'Refused', style: 'number', cell: ({refused}) => number(refused)},
+    {title: 'Oldest', cell: ({oldestWaiting}) => oldestWaiting ? time(oldestWaiting) : '–'},
+    {title: 'Last error', style: 'wide', cell: ({lastError}) => lastError ? sendError(lastError) : '–'},
+    {title: 'Actions', unseen: true, style: 'wide', cell: ({topic, refused}) => refused > 0 && el('div.actions', null,
+      outboxButton('Retry', `the refused records of ${topic}`, '/outbox/retry', {topic}))},
+  ]));
+  drawLoaded('refused', 'refused', [writes, values], ({items}) => table(items, [
+    {title: 'Refused record', cell: ({id}) => id},
+    {title: 'Topic', cell: ({topic}) => topic},
+    {title: 'Sent', cell: ({sentAt}) => time(sentAt)},
+    {title: 'Bytes', style: 'number', cell: ({size}) => number(size)},
+    {title: 'Error', style: 'wide', cell: ({error}) => sendError(error)},
+    {title: 'Actions', unseen: true, style: 'wide', cell: ({id}) => el('div.actions', null,
+      outboxButton('Retry', `outbox record ${id}`, `/outbox/refused/${id}/retry`),
+      outboxButton('Discard', `outbox record ${id}`, `/outbox/refused/${id}/discard`))},
+  ], 'No record is refused.'));
+}
+
+const sendError = ({exceptionType, message}) => [simpleName(exceptionType), access().values && small(message)];
+
+function outboxButton(verb, what, path, body) {
+  const discards = verb === 'Discard';
+  const warning = discards ? notice('bad', 'It is deleted for good, and later records of its key go out without it.')
+    : notice('', 'Mend the cause first, or Kafka will refuse again.');
+  return writeButton(verb, () => ask(`${verb} ${what}?`, warning, [
+    {label: verb, style: discards ? 'primary bad' : 'primary', run: () => post(path, body)},
+  ]), {'aria-label': `${verb} ${what}`, className: discards ? 'danger' : ''});
+}
