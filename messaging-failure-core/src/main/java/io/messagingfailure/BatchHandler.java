@@ -17,6 +17,47 @@ import java.lang.annotation.Target;
  *
  * <p>Every attribute accepts {@code ${...}} placeholders and {@code #{...}} expressions, which are resolved once, at
  * start-up.
+ *
+ * <h2>Finding handlers</h2>
+ *
+ * <p>Handlers are found behind Spring's proxies. A lazy or scoped bean, or the product of a {@code FactoryBean}, may be
+ * declared as an interface if the handler's class lies in the application's packages, or in that of its {@code @Bean}
+ * method. It is then created at start-up. For a class from anywhere else, return the class itself.
+ *
+ * <h2>Advice</h2>
+ *
+ * <p>Once the method has thrown, the call has failed. Advice can translate the exception, but cannot swallow it or run the
+ * method again. Advice that returns while the method still runs fails the call. If it returns before the method has
+ * started, or skips it, the messages count as handled. Advice on a frozen or opaque proxy cannot be watched, so all but
+ * {@code @Transactional} is refused there. Woven aspects, and proxies that are not Spring's, count as the handler's own
+ * code. With {@code batch.transactional=false}, retry annotations and fallbacks are allowed.
+ *
+ * <p>An exception that rolls back a {@code @Transactional} service fails the call even if the handler catches it. The
+ * dead letter names it as the root cause, but no rule sees it.
+ *
+ * <h2>Decoding</h2>
+ *
+ * <p>The deserializer is the first of: the handler's own property, the instance on the {@code ConsumerFactory}, and the
+ * factory's property. An instance that the factory shares is called under its own monitor, and is configured with the
+ * factory's properties only. With a value deserializer of your own, all decoding stays on the lane's thread. A failure
+ * that {@code ErrorHandlingDeserializer} catches is still a failure, and never looks like a tombstone. A key of type
+ * {@code Object} or {@code ?} is read as text.
+ *
+ * <p>One property that fits is enough for a JSON object. A type id does not count as one, nested objects are not checked,
+ * and a {@code @JsonAnySetter} accepts any object. A number for a time must give a year from 0 to 9999, so milliseconds
+ * from 1968 to 1977 pass for seconds. A timestamp may have a space in place of the {@code T}, unless a format is set.
+ * Settings of your own on the mapper win. Jackson 2's annotations are noticed only if Jackson 2 is on the class path.
+ *
+ * <h2>Validation</h2>
+ *
+ * <p>{@code @Valid} on a {@code ConsumerRecord} checks the value; for the key, annotate its type argument. Groups come from
+ * {@code @Validated} on the parameter, else the method, else the class. Constraints run inside the call's transaction.
+ *
+ * <h2>Delivery headers</h2>
+ *
+ * <p>{@code kafka_deliveryAttempt} is four bytes, big-endian: 1, plus the message's failed attempts. A replay starts at 2.
+ * Bisecting, a bypass and a crash blame no message and do not count, so 1 does not prove that the record is new to the
+ * handler. It and {@code messaging_replay} hide any headers of those names from Kafka, which the stored record keeps.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
@@ -45,6 +86,11 @@ public @interface BatchHandler {
      * The most calls at once in this instance, over all lanes and whatever the number of partitions. Messages with one
      * key keep their order, and are never in two calls at once. With the default of one, each lane makes its own calls,
      * one after the other.
+     *
+     * <p>Calls of one lane never share a {@link #deduplicateBy()} id or a {@link #coalesceBy()} value. A handler of
+     * batches gets calls of one partition each, and few waiting messages are spread over the free workers. A slow call
+     * holds back only the keys in it. The lane reads on past their backlog, at 2,000 records a second while it finds
+     * nothing else, until the inbox is full. A suspended handler probes with one call at a time.
      */
     String parallelism() default "";
 
@@ -68,7 +114,8 @@ public @interface BatchHandler {
 
     /**
      * Drops a message whose id, given by a {@linkplain #coalesceBy() selector}, belongs to one that was handled
-     * before. A message without an id is always handled.
+     * before. A message without an id is always handled. The ids of messages that coalescing superseded count too.
+     * Adding or changing {@link #groupBy()} changes the ids, so copies of earlier messages are not recognized.
      */
     String deduplicateBy() default "";
 

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -24,6 +25,8 @@ class DocsTest {
     private static final Path REPOSITORY = Path.of("..");
     private static final Pattern JAVA_BLOCK = Pattern.compile("(?ms)^ *```java *$(.*?)^ *```");
     private static final Pattern SOURCE_FILE = Pattern.compile("(?!.*/target/).*/src/(main|test)/java/.*\\.java");
+    private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]+))?\\)");
+    private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)$");
     private static final Pattern PROPERTY_ROW =
             Pattern.compile("(?m)^\\| `((?:messaging|management)\\.[a-z.-]+)` \\|([^|]*)\\|");
 
@@ -84,17 +87,50 @@ class DocsTest {
                     .map(file -> withoutLayout(read(file)))
                     .toList();
         }
-        List<String> blocks;
-        try (Stream<Path> top = Files.list(REPOSITORY);
-                Stream<Path> docs = Files.list(REPOSITORY.resolve("docs"))) {
-            blocks = Stream.concat(top, docs)
-                    .filter(file -> file.toString().endsWith(".md"))
-                    .flatMap(page -> JAVA_BLOCK.matcher(read(page)).results())
-                    .map(block -> withoutLayout(block.group(1)))
-                    .toList();
-        }
+        List<String> blocks = pages().stream()
+                .flatMap(page -> JAVA_BLOCK.matcher(read(page)).results())
+                .map(block -> withoutLayout(block.group(1)))
+                .toList();
 
         assertThat(blocks).isNotEmpty().allMatch(block -> sources.stream().anyMatch(source -> source.contains(block)));
+    }
+
+    @Test
+    void everyLinkLeadsToAFileAndToItsHeading() throws IOException {
+        List<String> broken = new ArrayList<>();
+        for (Path page : pages()) {
+            LINK.matcher(read(page)).results().forEach(link -> {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                if (!Files.exists(target)
+                        || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
+                    broken.add(page + ": " + link.group());
+                }
+            });
+        }
+
+        assertThat(pages()).hasSizeGreaterThan(10);
+        assertThat(broken).isEmpty();
+    }
+
+    private static List<Path> pages() throws IOException {
+        try (Stream<Path> docs = Files.walk(REPOSITORY.resolve("docs"))) {
+            return Stream.concat(
+                            Stream.of("README.md", "CHANGELOG.md", "sample-app/README.md")
+                                    .map(REPOSITORY::resolve),
+                            docs)
+                    .filter(file -> file.toString().endsWith(".md"))
+                    .toList();
+        }
+    }
+
+    private static List<String> anchors(Path page) {
+        return HEADING.matcher(read(page))
+                .results()
+                .map(heading -> heading.group(1)
+                        .toLowerCase(Locale.ROOT)
+                        .replaceAll("[^a-z0-9 -]", "")
+                        .replace(' ', '-'))
+                .toList();
     }
 
     private Stream<JsonNode> properties() {

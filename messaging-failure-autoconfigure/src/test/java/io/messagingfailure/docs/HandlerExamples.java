@@ -8,10 +8,12 @@ import io.messagingfailure.outbox.Outbox;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.springframework.context.annotation.Bean;
+import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.stereotype.Component;
 
-/** The code in docs/handlers.md and docs/parallelism.md. */
+/** The code in docs/getting-started.md, docs/recipes.md and docs/handlers.md. */
 final class HandlerExamples {
 
     private HandlerExamples() {}
@@ -94,6 +96,40 @@ final class HandlerExamples {
         void handle(Order order) {
             Quote quote = prices.fetch(order);
             quotes.save(quote);
+        }
+    }
+
+    interface Stock {
+        void add(int quantity);
+    }
+
+    record Counter(Stock stock) {
+
+        @KafkaListener(id = "stock", topics = "stock")
+        void handle(String quantity) {
+            stock.add(Integer.parseInt(quantity));
+        }
+    }
+
+    record Customer(String name) {}
+
+    interface Customers {
+        void upsert(String id, Customer customer);
+
+        void delete(String id);
+    }
+
+    record Directory(Customers customers) {
+
+        @BatchHandler(name = "customers", topics = "customers", coalesceBy = "key")
+        void handle(List<ConsumerRecord<String, Customer>> records) {
+            for (var record : records) {
+                if (record.value() == null) {
+                    customers.delete(record.key());
+                } else {
+                    customers.upsert(record.key(), record.value());
+                }
+            }
         }
     }
 

@@ -5,7 +5,6 @@ import static java.time.Duration.ofMinutes;
 
 import io.messagingfailure.deadletter.DeadLetterInterceptor;
 import io.messagingfailure.rules.FailureRuleCustomizer;
-import java.time.Duration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataIntegrityViolationException;
@@ -17,16 +16,6 @@ final class RuleExamples {
     static class GatewayDownException extends RuntimeException {}
 
     static class StaleEventException extends RuntimeException {}
-
-    abstract static class QuotaException extends RuntimeException {
-
-        abstract Duration timeUntilReset();
-    }
-
-    abstract static class ApiException extends RuntimeException {
-
-        abstract boolean isBusy();
-    }
 
     @Bean
     FailureRuleCustomizer failureRules() {
@@ -40,15 +29,6 @@ final class RuleExamples {
             rules.on(DataIntegrityViolationException.class).isolateBatchMembers();
             rules.on(StaleEventException.class).discard();
             rules.forHandler("orders").probeIndividuallyAfter(3);
-        };
-    }
-
-    @Bean
-    FailureRuleCustomizer outages() {
-        return rules -> {
-            rules.transientFor(QuotaException.class);
-            rules.forHandler("orders").transientWhen(e -> e instanceof ApiException api && api.isBusy());
-            rules.retryAfter(QuotaException.class, QuotaException::timeUntilReset);
         };
     }
 

@@ -45,6 +45,8 @@ class AlarmsTest {
                     .asString()
                     .contains(misspelt));
             eventually(() -> assertThat(fires("HandlerPaused", s, context)).isTrue());
+            assertThat(context.getBean(PrometheusMeterRegistry.class).scrape())
+                    .contains("messaging_read_blocked{handler=\"" + s.group + "\"} 1.0");
             assertThat(lag(s, context)).isNull();
         }
     }

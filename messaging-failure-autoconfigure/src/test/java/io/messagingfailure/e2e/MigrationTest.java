@@ -28,7 +28,7 @@ import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.util.backoff.FixedBackOff;
 
-/** The switch that docs/migrating.md describes, and the source of its snippets. */
+/** The switch that docs/migrating.md describes. */
 class MigrationTest {
 
     static class InvalidOrderException extends RuntimeException {

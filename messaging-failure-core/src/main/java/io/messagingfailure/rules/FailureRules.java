@@ -8,6 +8,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rules of one handler, or of all. An exception matches a rule if it or any of its causes does.
  *
+ * <p>The chain of causes is followed up to 64 deep, and suppressed exceptions do not count. Within a level, a match whose
+ * type is a supertype of another match is dropped, and the outermost of the rest wins. So a rule on
+ * {@code RuntimeException} loses to one on a wrapped {@code NumberFormatException}, but beats one on a wrapped
+ * {@code IOException}.
+ *
+ * <p>Retries in place are counted for each message and rule. A message has one count of scheduled retries for all rules but
+ * the transient one.
+ *
  * <p>Every method throws {@link IllegalStateException} once the application has started, and
  * {@link IllegalArgumentException} if it contradicts an earlier call.
  */
@@ -38,7 +46,8 @@ public interface FailureRules {
     /**
      * Has a scheduled retry after {@code type} wait at least as long as {@code delay} says, under any rule. That
      * replaces a {@code Retry-After} header, and {@code backoff.max} does not limit it. A function that returns null or
-     * throws has no say. Several lanes may call it at once.
+     * throws has no say. Several lanes may call it at once. The functions of the handler come first, then the outermost
+     * cause, then the nearest type.
      */
     <T extends Throwable> FailureRules retryAfter(Class<T> type, Function<? super T, @Nullable Duration> delay);
 

@@ -19,7 +19,10 @@ import org.springframework.dao.RecoverableDataAccessException;
 import org.springframework.dao.TransientDataAccessException;
 import org.springframework.transaction.CannotCreateTransactionException;
 
-/** Recognizes failures that pass by themselves, by type and code, and never by their text. */
+/**
+ * Recognizes failures that pass by themselves, by type and code, and never by their text. Some clients have no type for a
+ * closed connection. It is told by the class that threw, so a version that moves that code gets the default rule.
+ */
 final class TransientFailures {
 
     private static final Set<Class<? extends Throwable>> TYPES = Set.of(

@@ -14,7 +14,10 @@ import org.springframework.test.context.TestPropertySource;
  * Runs the handlers of a Spring Boot test without Kafka, and adds the {@link TestMessaging} bean that feeds them.
  *
  * <p>The store gets tables of its own, named {@code messaging_test_*}, which are emptied before each test method, and
- * may be in memory. {@code @KafkaListener}s do not start, and {@code NewTopic} beans create nothing.
+ * may be in memory. {@code @KafkaListener}s run only if they are adopted, and {@code NewTopic} beans create nothing. A
+ * {@code KafkaTemplate} that the application calls still needs a broker or a mock. The outbox has no limit and calls no
+ * partitioner. Handlers run whatever their {@code autoStartup}, and {@code on-bypass: stop-application} stops only the
+ * handler.
  */
 @Documented
 @Inherited

@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /**
- * Times the operator's queries on a million dead letters in PostgreSQL. It is no test; {@code docs/dead-letters-api.md}
+ * Times the operator's queries on a million dead letters in PostgreSQL. It is no test; {@code docs/contributing/benchmark.md}
  * has the command. The rows are twenty incidents, one after another, so most filters match only old rows.
  */
 public final class MillionDeadLetters {
