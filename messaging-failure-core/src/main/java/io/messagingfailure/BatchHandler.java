@@ -39,7 +39,8 @@ import java.lang.annotation.Target;
  *
  * <p>The deserializer is the first of: the handler's own property, the instance on the {@code ConsumerFactory}, and the
  * factory's property. An instance that the factory shares is called under its own monitor, and is configured with the
- * factory's properties only. With a value deserializer of your own, all decoding stays on the lane's thread. A failure
+ * factory's properties only.  What Jackson and the selectors call must be thread-safe, and may run twice for a record.
+ * With a value deserializer of your own, all decoding stays on the lane's thread. A failure
  * that {@code ErrorHandlingDeserializer} catches is still a failure, and never looks like a tombstone. A key of type
  * {@code Object} or {@code ?} is read as text.
  *
@@ -70,7 +71,7 @@ public @interface BatchHandler {
      */
     String name() default "";
 
-    /** The topics to read. Give these or {@link #topicPattern()}. */
+    /** The topics to read. An entry may be a comma-separated list. Give these or {@link #topicPattern()}. */
     String[] topics() default {};
 
     /** A regular expression that the whole name of a topic must match. */

@@ -3,7 +3,7 @@ package io.messagingfailure;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bean that runs around the transaction of each handler call, on the lane's thread and before a connection is taken.
+ * A bean that runs around the transaction of each handler call, on the call's thread and before a connection is taken.
  * It is the place to set a tenant. Several hooks nest in bean order. What a hook throws before it runs the transaction
  * counts as the handler's failure.
  */

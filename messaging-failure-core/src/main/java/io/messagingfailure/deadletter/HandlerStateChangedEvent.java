@@ -18,7 +18,7 @@ public record HandlerStateChangedEvent(String handler, State before, State now, 
         SUSPENDED,
         /** A failure stopped it. It needs an operator or a restart. */
         STOPPED,
-        /** A call outlived its timeout and ignored the interrupt. */
+        /** Too many calls have outlived their timeout and ignore the interrupt, or the database does not answer. */
         STUCK
     }
 }

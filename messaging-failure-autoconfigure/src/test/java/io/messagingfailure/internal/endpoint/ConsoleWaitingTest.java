@@ -1,5 +1,7 @@
 package io.messagingfailure.internal.endpoint;
 
+import org.springframework.transaction.support.TransactionTemplate;
+import io.messagingfailure.outbox.Outbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.BatchHandler;
@@ -260,5 +262,21 @@ class ConsoleWaitingTest {
                 () -> assertThat(browser.find("#outbox-section").isDisplayed()).isFalse());
         browser.eventually(
                 () -> assertThat(site.app.count("messaging_outgoing")).isZero());
+    }
+
+    @Test
+    void recordsThatNobodyPublishesAreShownAfterThirtySeconds() {
+        String name = site.get("/outbox").json().path("name").asString();
+        site.app.jdbc.update(
+                "insert into messaging_outgoing_topic (outbox, topic, holder, held_until) values (?, 'idle', 'another', ?)",
+                name, Long.MAX_VALUE);
+        Outbox outbox = site.context.getBean(Outbox.class);
+        site.context.getBean(TransactionTemplate.class).executeWithoutResult(status -> outbox.send("idle", "key", "value"));
+        site.app.jdbc.update("update messaging_outgoing set sent_at = sent_at - 30000");
+        browser.open(site);
+
+        browser.sees("#outbox", "idle");
+        site.post("/outbox/discard", "{\"topic\": \"idle\", \"includeWaiting\": true}").json();
+        browser.eventually(() -> assertThat(browser.find("#outbox-section").isDisplayed()).isFalse());
     }
 }

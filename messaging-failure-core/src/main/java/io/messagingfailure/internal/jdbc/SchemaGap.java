@@ -70,7 +70,7 @@ record SchemaGap(@Nullable Long version, List<String> missing, Script creation, 
                         isOutdated() ? upgrades.stream() : Stream.empty())
                 .map(Script::path)
                 .collect(Collectors.joining(" and then "));
-        return "Run the script " + scripts + " from the messaging-failure-autoconfigure jar, for example as a Flyway"
+        return "Run the script " + scripts + " from the messaging-failure-core jar, for example as a Flyway"
                 + " migration, with '" + settings.qualifiedPrefix() + "' as the tables' prefix, and grant the user"
                 + " select, insert, update and delete on all of them. Or set messaging.jdbc.initialize-schema=always"
                 + " for a user who may create and alter tables"

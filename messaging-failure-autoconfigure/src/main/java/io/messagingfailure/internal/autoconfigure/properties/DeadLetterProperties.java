@@ -218,7 +218,7 @@ public class DeadLetterProperties {
     /** Suspends a handler when everything fails and nobody has classified the failure. */
     public static class OutageGuard {
 
-        /** Whether an unclassified failure becomes a dead letter only on evidence that the handler works. */
+        /** Whether an unclassified failure becomes a dead letter only on evidence that the handler works. If not, transient-retry-for also runs while nothing succeeds. */
         private boolean enabled = true;
 
         /** Messages that must fail in a row to suspend a lane. One fewer may become dead letters with no success. */
@@ -266,7 +266,7 @@ public class DeadLetterProperties {
     /** Pauses a handler when too large a share of its messages fails. */
     public static class Breaker {
 
-        /** Share of failed messages, from 0 to below 1, above which the handler pauses. The breaker is off unless this is set. */
+        /** Share of failed messages, from 0 to below 1, above which the handler pauses. Each instance counts for itself, and each message once. The breaker is off unless this is set. */
         private @Nullable Double failureRatio;
 
         /** Time over which the share is taken. */

@@ -1,7 +1,12 @@
-// The outbox shows only while a topic's records cannot be published.
+// The outbox shows only while a topic's records get nowhere.
+
+const STALLED_MILLIS = 30_000;
+
+const isStalled = ({depth, refused, lastError, oldestWaiting}) =>
+  refused > 0 || (depth > 0 && (lastError || new Date(access().now) - new Date(oldestWaiting) > STALLED_MILLIS));
 
 function drawOutbox() {
-  const topics = (loaded('outbox').value?.topics ?? []).filter(({depth, refused, lastError}) => refused > 0 || (depth > 0 && lastError));
+  const topics = (loaded('outbox').value?.topics ?? []).filter(isStalled);
   const {writes, values} = access();
   byId('outbox-section').hidden = topics.length === 0;
   byId('refused').hidden = !hasRefusals();
