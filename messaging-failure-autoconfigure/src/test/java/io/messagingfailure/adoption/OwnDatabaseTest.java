@@ -136,7 +136,8 @@ class OwnDatabaseTest {
         String user = TestKafka.uniqueName("clerk").replace('-', '_');
         app.jdbc.execute(APPLIED + "; revoke create on schema public from public; create role " + user + " login");
         app.source(JdbcHandler.class).with("spring.datasource.username=" + user);
-        assertThatThrownBy(app::start).hasMessageContainingAll("schema-postgresql.sql", "messaging-failure-core", "grant the user");
+        assertThatThrownBy(app::start)
+                .hasMessageContainingAll("schema-postgresql.sql", "messaging-failure-core", "grant the user");
 
         app.jdbc.execute(script() + "grant select, insert, update, delete on all tables in schema public to " + user);
         app.start();

@@ -41,7 +41,8 @@ final class HandlerExamples {
         void handle(List<Order> orders) {
             List<Order> invalid = orders.stream().filter(o -> o.quantity() < 1).toList();
             if (!invalid.isEmpty()) {
-                throw ApplyItemException.deadLetterAndReplayOthers(invalid);
+                throw ApplyItemException.deadLetterAndReplayOthers(
+                        new IllegalArgumentException("No quantity"), invalid);
             }
             repository.saveAll(orders);
         }

@@ -307,6 +307,19 @@ class TestMessagingTest {
     }
 
     @Test
+    void theClockDrivesAReplayWithARate(@Autowired DeadLetters deadLetters) {
+        List<SentMessage> sent = messaging.sendBatch("texts", Collections.nCopies(8, "opaque"));
+        messaging.finishRetries();
+        app.script.mended = true;
+
+        deadLetters.replay(Selection.all().withRate(2), "test");
+        messaging.advance(ofMillis(1_900));
+        assertThat(sent).filteredOn(message -> message.fate() == HANDLED).hasSize(4);
+        messaging.finishRetries();
+        assertThat(sent).extracting(SentMessage::fate).containsOnly(HANDLED);
+    }
+
+    @Test
     void aReplayReturnsAsTheSameDeadLetterOrIsHandled(@Autowired DeadLetters deadLetters) {
         SentMessage sent = messaging.send("texts", "opaque");
         messaging.finishRetries();

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param failureGroup a {@link FailureGroup#id()}
  * @param from the earliest time of the last failure, inclusive
  * @param to the latest time of the last failure, exclusive
+ * @param overtaken whether it must be {@linkplain DeadLetterSummary#overtaken() overtaken}, or must not be
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record DeadLetterFilter(
@@ -27,10 +28,11 @@ public record DeadLetterFilter(
         @Nullable String exception,
         @Nullable String failureGroup,
         @Nullable Instant from,
-        @Nullable Instant to) {
+        @Nullable Instant to,
+        @Nullable Boolean overtaken) {
 
     /** The filter with no condition. */
-    public static final DeadLetterFilter ANY = new DeadLetterFilter(null, null, null, null, null, null, null);
+    public static final DeadLetterFilter ANY = new DeadLetterFilter(null, null, null, null, null, null, null, null);
 
     /** @throws OperationException if a condition is malformed */
     // In a compact constructor, javac 17 leaves the array's annotation out of the class file.
@@ -41,7 +43,8 @@ public record DeadLetterFilter(
             @Nullable String exception,
             @Nullable String failureGroup,
             @Nullable Instant from,
-            @Nullable Instant to) {
+            @Nullable Instant to,
+            @Nullable Boolean overtaken) {
         requireText("handler", handler);
         requireText("topic", topic);
         requireText("exception", exception);
@@ -61,30 +64,35 @@ public record DeadLetterFilter(
         this.failureGroup = failureGroup;
         this.from = from;
         this.to = to;
+        this.overtaken = overtaken;
     }
 
     public DeadLetterFilter withHandler(@Nullable String name) {
-        return new DeadLetterFilter(name, topic, key, exception, failureGroup, from, to);
+        return new DeadLetterFilter(name, topic, key, exception, failureGroup, from, to, overtaken);
     }
 
     public DeadLetterFilter withTopic(@Nullable String name) {
-        return new DeadLetterFilter(handler, name, key, exception, failureGroup, from, to);
+        return new DeadLetterFilter(handler, name, key, exception, failureGroup, from, to, overtaken);
     }
 
     public DeadLetterFilter withKey(byte @Nullable [] bytes) {
-        return new DeadLetterFilter(handler, topic, bytes, exception, failureGroup, from, to);
+        return new DeadLetterFilter(handler, topic, bytes, exception, failureGroup, from, to, overtaken);
     }
 
     public DeadLetterFilter withException(@Nullable String className) {
-        return new DeadLetterFilter(handler, topic, key, className, failureGroup, from, to);
+        return new DeadLetterFilter(handler, topic, key, className, failureGroup, from, to, overtaken);
     }
 
     public DeadLetterFilter withFailureGroup(@Nullable String id) {
-        return new DeadLetterFilter(handler, topic, key, exception, id, from, to);
+        return new DeadLetterFilter(handler, topic, key, exception, id, from, to, overtaken);
     }
 
     public DeadLetterFilter withTime(@Nullable Instant newFrom, @Nullable Instant newTo) {
-        return new DeadLetterFilter(handler, topic, key, exception, failureGroup, newFrom, newTo);
+        return new DeadLetterFilter(handler, topic, key, exception, failureGroup, newFrom, newTo, overtaken);
+    }
+
+    public DeadLetterFilter withOvertaken(@Nullable Boolean is) {
+        return new DeadLetterFilter(handler, topic, key, exception, failureGroup, from, to, is);
     }
 
     /** Whether it has no condition. */
@@ -101,12 +109,13 @@ public record DeadLetterFilter(
                 && Objects.equals(exception, that.exception)
                 && Objects.equals(failureGroup, that.failureGroup)
                 && Objects.equals(from, that.from)
-                && Objects.equals(to, that.to);
+                && Objects.equals(to, that.to)
+                && Objects.equals(overtaken, that.overtaken);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(handler, topic, Arrays.hashCode(key), exception, failureGroup, from, to);
+        return Objects.hash(handler, topic, Arrays.hashCode(key), exception, failureGroup, from, to, overtaken);
     }
 
     /** Names the conditions, but hides the key, which may be confidential. */
@@ -120,6 +129,7 @@ public record DeadLetterFilter(
         describe(parts, "group", failureGroup);
         describe(parts, "from", from);
         describe(parts, "to", to);
+        describe(parts, "overtaken", overtaken);
         return parts.isEmpty() ? "all" : String.join(", ", parts);
     }
 

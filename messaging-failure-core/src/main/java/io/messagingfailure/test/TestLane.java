@@ -124,6 +124,17 @@ final class TestLane {
         return entries.values().stream().anyMatch(entry -> entry.fate == Fate.WAITING);
     }
 
+    /** Whether a replay with a rate has dead letters left that have not had their turn. */
+    boolean awaitsReplay() {
+        return status.state() == HandlerState.RUNNING
+                && partitions.stream()
+                        .anyMatch(partition -> !running.context()
+                                .store()
+                                .replays()
+                                .queuedRuns(partition)
+                                .isEmpty());
+    }
+
     int requeued() {
         return running.ledger().requeued();
     }

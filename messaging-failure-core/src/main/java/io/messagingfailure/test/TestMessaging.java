@@ -113,7 +113,9 @@ public final class TestMessaging implements DisposableBean {
         run();
         Instant end = now().plus(time);
         while (now().isBefore(end)) {
-            Instant next = lanes.stream().anyMatch(TestLane::hasWaiting) ? now().plusMillis(work()) : end;
+            Instant next = lanes.stream().anyMatch(lane -> lane.hasWaiting() || lane.awaitsReplay())
+                    ? now().plusMillis(work())
+                    : end;
             handlers.time.set(next.isBefore(end) ? next : end);
         }
         work();
@@ -121,7 +123,7 @@ public final class TestMessaging implements DisposableBean {
     }
 
     /**
-     * Moves the clock until no retry is left. What time alone cannot finish stays {@link Fate#WAITING}: messages behind
+     * Moves the clock until no retry or replay is left. What time alone cannot finish stays {@link Fate#WAITING}: messages behind
      * a held key, and those of a handler that is paused, suspended or stopped, or cannot write a dead letter. A
      * suspended handler first gets half a minute to find out whether its outage is over.
      */
@@ -135,7 +137,7 @@ public final class TestMessaging implements DisposableBean {
             List<TestLane> able = lanes.stream()
                     .filter(lane -> Objects.equals(requeued.get(lane), lane.requeued()))
                     .toList();
-            if (able.stream().anyMatch(TestLane::awaitsRetry)) {
+            if (able.stream().anyMatch(lane -> lane.awaitsRetry() || lane.awaitsReplay())) {
                 probesEnd = now().plus(PROBING);
             } else if (!now().isBefore(probesEnd) || able.stream().noneMatch(TestLane::awaitsProbe)) {
                 return;

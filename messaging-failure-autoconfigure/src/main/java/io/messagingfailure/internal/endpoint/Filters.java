@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Filters {
 
     private static final List<String> NAMES =
-            List.of("handler", "topic", "key", "keyBase64", "header", "exception", "group", "from", "to");
+            List.of("handler", "topic", "key", "keyBase64", "header", "exception", "group", "from", "to", "overtaken");
 
     private Filters() {}
 
@@ -32,7 +32,8 @@ final class Filters {
                 request.text("exception"),
                 request.text("group"),
                 request.time("from"),
-                request.time("to"));
+                request.time("to"),
+                request.text("overtaken") == null ? null : request.flag("overtaken"));
     }
 
     /** Guessing at a header would tell what it holds, so this is only for those who may see it. */

@@ -129,6 +129,36 @@ class ConsoleTest {
         assertThat(site.orders.handled).map(value -> new String(value, UTF_8)).containsExactly("newer", "old, edited");
     }
 
+    @Test
+    void theOvertakenAreFilteredAndDiscardedAlone() {
+        List<String> ids = overtake("old", "other");
+        browser.signIn(site, "operator");
+
+        browser.click("#filters option[value=true]");
+        browser.click("filters", "Filter");
+        browser.sees("#chips", "Overtaken: yes");
+        browser.sees("#list-note", "1 of 2");
+        browser.click("bulk", "Discard all that match");
+        browser.click("ask", "Discard 1");
+
+        site.awaitDeadLetters(1);
+        assertThat(site.get("/list?overtaken=false").json().at("/items/0/id").asString())
+                .isEqualTo(ids.get(1));
+    }
+
+    @Test
+    void aDialogSaysWhyItTakesMoreThanTheChosenDeadLetter() {
+        List<String> ids = site.fail("superseded", "winner");
+        site.app.jdbc.update(
+                "update messaging_dead_letter set winner_seq = (select max(seq) from messaging_dead_letter)");
+        browser.signIn(site, "operator");
+
+        browser.click("list", ids.get(1));
+        browser.click("detail", "Discard");
+
+        browser.sees("#ask", "Discard 2 dead letters?", "more than you chose", "coalesced");
+    }
+
     @ParameterizedTest
     @CsvSource({"Discard, Discarded 2 dead letters", "Replay, 2 of 2 succeeded"})
     void anActionTakesOnlyWhatItsDryRunCounted(String verb, String outcome) {

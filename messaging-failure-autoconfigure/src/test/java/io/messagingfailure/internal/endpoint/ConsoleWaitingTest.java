@@ -1,10 +1,9 @@
 package io.messagingfailure.internal.endpoint;
 
-import org.springframework.transaction.support.TransactionTemplate;
-import io.messagingfailure.outbox.Outbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.messagingfailure.BatchHandler;
+import io.messagingfailure.outbox.Outbox;
 import io.messagingfailure.support.Suite;
 import io.messagingfailure.support.TestKafka;
 import java.io.IOException;
@@ -29,6 +28,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** The console on handlers that get nowhere, in two instances. */
 @Tag(Suite.SLOW)
@@ -156,6 +156,7 @@ class ConsoleWaitingTest {
             browser.click("detail", "Give up");
             browser.click("ask", "Give up");
             site.awaitDeadLetters(10);
+            browser.sees("#detail", "Dead letters\n10");
             browser.open(site);
         }
 
@@ -269,14 +270,19 @@ class ConsoleWaitingTest {
         String name = site.get("/outbox").json().path("name").asString();
         site.app.jdbc.update(
                 "insert into messaging_outgoing_topic (outbox, topic, holder, held_until) values (?, 'idle', 'another', ?)",
-                name, Long.MAX_VALUE);
+                name,
+                Long.MAX_VALUE);
         Outbox outbox = site.context.getBean(Outbox.class);
-        site.context.getBean(TransactionTemplate.class).executeWithoutResult(status -> outbox.send("idle", "key", "value"));
+        site.context
+                .getBean(TransactionTemplate.class)
+                .executeWithoutResult(status -> outbox.send("idle", "key", "value"));
         site.app.jdbc.update("update messaging_outgoing set sent_at = sent_at - 30000");
         browser.open(site);
 
         browser.sees("#outbox", "idle");
-        site.post("/outbox/discard", "{\"topic\": \"idle\", \"includeWaiting\": true}").json();
-        browser.eventually(() -> assertThat(browser.find("#outbox-section").isDisplayed()).isFalse());
+        site.post("/outbox/discard", "{\"topic\": \"idle\", \"includeWaiting\": true}")
+                .json();
+        browser.eventually(
+                () -> assertThat(browser.find("#outbox-section").isDisplayed()).isFalse());
     }
 }

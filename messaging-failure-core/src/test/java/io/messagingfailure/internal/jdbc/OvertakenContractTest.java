@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.jdbc;
 
+import static io.messagingfailure.deadletter.OperationException.Reason.CONFLICT;
 import static io.messagingfailure.deadletter.OperationException.Reason.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -68,6 +69,28 @@ class OvertakenContractTest extends OperatorContract {
         assertThat(rest.overtaken()).isEqualTo(2);
         assertThat(store.includingOvertaken(ids)).containsOnly(ids.get(0), ids.get(1), ids.get(4));
         assertThat(letters.audit(null, 1).items().get(0).target()).isEqualTo("all, includeOvertaken");
+    }
+
+    @Test
+    void aFilterTellsTheOvertakenFromTheRestAndADiscardTakesNoneThatWasOvertakenAfterItsDryRun() {
+        bury(ofKey("a", 1), ofKey("b", 2), ofKey(null, 3), ofKey("c", 4), ofKey("d", 5));
+        overtakeAll("a");
+        overtakeAll("c");
+        DeadLetterFilter overtaken = DeadLetterFilter.ANY.withOvertaken(true);
+        Selection selection = Selection.matching(overtaken);
+
+        assertThat(letters.list(overtaken, null, 10).items())
+                .extracting(DeadLetterSummary::offset)
+                .containsOnly(1L, 4L);
+        assertThat(letters.count(overtaken.withOvertaken(false)).total()).isEqualTo(3);
+        String stale = letters.discard(selection.asDryRun(), "ann").dryRunToken();
+        overtakeAll("b");
+        assertRefused(CONFLICT, "Count again", () -> letters.discard(selection.countedBy(stale), "ann"));
+        String token = letters.discard(selection.asDryRun(), "ann").dryRunToken();
+        overtakeAll("d");
+
+        assertThat(letters.discard(selection.countedBy(token), "ann").count()).isEqualTo(3);
+        assertThat(remaining()).containsExactly(3L, 5L);
     }
 
     @Test

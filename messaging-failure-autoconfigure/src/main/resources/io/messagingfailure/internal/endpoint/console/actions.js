@@ -1,4 +1,5 @@
 const OVERTAKEN = 'A later message of its key has or may have taken effect, so a replay could put old state over new.';
+const COALESCED = 'That is more than you chose, because a dead letter goes together with those that it was coalesced with.';
 const TRIAL = 10;
 
 /** So many ids fit into an address. */
@@ -28,6 +29,7 @@ async function confirmAction(verb, scope, warning, choices) {
     ask(count ? `${verb} ${plural(count, 'dead letter')}?` : `Nothing to ${verb.toLowerCase()}`, [
       facts(conditions.length ? conditions : [['Filter', 'none: all dead letters']]),
       el('p.muted', null, 'This was a dry run. Nothing has changed yet.'),
+      scope.ids && count > scope.ids.split(', ').length && notice('warn', COALESCED),
       skipped.map(leftOut),
       warning(preview),
     ], choices(preview, run));

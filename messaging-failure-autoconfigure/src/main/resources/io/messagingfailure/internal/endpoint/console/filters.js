@@ -1,4 +1,4 @@
-const FIELDS = ['handler', 'topic', 'exception', 'key', 'header', 'from', 'to'];
+const FIELDS = ['handler', 'topic', 'exception', 'key', 'header', 'overtaken', 'from', 'to'];
 const LABELS = {from: 'From', to: 'Before', keyBase64: 'Key (base64)', group: 'Cause'};
 const isTime = (name, value) => (name === 'from' || name === 'to') && !isNaN(new Date(value));
 const labelOf = name => LABELS[name] ?? words(name.toUpperCase());
@@ -7,6 +7,7 @@ function describeCondition([name, value]) {
   const group = name === 'group' && loaded('groups').value?.items.find(({id}) => id === value);
   if (group) return [labelOf(name), causeName(group.rootCauseType, group.frame)];
   if (name === 'group') return [labelOf(name), loaded('groups').value ? 'one with no dead letters here' : '…'];
+  if (name === 'overtaken') return [labelOf(name), {true: 'yes', false: 'no'}[value] ?? value];
   return [labelOf(name), isTime(name, value) ? clock(value) : value];
 }
 

@@ -26,12 +26,14 @@ function drawHandlers() {
         && el('small', null, link('Why is it waiting?', () => openHandler(handler.name)))]},
     {title: 'Lag', style: 'number', cell: ({lag}) => number(lag)},
     {title: 'Inbox', style: 'number', cell: ({inbox}) => number(inbox)},
-    {title: 'Dead letters', style: 'number', cell: ({name, deadLetters}) => !deadLetters ? number(deadLetters)
-      : link(number(deadLetters), () => setFilter({handler: name}, []), {'aria-label': `${number(deadLetters)} of ${name}`})},
+    {title: 'Dead letters', style: 'number', cell: deadLettersOf},
     {title: 'Oldest in the inbox', cell: ({oldestWaiting: oldest}) => oldest ? [time(oldest.receivedAt), small(origin(oldest))] : '–'},
     {title: 'Actions', unseen: true, style: 'wide', cell: handler => isOwn(handler) && commandsOf(handler)},
   ], 'This application has no handlers.'));
 }
+
+const deadLettersOf = ({name, deadLetters}) => !deadLetters ? number(deadLetters)
+  : link(number(deadLetters), () => setFilter({handler: name}, []), {'aria-label': `${number(deadLetters)} of ${name}`});
 
 function stateOf({state, reason, pause, suspended, stale, orphans}) {
   if (stale) return [badge('Unknown', 'bad'), small(`It was ${words(state).toLowerCase()} at the last answer`)];

@@ -36,7 +36,7 @@ const sendError = ({exceptionType, message}) => [simpleName(exceptionType), acce
 function outboxButton(verb, what, path, body) {
   const discards = verb === 'Discard';
   const warning = discards ? notice('bad', 'It is deleted for good, and later records of its key go out without it.')
-    : notice('', 'Mend the cause first, or Kafka will refuse again.');
+    : notice('', 'Fix the cause first, or Kafka will refuse again.');
   return writeButton(verb, () => ask(`${verb} ${what}?`, warning, [
     {label: verb, style: discards ? 'primary bad' : 'primary', run: () => post(path, body)},
   ]), {'aria-label': `${verb} ${what}`, className: discards ? 'danger' : ''});

@@ -20,6 +20,7 @@ function drawHandlerPage(name) {
       ['Lag', `${number(handler.lag)}, with the inbox`],
       ['Failed and waiting', number(items.reduce((sum, {count}) => sum + count, 0))],
       ['Not tried yet', `${number(untried)} in the inbox: in progress, or behind an earlier message of their key`],
+      ['Dead letters', deadLettersOf(handler)],
       heldKeys > 0 && ['Held keys', `${number(heldKeys)}, each until its dead letter is replayed or discarded`],
     ]),
     items.map(cause => causeView(handler, cause)),
@@ -53,7 +54,7 @@ function causeView(handler, cause) {
     el('div.heading', null, el('h3', null, `${number(count)} × ${name}`), el('div.actions', null,
       request('Try now', 'retry', 'A try before its time uses up no retry.', ''),
       request('Give up', 'give-up', 'All that wait with this cause become dead letters, and later messages of their '
-        + 'keys get their turn. In an outage, mend the cause instead.', 'bad'))),
+        + 'keys get their turn. In an outage, fix the cause instead.', 'bad'))),
     failureView(failure),
     facts([
       ['Waiting since', time(since)],

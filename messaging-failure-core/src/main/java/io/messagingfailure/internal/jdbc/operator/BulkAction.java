@@ -41,6 +41,7 @@ final class BulkAction {
     private final List<Kind> kinds;
     private final Condition condition;
     private final @Nullable DryRun dryRun;
+    private final @Nullable DryRun earlier;
 
     /** The highest winner that a dry run has counted in each partition. */
     private final Map<Long, Long> lastCounted = new HashMap<>();
@@ -67,8 +68,8 @@ final class BulkAction {
                                 : Condition.ofIds(selection.ids()));
         this.room = selection.limit();
         String token = selection.dryRunToken();
-        if (token != null) {
-            DryRun earlier = DryRun.parse(token, subject);
+        this.earlier = token == null ? null : DryRun.parse(token, subject);
+        if (earlier != null) {
             selected = earlier.narrow(selected);
             room = Math.min(room, earlier.limit());
         }
@@ -80,7 +81,12 @@ final class BulkAction {
         Readers readers = access.readers(tables);
         Map<String, Long> skipped = new TreeMap<>(missingIds());
         List<Share> shares = new ArrayList<>();
-        for (Share share : Share.all(tables, condition)) {
+        List<Share> all = Share.all(tables, condition);
+        long matched = all.stream().mapToLong(Share::count).sum();
+        if (earlier != null && Boolean.TRUE.equals(selection.filter().overtaken())) {
+            earlier.requireNoMoreThanMatched(matched);
+        }
+        for (Share share : all) {
             String obstacle = obstacle(share, readers);
             if (obstacle == null) {
                 shares.add(share);
@@ -113,18 +119,18 @@ final class BulkAction {
                         .toList(),
                 allOvertaken,
                 replay ? Overtaken.note(selection) : DISCARD_NOTE,
-                dryRunToken(shares));
+                dryRunToken(shares, matched));
     }
 
     /** Unless the limit cut it short, a dry run has counted its shares to their ends, if only as overtaken. */
-    private @Nullable String dryRunToken(List<Share> shares) {
+    private @Nullable String dryRunToken(List<Share> shares, long matched) {
         if (dryRun == null) {
             return null;
         }
         Map<Long, Long> lastWinners = room == 0
                 ? lastCounted
                 : shares.stream().collect(Collectors.toMap(Share::partitionId, Share::last, Math::max));
-        return dryRun.upTo(lastWinners).token(subject);
+        return dryRun.upTo(lastWinners, matched).token(subject);
     }
 
     private void countOvertaken(Share share, Readers readers) {

@@ -29,7 +29,7 @@ record Condition(String sql, List<Object> values) {
         return new Condition("id " + Access.in(ids), List.of());
     }
 
-    /** The dead letters of these kinds that have the filter's key and times. */
+    /** The dead letters of these kinds that meet the filter's other conditions. */
     static Condition of(List<Kind> kinds, DeadLetterFilter filter) {
         StringBuilder sql = new StringBuilder(
                 kinds.isEmpty()
@@ -40,6 +40,11 @@ record Condition(String sql, List<Object> values) {
         }
         if (filter.to() != null) {
             sql.append(" and failed_at < ").append(filter.to().toEpochMilli());
+        }
+        if (filter.overtaken() != null) {
+            sql.append(filter.overtaken() ? " and (" : " and not (")
+                    .append(Overtaken.IS)
+                    .append(")");
         }
         byte[] key = filter.key();
         return key == null

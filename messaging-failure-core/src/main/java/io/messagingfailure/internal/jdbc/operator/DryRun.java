@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
  * transactions of different lanes commit in any order. Within a partition the ids do commit in order.
  *
  * @param limit the dry run's limit
+ * @param matched how many dead letters it found within the bounds
  */
-record DryRun(long limit, List<Bound> bounds) {
+record DryRun(long limit, long matched, List<Bound> bounds) {
 
     /**
      * Where the count ended in one partition.
@@ -52,11 +53,11 @@ record DryRun(long limit, List<Bound> bounds) {
                 row -> new Bound(
                         row.getLong(1), row.getLong(2), history.getOrDefault(row.getLong(1), 0L), Long.MAX_VALUE),
                 selected.arguments());
-        return new DryRun(limit, bounds);
+        return new DryRun(limit, 0, bounds);
     }
 
     /** The part up to these winners, by partition. */
-    DryRun upTo(Map<Long, Long> lastWinners) {
+    DryRun upTo(Map<Long, Long> lastWinners, long found) {
         List<Bound> kept = new ArrayList<>();
         for (Bound bound : bounds) {
             Long last = lastWinners.get(bound.partitionId());
@@ -64,7 +65,7 @@ record DryRun(long limit, List<Bound> bounds) {
                 kept.add(new Bound(bound.partitionId(), bound.lastId(), bound.lastHistoryId(), last));
             }
         }
-        return new DryRun(limit, kept);
+        return new DryRun(limit, found, kept);
     }
 
     /** Those of the selected dead letters that lie within the bounds. */
@@ -82,6 +83,13 @@ record DryRun(long limit, List<Bound> bounds) {
                         selected.values());
     }
 
+    /** A dead letter within the bounds can be overtaken later, and so come to match a filter that asks for that. */
+    void requireNoMoreThanMatched(long found) {
+        if (found > matched) {
+            throw OperationException.conflict("More dead letters have been overtaken since the dry run. Count again.");
+        }
+    }
+
     private String byPartition(ToLongFunction<Bound> value) {
         return bounds.stream()
                 .map(bound -> " when " + bound.partitionId() + " then " + value.applyAsLong(bound))
@@ -89,8 +97,8 @@ record DryRun(long limit, List<Bound> bounds) {
     }
 
     String token(int subject) {
-        ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + Long.BYTES * (1 + 4 * bounds.size()));
-        bytes.putInt(subject).putLong(limit);
+        ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + Long.BYTES * (2 + 4 * bounds.size()));
+        bytes.putInt(subject).putLong(limit).putLong(matched);
         for (Bound bound : bounds) {
             bytes.putLong(bound.partitionId()).putLong(bound.lastId());
             bytes.putLong(bound.lastHistoryId()).putLong(bound.lastWinner());
@@ -103,12 +111,13 @@ record DryRun(long limit, List<Bound> bounds) {
             ByteBuffer bytes = ByteBuffer.wrap(Base64.getUrlDecoder().decode(token));
             int subject = bytes.getInt();
             long limit = bytes.getLong();
+            long matched = bytes.getLong();
             List<Bound> bounds = new ArrayList<>();
             while (bytes.hasRemaining()) {
                 bounds.add(new Bound(bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.getLong()));
             }
             if (subject == expected) {
-                return new DryRun(limit, bounds);
+                return new DryRun(limit, matched, bounds);
             }
         } catch (IllegalArgumentException | BufferUnderflowException e) {
             throw notFromItsDryRun();
