@@ -83,7 +83,7 @@ public interface DeadLetters {
 
     /**
      * Stops a replay, on every instance. What it has not tried stays as it was, what is retrying counts as failed again,
-     * and a call in progress may be rolled back. It is a conflict if the replay has finished.
+     * and a call in progress ends as usual. It does not wait for that, so ask for the {@link #progress}. It is a conflict if the replay has finished.
      */
     void cancel(long actionId, String actor);
 

@@ -4,8 +4,8 @@ package io.messagingfailure.deadletter;
  * Where the dead letters of one replay are now. The six parts add up to the total.
  *
  * @param total how many it takes, which is an estimate while {@link DeadLetters#replay} runs
- * @param queued those that wait for their handler, or are still to be queued
- * @param retrying those that are {@link ReplayState#RETRYING}
+ * @param queued those that are in their first attempt, wait for it, or are still to be queued
+ * @param retrying those that have failed in this replay, and have not yet returned as dead letters
  * @param succeeded those that were handled, or dropped by a discard rule or as duplicates
  * @param failedAgain those that returned as dead letters
  * @param cancelled those that were discarded while they were queued, or left untried because the replay was stopped

@@ -51,6 +51,7 @@ create table if not exists messaging_inbox (
     alone boolean not null,
     counted boolean not null,
     standing varchar(16) default 'NONE' not null,
+    failure_code varchar(32) default '' not null,
     append_time boolean not null,
     state varchar(8) not null,
     group_id varchar not null,
@@ -202,7 +203,8 @@ create table if not exists messaging_audit (
     tried bigint default 0 not null,
     tried_in_vain bigint default 0 not null,
     stopped varchar(16),
-    failed_with varchar
+    failed_with varchar,
+    bypassed varchar
 );
 
 -- What operators have asked of a handler, where handler_id is a hash of the group and the handler.

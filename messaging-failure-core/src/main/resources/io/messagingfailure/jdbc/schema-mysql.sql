@@ -53,6 +53,7 @@ create table if not exists messaging_inbox (
     alone boolean not null,
     counted boolean not null,
     standing varchar(16) default 'NONE' not null,
+    failure_code varchar(32) default '' not null,
     append_time boolean not null,
     state varchar(8) not null,
     group_id text not null,
@@ -207,7 +208,8 @@ create table if not exists messaging_audit (
     tried bigint default 0 not null,
     tried_in_vain bigint default 0 not null,
     stopped varchar(16),
-    failed_with text
+    failed_with text,
+    bypassed text
 ) engine = InnoDB row_format = dynamic character set utf8mb4
     /*M!100202 collate utf8mb4_nopad_bin */ /*!80017 collate utf8mb4_0900_bin */;
 

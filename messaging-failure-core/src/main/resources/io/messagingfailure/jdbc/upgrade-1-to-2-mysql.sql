@@ -46,7 +46,7 @@ execute step;
 
 set @step = if(not exists (select 1 from information_schema.columns
     where table_schema = database() and table_name = 'messaging_audit' and column_name = 'request_id'),
-    'alter table messaging_audit add (request_id varchar(64), pending bigint default 0 not null, active_at bigint default 0 not null, per_second integer default 0 not null, paced_until bigint default 0 not null, may_stop boolean default false not null, tried bigint default 0 not null, tried_in_vain bigint default 0 not null, stopped varchar(16), failed_with text)', 'do 0');
+    'alter table messaging_audit add (request_id varchar(64), pending bigint default 0 not null, active_at bigint default 0 not null, per_second integer default 0 not null, paced_until bigint default 0 not null, may_stop boolean default false not null, tried bigint default 0 not null, tried_in_vain bigint default 0 not null, stopped varchar(16), failed_with text, bypassed text)', 'do 0');
 prepare step from @step;
 execute step;
 
@@ -64,7 +64,7 @@ execute step;
 
 set @step = if(not exists (select 1 from information_schema.columns
     where table_schema = database() and table_name = 'messaging_inbox' and column_name = 'transient_millis'),
-    'alter table messaging_inbox add (transient_millis bigint default 0 not null, standing varchar(16) default ''NONE'' not null)', 'do 0');
+    'alter table messaging_inbox add (transient_millis bigint default 0 not null, standing varchar(16) default ''NONE'' not null, failure_code varchar(32) default '''' not null)', 'do 0');
 prepare step from @step;
 execute step;
 

@@ -34,6 +34,7 @@ alter table messaging_position add column if not exists guard_spent integer defa
 alter table messaging_position add column if not exists guard_keys_fail boolean default false not null;
 alter table messaging_inbox add column if not exists transient_millis bigint default 0 not null;
 alter table messaging_inbox add column if not exists standing varchar(16) default 'NONE' not null;
+alter table messaging_inbox add column if not exists failure_code varchar(32) default '' not null;
 alter table messaging_replay add column if not exists include_overtaken boolean default false not null;
 alter table messaging_audit add column if not exists overtaken bigint default 0 not null;
 alter table messaging_audit add column if not exists request_id varchar(64);
@@ -46,6 +47,7 @@ alter table messaging_audit add column if not exists tried bigint default 0 not 
 alter table messaging_audit add column if not exists tried_in_vain bigint default 0 not null;
 alter table messaging_audit add column if not exists stopped varchar(16);
 alter table messaging_audit add column if not exists failed_with text;
+alter table messaging_audit add column if not exists bypassed text;
 alter table messaging_handler add column if not exists replay_overtaken boolean default false not null;
 alter table messaging_handler add column if not exists requests text;
 

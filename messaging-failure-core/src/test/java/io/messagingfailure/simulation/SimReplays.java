@@ -42,6 +42,11 @@ record SimReplays(Supplier<Tables> tables, SimStore store) implements Replays {
     }
 
     @Override
+    public void bypassed(long run, String summary) {
+        tables.get().bypassed.put(run, summary);
+    }
+
+    @Override
     public void count(long run, int tried, int failed) {
         tables.get()
                 .runs

@@ -63,6 +63,7 @@ public final class Tables {
     final NavigableMap<Long, ReplayRun> runs = new TreeMap<>();
     final Map<Long, Long> runOfLetter = new HashMap<>();
     final Set<Long> cancelled = new HashSet<>();
+    final Map<Long, String> bypassed = new HashMap<>();
     long nextLetterId = 1;
     Control control = Control.INITIAL;
 
@@ -160,7 +161,6 @@ public final class Tables {
     void cancel(long run) {
         cancelled.add(run);
         stop(run);
-        positions.keySet().forEach(partition -> dropQueued(partition, run));
     }
 
     boolean dropQueued(Partition partition, long run) {

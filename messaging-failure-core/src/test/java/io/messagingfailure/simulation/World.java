@@ -263,11 +263,7 @@ public final class World {
     /** An operator asks to try, or gives up on, the failed rows with this root cause, or all if that is null. */
     public void ask(boolean givesUp, Failure cause) {
         WaitingRequest request = new WaitingRequest(
-                ids++,
-                givesUp,
-                clock.millis(),
-                cause == null ? null : cause.rootCauseType(),
-                cause == null ? "" : cause.frame());
+                ids++, givesUp, clock.millis(), clock.millis(), cause == null ? null : WaitingRequest.Cause.of(cause));
 
         control(now -> new Control(
                 now.paused(),
@@ -357,6 +353,16 @@ public final class World {
 
     public void cancel(long run) {
         tables.cancel(run);
+    }
+
+    public long queuedReplays() {
+        return tables.letters.values().stream()
+                .filter(letter -> letter.state() == Tables.LetterState.QUEUED)
+                .count();
+    }
+
+    public Map<Long, String> bypassedRuns() {
+        return tables.bypassed;
     }
 
     public ReplayRun run(long id) {

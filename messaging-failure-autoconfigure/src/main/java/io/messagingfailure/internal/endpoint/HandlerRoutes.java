@@ -12,9 +12,15 @@ import io.messagingfailure.engine.control.WaitingMessage;
 import io.messagingfailure.internal.operations.Waiting;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The overview, and the paths that show and steer handlers. */
 record HandlerRoutes(Services services, Permissions permissions) {
+
+    private static final Pattern TOKEN = Pattern.compile("(\\d{1,18})_(\\d{1,18})");
+
     void addTo(Routes routes) {
         Handlers handlers = services.handlers();
         routes.get("", List.of(), (none, request) -> overview(handlers.overview()));
@@ -32,7 +38,10 @@ record HandlerRoutes(Services services, Permissions permissions) {
                 List.of(),
                 (name, request) -> inbox(services.diagnostics().waiting(name), permissions.valuesFor(request)));
         routes.post("handlers/{name}/retry", List.of("group", "all"), (name, request) -> ask(name, false, request));
-        routes.post("handlers/{name}/give-up", List.of("group", "all"), (name, request) -> ask(name, true, request));
+        routes.post(
+                "handlers/{name}/give-up",
+                List.of("group", "all", "token"),
+                (name, request) -> ask(name, true, request));
         addCommand(routes, "pause", handlers::pause);
         addCommand(routes, "resume", handlers::resume);
         addCommand(routes, "release", handlers::release);
@@ -55,7 +64,19 @@ record HandlerRoutes(Services services, Permissions permissions) {
         }
         return Json.object()
                 .put("handler", name)
-                .put("count", services.diagnostics().ask(name, givesUp, group, request.actor()));
+                .put("count", services.diagnostics().ask(name, givesUp, group, seen(request), request.actor()));
+    }
+
+    private static Waiting.@Nullable Counted seen(Request request) {
+        String token = request.text("token");
+        if (token == null) {
+            return null;
+        }
+        Matcher parts = TOKEN.matcher(token);
+        if (!parts.matches()) {
+            throw OperationException.invalid("'token' must be that of a cause in the handler's inbox.");
+        }
+        return new Waiting.Counted(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)));
     }
 
     private static JsonNode inbox(Waiting waiting, Values values) {
@@ -63,7 +84,12 @@ record HandlerRoutes(Services services, Permissions permissions) {
                         waiting.causes(),
                         cause -> Json.object()
                                 .put("id", cause.id())
-                                .put("count", cause.count())
+                                .put("count", cause.counted().count())
+                                .put(
+                                        "token",
+                                        cause.counted().count() + "_"
+                                                + cause.counted().receivedBy())
+                                .put("givenUp", cause.givenUp())
                                 .put("held", cause.held())
                                 .put("since", Json.text(cause.since()))
                                 .put("nextTry", Json.text(cause.nextTry()))

@@ -244,6 +244,9 @@ class ConsoleViewTest {
         browser.click("detail", "Continue editing");
         browser.click("ask", "Save and replay");
         browser.sees("#ask", "has edited", "anonymous has saved this meanwhile", "theirs");
+        browser.click("ask", "Cancel");
+        browser.click("detail", "Continue editing");
+        browser.sees("#ask", "anonymous has saved this meanwhile", "theirs");
         assertThat(site.orders.handled).isEmpty();
         browser.click("ask", "Save and replay");
 

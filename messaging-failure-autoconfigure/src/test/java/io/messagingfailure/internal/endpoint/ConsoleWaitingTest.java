@@ -248,6 +248,7 @@ class ConsoleWaitingTest {
         browser.show("outbox");
 
         browser.click("refused", "Discard");
+        browser.sees("#ask", "Key\na", "Behind it\n1 record", "axxx");
         browser.click("ask", "Discard");
         browser.counts("#refused tbody tr", 1);
         browser.click("outbox", "Retry");
@@ -271,7 +272,7 @@ class ConsoleWaitingTest {
         site.app.jdbc.update(
                 "insert into messaging_outgoing_topic (outbox, topic, holder, held_until) values (?, 'idle', 'another', ?)",
                 name,
-                Long.MAX_VALUE);
+                System.currentTimeMillis() + 25_000);
         Outbox outbox = site.context.getBean(Outbox.class);
         site.context
                 .getBean(TransactionTemplate.class)
@@ -284,5 +285,37 @@ class ConsoleWaitingTest {
                 .json();
         browser.eventually(
                 () -> assertThat(browser.find("#outbox-section").isDisplayed()).isFalse());
+    }
+
+    @Test
+    void givingUpTakesWhatItsDialogCountedAndShowsWhileItIsPending() {
+        site.app.jdbc.execute("alter table stock rename sku to article");
+        try {
+            send(2);
+            browser.open(site.url + "/console#open=stock");
+            browser.sees("#detail", "2 × PSQLException at", "(SQL state 42703)");
+            browser.click("detail", "Give up");
+            browser.sees("#ask", "Give up: 2 waiting messages?");
+            send(1);
+            browser.eventually(() -> assertThat(site.get("/handlers/stock/inbox")
+                            .json()
+                            .at("/items/0/count")
+                            .asInt())
+                    .isEqualTo(3));
+            site.pause("stock");
+
+            browser.click("ask", "Give up");
+            browser.sees("#detail", "asked for 2 messages", "Somebody has given up on them");
+            assertThat(site.post("/handlers/stock/retry", "{\"all\": true}").status())
+                    .isEqualTo(409);
+        } finally {
+            site.app.jdbc.execute("alter table stock rename article to sku");
+            site.post("/handlers/stock/resume", "{}").json();
+        }
+
+        site.awaitDeadLetters(2);
+        site.post("/handlers/stock/retry", "{\"all\": true}");
+        browser.eventually(() -> assertThat(site.app.count("stock")).isOne());
+        assertThat(site.deadLetters()).isEqualTo(2);
     }
 }

@@ -114,7 +114,9 @@ final class AskedRows {
         Map<Message, Verdict> verdicts = new HashMap<>();
         for (Message message : batch.open()) {
             Failure failure = message.row.failure();
-            if (failure != null && job.request.covers(failure) && failure.at().toEpochMilli() <= job.failedBy) {
+            if (failure != null
+                    && job.request.covers(WaitingRequest.Cause.of(failure), message.row.receivedAt())
+                    && failure.at().toEpochMilli() <= job.failedBy) {
                 verdicts.put(message, Verdict.givenUp(message.row.attempts(), failure));
             } else {
                 inbox.setTaken(message, false);

@@ -20,6 +20,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,7 @@ public final class ReplayFeed {
     private final InboxIndex inbox;
     private final Intake intake;
     private final ReplayRuns runs;
+    private final ReplayBatchSize size;
 
     /** The partitions that may have replays queued, in the order of their turns. */
     private final Deque<Partition> turns = new ArrayDeque<>();
@@ -51,10 +53,11 @@ public final class ReplayFeed {
     /** The runs of those that have been looked into since operators last changed anything. */
     private final Map<Partition, List<Long>> runsIn = new HashMap<>();
 
-    /** The inbox rows of stopped runs, each with whether an operator has cancelled its run. */
+    /** The replays of stopped runs in the inbox or in a batch, each with whether its retries are to end too. */
     private final Map<RowId, Boolean> withdrawn = new LinkedHashMap<>();
 
     private boolean withdrawalsKnown;
+    private boolean dropping;
     private long steerAt;
     private long notBefore;
     private long nextAt = NEVER;
@@ -64,30 +67,36 @@ public final class ReplayFeed {
         this.inbox = intake.inbox();
         this.intake = intake;
         this.runs = new ReplayRuns(context);
+        this.size = new ReplayBatchSize(context.settings());
     }
 
-    /** The partition is new to the lane, or operators have changed something. */
+    /** The partition is new to the lane. */
     public void lookIn(Partition partition) {
         if (!turns.contains(partition)) {
             turns.add(partition);
         }
         runsIn.remove(partition);
-        runs.expire();
         notBefore = 0;
-        lookForWithdrawals();
-    }
-
-    public void lookForWithdrawals() {
+        runs.expire();
         withdrawalsKnown = false;
     }
 
+    /** Operators have changed something. */
+    public void lookAgain() {
+        intake.claims().partitions().forEach(this::lookIn);
+    }
+
     /** Reads no replays for a while, since one has met a bypassed failure. Returns until when. */
-    public long putOff(Rule bypass) {
+    public long putOff(Rule bypass, List<Message> batch) {
         Duration delay = context.settings().bypassBackoff().delay(BACKOFF_STEP);
-        context.warn("puts off its replays for " + LaneContext.text(delay) + ". Bypassed "
-                + Failures.summary(bypass.matched()));
-        runs.givenBack();
+        String summary = Failures.summary(bypass.matched());
+        context.warn("puts off its replays for " + LaneContext.text(delay) + ". Bypassed " + summary);
         notBefore = context.now() + delay.toMillis();
+        try {
+            runs.bypassed(batch, summary);
+        } catch (StoreException e) {
+            notBefore = failed(e, context.now());
+        }
         return notBefore;
     }
 
@@ -103,12 +112,15 @@ public final class ReplayFeed {
         for (Verdict.On on : verdicts) {
             if (on.message().isReplay()) {
                 on.message().members().forEach(member -> runs.settled(member, on.verdict()));
+                // A call that was in progress at the stop may have left a row.
+                withdrawalsKnown &= on.verdict() instanceof Verdict.Untried
+                        || !withdrawn.containsKey(on.message().row.id());
             }
         }
     }
 
-    /** Reports how replays have gone, and finds those in the inbox that must not go on. */
-    public void steer(long now) {
+    /** Reports how replays have gone, and finds those that must not go on. It does so while the lane is paused too. */
+    public void steer(long now, @Nullable Batch inHand) {
         if (now < steerAt) {
             return;
         }
@@ -116,6 +128,7 @@ public final class ReplayFeed {
             withdrawalsKnown &= !runs.report(now);
             if (!withdrawalsKnown) {
                 withdrawn.clear();
+                runs.stoppedInHand().forEach(id -> withdrawn.put(id, false));
                 for (Partition partition : inbox.replays() == 0
                         ? List.<Partition>of()
                         : intake.claims().partitions()) {
@@ -126,19 +139,53 @@ public final class ReplayFeed {
                 }
                 withdrawalsKnown = true;
             }
+            dropping = !turns.isEmpty() && (inHand == null || !hasQueued(inHand)) && dropStopped();
         } catch (StoreException e) {
             steerAt = failed(e, now);
+            dropping = false;
         }
+    }
+
+    /** Whether the batch has replays that the store still takes for queued. Such a batch has only replays. */
+    public static boolean hasQueued(Batch batch) {
+        List<Message> open = batch.open();
+        return !open.isEmpty() && open.get(0).isReplay() && !open.stream().allMatch(Message::isStored);
+    }
+
+    /** Ends a chunk of what stopped runs have queued, and returns whether there may be more. */
+    private boolean dropStopped() {
+        for (Partition partition : turns) {
+            for (Iterator<Long> each = runsIn(partition).iterator(); each.hasNext(); ) {
+                long run = each.next();
+                if (runs.get(run).stopped()) {
+                    if (context.store().replays().dropQueued(partition, run)) {
+                        return true;
+                    }
+                    each.remove();
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Whether {@link #steer} has more to do at once. */
+    public boolean isDropping() {
+        return dropping;
+    }
+
+    private List<Long> runsIn(Partition partition) {
+        return runsIn.computeIfAbsent(
+                partition, absent -> new ArrayList<>(context.store().replays().queuedRuns(partition)));
     }
 
     /**
      * The verdicts on the replays of stopped runs. One that has had no attempt stays the dead letter that it was. One that
      * has failed keeps its retries, unless an operator has cancelled.
      */
-    public Judgement withdrawn(List<Message> batch) {
+    public Judgement.Decided withdrawn(List<Message> batch) {
         Map<Message, Verdict> verdicts = new HashMap<>();
         for (Message message : withdrawn.isEmpty() ? List.<Message>of() : batch) {
-            boolean open = message.isReplay() && message.isStored() && message.isUndecided();
+            boolean open = message.isReplay() && message.isUndecided();
             Boolean cancelled = open ? withdrawn.get(message.row.id()) : null;
             Failure failure = message.row.failure();
             if (cancelled != null && (failure == null || cancelled)) {
@@ -175,6 +222,11 @@ public final class ReplayFeed {
         return batch;
     }
 
+    /** The lane is ready for another batch. */
+    void batchEnded(long now) {
+        size.ended(now);
+    }
+
     /** When a run that {@link #next} has just passed over may go on. */
     long nextAt() {
         return nextAt;
@@ -189,15 +241,14 @@ public final class ReplayFeed {
         try {
             for (int left = turns.size(); left > 0; left--) {
                 Partition partition = turns.getFirst();
-                List<Long> ids = runsIn.computeIfAbsent(
-                        partition,
-                        absent -> new ArrayList<>(context.store().replays().queuedRuns(partition)));
+                List<Long> ids = runsIn(partition);
                 List<InboxRow> rows = read(partition, ids, now);
                 turns.removeFirst();
                 if (!ids.isEmpty()) {
                     turns.addLast(partition);
                 }
                 if (!rows.isEmpty()) {
+                    size.begun(rows.size(), now);
                     return intake.replays(rows);
                 }
             }
@@ -216,10 +267,6 @@ public final class ReplayFeed {
                 free.add(run.id());
             } else if (!run.stopped()) {
                 paced.add(run);
-            } else if (context.store().replays().dropQueued(partition, run.id())) {
-                nextAt = now;
-            } else {
-                ids.remove(run.id());
             }
         }
         List<InboxRow> rows = queued(partition, ids, free, Integer.MAX_VALUE);
@@ -243,7 +290,7 @@ public final class ReplayFeed {
     }
 
     private List<InboxRow> queued(Partition partition, List<Long> all, List<Long> some, int most) {
-        int room = Math.min(most, runs.room(some));
+        int room = Math.min(Math.min(most, size.most()), runs.room(some));
         if (room <= 0) {
             return List.of();
         }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** What a lane knows of the runs that it replays. It reports how their first attempts end, and stops one that fails. */
 final class ReplayRuns {
@@ -95,9 +96,21 @@ final class ReplayRuns {
         }
     }
 
-    /** The replays in a batch have left it unsettled. */
-    void givenBack() {
+    /** The replays in a batch leave it untried, and their runs say why. */
+    void bypassed(List<Message> batch, String summary) {
         inHand.clear();
+        List<Long> ids = batch.stream()
+                .filter(Message::isReplay)
+                .map(replay -> replay.row.deadLetterId())
+                .toList();
+        new TreeSet<>(store().runsOf(ids).values()).forEach(run -> store().bypassed(run, summary));
+    }
+
+    /** The replays in a batch whose runs have been stopped. */
+    List<RowId> stoppedInHand() {
+        return inHand.stream()
+                .filter(id -> get(requireNonNull(untried.get(id))).stopped())
+                .toList();
     }
 
     void forget(Partition partition) {

@@ -57,6 +57,7 @@ final class Scheduler {
     @Nullable
     Batch next(long now) {
 
+        replays.batchEnded(now);
         Batch batch = ++turnsSinceReplay >= TURNS_PER_REPLAY ? replays(now) : null;
         if (batch == null) {
             batch = live(now);

@@ -11,6 +11,7 @@ import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.RowId;
 import io.messagingfailure.internal.port.RowState;
+import io.messagingfailure.internal.port.StoredTrace;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -46,6 +47,7 @@ final class InboxTable {
             .with("state", TEXT, row -> row.state().name())
             .with("due_at", BIGINT, InboxRow::dueAt)
             .with(ATTEMPTS, InboxRow::attempts)
+            .with("failure_code", TEXT, row -> row.failure() == null ? "" : new StoredTrace(row.failure()).code())
             .with(RecordColumns.FAILURE, InboxRow::failure);
 
     private static final Columns<InboxRow> ROW = PROGRESS.with("seq", BIGINT, InboxRow::seq)

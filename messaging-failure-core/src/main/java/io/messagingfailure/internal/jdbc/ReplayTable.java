@@ -63,10 +63,15 @@ record ReplayTable(
     }
 
     @Override
+    public void bypassed(long run, String summary) {
+        own(() -> database.sql().update("update {audit} set bypassed = ? where id = ?", summary, run));
+    }
+
+    @Override
     public void count(long run, int tried, int failed) {
         own(() -> database.sql()
                 .update(
-                        "update {audit} set tried = tried + ?, tried_in_vain = tried_in_vain + ? where id = ?",
+                        "update {audit} set tried = tried + ?, tried_in_vain = tried_in_vain + ?, bypassed = null where id = ?",
                         tried,
                         failed,
                         run));

@@ -7,7 +7,8 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A handler's {@link WaitingRequest}s as one column: a line for each, of its fields with a space between them. */
@@ -21,23 +22,30 @@ public final class RequestLines {
     /** The column with one more request, and without the oldest if it is full. */
     public static String append(String column, WaitingRequest request) {
         List<String> lines = new ArrayList<>(column.lines().toList());
-        lines.add(request.id() + " " + request.givesUp() + " " + request.at() + " "
-                + URLEncoder.encode(Objects.requireNonNullElse(request.rootCauseType(), ""), UTF_8) + " "
-                + URLEncoder.encode(request.frame(), UTF_8));
+        WaitingRequest.Cause cause = request.cause();
+        Stream<Object> fields = Stream.concat(
+                Stream.of(request.id(), request.givesUp(), request.at(), request.receivedBy()),
+                cause == null ? Stream.empty() : Stream.of(cause.rootCauseType(), cause.frame(), cause.code()));
+        lines.add(
+                fields.map(field -> URLEncoder.encode(field.toString(), UTF_8)).collect(Collectors.joining(" ")));
         return String.join("\n", lines.subList(Math.max(0, lines.size() - KEPT), lines.size()));
     }
 
-    static List<WaitingRequest> read(@Nullable String column) {
+    public static List<WaitingRequest> read(@Nullable String column) {
         return column == null
                 ? List.of()
-                : column.lines()
-                        .map(line -> line.split(" ", -1))
-                        .map(fields -> new WaitingRequest(
-                                Long.parseLong(fields[0]),
-                                Boolean.parseBoolean(fields[1]),
-                                Long.parseLong(fields[2]),
-                                fields[3].isEmpty() ? null : URLDecoder.decode(fields[3], UTF_8),
-                                URLDecoder.decode(fields[4], UTF_8)))
-                        .toList();
+                : column.lines().map(RequestLines::parse).toList();
+    }
+
+    private static WaitingRequest parse(String line) {
+        List<String> fields = Stream.of(line.split(" ", -1))
+                .map(field -> URLDecoder.decode(field, UTF_8))
+                .toList();
+        return new WaitingRequest(
+                Long.parseLong(fields.get(0)),
+                Boolean.parseBoolean(fields.get(1)),
+                Long.parseLong(fields.get(2)),
+                Long.parseLong(fields.get(3)),
+                fields.size() == 4 ? null : new WaitingRequest.Cause(fields.get(4), fields.get(5), fields.get(6)));
     }
 }

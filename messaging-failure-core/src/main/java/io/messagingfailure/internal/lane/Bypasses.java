@@ -20,7 +20,7 @@ record Bypasses(LaneContext context, Settler settler, LaneBackoff backoff) {
     void met(Batch batch, Judgement.Bypass bypass) {
         context.listener().counted(LaneListener.Count.BYPASSED, bypass.messages());
         if (batch.open().stream().anyMatch(Message::isReplay)) {
-            putOffReplays(batch, settler.replays().putOff(bypass.rule()));
+            putOffReplays(batch, settler.replays().putOff(bypass.rule(), batch.open()));
         }
         if (!batch.open().isEmpty()) {
             backoff.bypassed(bypass.rule());

@@ -177,7 +177,7 @@ public final class Lane {
         ownership.claimAssigned();
         long now = context.now();
         batch = batch == null || batch.open().isEmpty() ? null : batch;
-        fenceAt = requests.follow(batch == null) ? 0 : fenceAt;
+        fenceAt = requests.follow(batch) ? 0 : fenceAt;
         boolean paused = requests.forbidWork();
         boolean waits = now < backoff.handlerUntil();
         guard.tick(now, paused || waits, batch != null || !parallel.isIdle() || inbox.hasHeads());
@@ -187,9 +187,10 @@ public final class Lane {
             writer.fenced(now);
         }
         parallel.settleDue(now, !paused && !waits && !stopping);
-        boolean moved = writer.step(now, false);
+        boolean moved = writer.step(now, false) || settler.replays().isDropping();
         if (paused || waits) {
             vigil.progressed();
+            moved |= batch != null && pipeline.withdraw(batch);
         }
         if (paused || stopping) {
             return rest(now, moved, Long.MAX_VALUE);

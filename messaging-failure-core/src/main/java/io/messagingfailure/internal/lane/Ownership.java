@@ -101,10 +101,9 @@ final class Ownership {
         }
     }
 
-    /** Follows what operators have done to dead letters: queued some for replay, or discarded some that held keys. */
+    /** Operators may have discarded dead letters that held keys. */
     void deadLettersChanged() {
         for (Partition partition : claims.partitions()) {
-            settler.replays().lookIn(partition);
             if (inbox.hasHolds()) {
                 Set<Long> stillHeld = new HashSet<>();
                 context.store().scan(partition, row -> {

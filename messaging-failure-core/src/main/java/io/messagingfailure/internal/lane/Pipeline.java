@@ -10,6 +10,7 @@ import io.messagingfailure.internal.batch.Plan;
 import io.messagingfailure.internal.call.Caller;
 import io.messagingfailure.internal.call.Outcome;
 import io.messagingfailure.internal.failure.QuarantineGate;
+import io.messagingfailure.internal.intake.ReplayFeed;
 import io.messagingfailure.internal.port.LaneContext;
 import io.messagingfailure.internal.settle.Settler;
 import java.util.List;
@@ -44,6 +45,17 @@ final class Pipeline {
         this.parallel = parallel;
         this.series = new CallSeries(planning, calling, caller);
         this.unfinished = planning.decoding().unfinished();
+    }
+
+    /** Ends a batch of queued replays whose run has been stopped. That needs no call, so a paused lane does it too. */
+    boolean withdraw(Batch batch) {
+        Judgement.Decided withdrawn = settler.replays().withdrawn(batch.open());
+        if (withdrawn.verdicts().isEmpty() || !ReplayFeed.hasQueued(batch)) {
+            return false;
+        }
+        batch.apply(withdrawn);
+        settler.settle(batch, Cut.of(batch, message -> true));
+        return true;
     }
 
     /** Returns the failure that it bypassed, if there was one. */

@@ -1,5 +1,6 @@
 package io.messagingfailure.internal.lane;
 
+import io.messagingfailure.internal.batch.Batch;
 import io.messagingfailure.internal.intake.Chooser;
 import io.messagingfailure.internal.intake.ReplayFeed;
 import io.messagingfailure.internal.port.Control;
@@ -10,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Acts on what operators ask of a lane's handler. */
 final class Requests {
-
-    /** For this long, a request to give up also reaches whoever claims a partition later. */
-    private static final long HANDED_ON_MILLIS = 3_600_000;
 
     private final LaneContext context;
     private final Chooser chooser;
@@ -32,7 +30,7 @@ final class Requests {
     }
 
     /** Returns whether the lane must give a sign of life, which a claimer on another cluster may be asking for. */
-    boolean follow(boolean betweenBatches) {
+    boolean follow(@Nullable Batch inHand) {
         Control latest = context.control().get();
         if (latest == null) {
             return false;
@@ -48,13 +46,13 @@ final class Requests {
         }
         followWaitingRequests(before, latest);
         if (latest.revision() != before.revision()) {
-            replays.lookForWithdrawals();
+            replays.lookAgain();
         }
-        if (latest.revision() != revision && betweenBatches) {
+        if (latest.revision() != revision && inHand == null) {
             ownership.deadLettersChanged();
             revision = latest.revision();
         }
-        replays.steer(context.now());
+        replays.steer(context.now(), inHand);
         return latest.revision() != before.revision();
     }
 
@@ -70,7 +68,7 @@ final class Requests {
                 if (!request.givesUp()) {
                     backoff.tryAgainNow();
                 }
-            } else if (claimed && request.givesUp() && context.now() - request.at() < HANDED_ON_MILLIS) {
+            } else if (claimed && request.isHandedOn(context.now(), latest.paused())) {
                 // The last owner may have ended first. Rows that have failed since are not the ones that were meant.
                 chooser.ask(request, request.at());
             }

@@ -18,6 +18,9 @@ public interface Replays {
     /** The run of each of these dead letters that is being replayed. */
     Map<Long, Long> runsOf(Collection<Long> deadLetterIds);
 
+    /** Tells operators that a bypassed failure has put the run off, until its next {@link #count}. */
+    void bypassed(long run, String summary);
+
     /** Adds to {@link ReplayRun#tried} and {@link ReplayRun#failed}. */
     void count(long run, int tried, int failed);
 

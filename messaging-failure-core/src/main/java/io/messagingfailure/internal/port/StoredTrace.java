@@ -37,6 +37,14 @@ public record StoredTrace(Failure failure) {
         return chain.toString();
     }
 
+    /** The innermost SQL state or HTTP status, such as {@code SQL state 42703}, or empty if there is none. */
+    public String code() {
+        String trace = failure.stackTrace();
+        int start = trace.lastIndexOf("\n\t(") + 1;
+        Matcher code = CODE.matcher(trace).region(start, trace.length());
+        return code.lookingAt() ? trace.substring(start + 2, code.end() - 1) : "";
+    }
+
     /** The innermost cause's frames down to the application's first, each after a line break. */
     public String rootFrames() {
         StringBuilder frames = new StringBuilder();

@@ -9,13 +9,32 @@ import org.jspecify.annotations.Nullable;
  * @param id that of its audit row
  * @param givesUp whether they are to become dead letters, rather than be tried now
  * @param at when it was made, in epoch milliseconds
- * @param rootCauseType with {@code frame}, the cause that it is about; null for every cause
+ * @param receivedBy messages that came later are not meant
+ * @param cause null for every cause
  */
 public record WaitingRequest(
-        long id, boolean givesUp, long at, @Nullable String rootCauseType, String frame) {
+        long id,
+        boolean givesUp,
+        long at,
+        long receivedBy,
+        @Nullable Cause cause) {
 
-    public boolean covers(Failure failure) {
-        return rootCauseType == null
-                || (rootCauseType.equals(failure.rootCauseType()) && frame.equals(failure.frame()));
+    /** For this long, and while the handler is paused, a request to give up also reaches whoever claims a partition. */
+    private static final long HANDED_ON_MILLIS = 3_600_000;
+
+    /** @param code what {@link StoredTrace#code} gives, since one type of exception can stand for many errors */
+    public record Cause(String rootCauseType, String frame, String code) {
+
+        public static Cause of(Failure failure) {
+            return new Cause(failure.rootCauseType(), failure.frame(), new StoredTrace(failure).code());
+        }
+    }
+
+    public boolean covers(Cause other, long receivedAt) {
+        return receivedAt <= receivedBy && (cause == null || cause.equals(other));
+    }
+
+    public boolean isHandedOn(long now, boolean paused) {
+        return givesUp && (paused || now - at < HANDED_ON_MILLIS);
     }
 }

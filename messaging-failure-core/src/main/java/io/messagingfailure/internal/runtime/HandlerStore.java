@@ -49,7 +49,12 @@ public interface HandlerStore {
     Waiting waiting(HandlerInfo handler);
 
     /** Does what {@link Diagnostics#ask} says. */
-    long ask(HandlerInfo handler, boolean givesUp, @Nullable String causeId, String actor);
+    long ask(
+            HandlerInfo handler,
+            boolean givesUp,
+            @Nullable String causeId,
+            Waiting.@Nullable Counted seen,
+            String actor);
 
     Stored read(HandlerInfo handler);
 

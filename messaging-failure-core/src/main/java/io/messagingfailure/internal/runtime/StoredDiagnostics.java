@@ -30,8 +30,9 @@ public record StoredDiagnostics(
     }
 
     @Override
-    public long ask(String handler, boolean givesUp, @Nullable String causeId, String actor) {
-        return store.ask(runners.named(handler).info(), givesUp, causeId, actor);
+    public long ask(
+            String handler, boolean givesUp, @Nullable String causeId, Waiting.@Nullable Counted seen, String actor) {
+        return store.ask(runners.named(handler).info(), givesUp, causeId, seen, actor);
     }
 
     @Override

@@ -89,7 +89,10 @@ class SteeringContractTest extends OperatorContract {
         assertThat(replays.read(run)).isEqualTo(new ReplayRun(run, 7, 9, true, true, 3, 2));
         assertThat(replays.withdrawn(ORDERS)).isEqualTo(Map.of(2L, false));
         letters.cancel(run, "bob");
-        assertThat(replays.dropQueued(ORDERS, run)).isFalse();
+        assertThat(letters.progress(run).finished())
+                .as("the owner may be in a call with those that are queued")
+                .isFalse();
+        assertThat(replays.dropQueued(ORDERS, run)).isTrue();
         assertThat(replays.withdrawn(ORDERS)).isEqualTo(Map.of(2L, true));
         settle(next().delete(begun.get(1)).skip(begun.get(1).deadLetterId(), true));
 
@@ -143,20 +146,103 @@ class SteeringContractTest extends OperatorContract {
 
         Waiting waiting = handlers.waiting(IMPORTER);
         Waiting.Cause cause = waiting.causes().get(0);
-        assertThat(List.of(cause.count(), waiting.untried(), cause.nextTry().toEpochMilli()))
+        assertThat(List.of(
+                        cause.counted().count(),
+                        waiting.untried(),
+                        cause.nextTry().toEpochMilli()))
                 .containsExactly(2L, 1L, 7_000L);
         assertThat(cause.example().lastFailure()).isEqualTo(FAILURE);
         assertThat(handlers.unfinished(IMPORTER).oldestTimestamp()).isEqualTo(1_000);
 
-        assertThat(handlers.ask(IMPORTER, true, cause.id(), "ann")).isEqualTo(2);
-        handlers.ask(IMPORTER, false, null, "ann");
+        handlers.ask(IMPORTER, false, null, null, "ann");
+        assertThat(handlers.ask(IMPORTER, true, cause.id(), cause.counted(), "ann"))
+                .isEqualTo(2);
+        long newest = cause.counted().receivedBy();
         assertThat(storage.control("shop", "importer").requests())
                 .containsExactly(
-                        new WaitingRequest(1, true, NOW.toEpochMilli(), "a.Root", "a.Importer.handle"),
-                        new WaitingRequest(2, false, NOW.toEpochMilli(), null, ""));
+                        new WaitingRequest(1, false, NOW.toEpochMilli(), newest, null),
+                        new WaitingRequest(2, true, NOW.toEpochMilli(), newest, WaitingRequest.Cause.of(FAILURE)));
+        assertThat(List.of(
+                        cause.givenUp(),
+                        handlers.waiting(IMPORTER).causes().get(0).givenUp()))
+                .containsExactly(false, true);
+        assertRefused(
+                OperationException.Reason.CONFLICT, "given up", () -> handlers.ask(IMPORTER, false, null, null, "bob"));
         assertRefused(
                 OperationException.Reason.NOT_FOUND,
                 "of this cause",
-                () -> handlers.ask(IMPORTER, true, "other", "ann"));
+                () -> handlers.ask(IMPORTER, true, "other", null, "ann"));
+    }
+
+    @Test
+    void oneExceptionWithTwoSqlStatesIsTwoCausesAndGivingUpTakesOnlyWhatWasCounted() {
+        settle(next().insert(failedWith(1, "42703", 100), failedWith(2, "42703", 200), failedWith(3, "22001", 200)));
+        JdbcHandlerStore handlers =
+                new JdbcHandlerStore(storage::tables, application(IMPORTER), "shop-app", List.of(), CLOCK);
+        List<Waiting.Cause> causes = handlers.waiting(IMPORTER).causes();
+        assertThat(causes)
+                .extracting(Waiting.Cause::counted)
+                .containsExactly(new Waiting.Counted(2, 200), new Waiting.Counted(1, 200));
+        Waiting.Cause renamed = causes.get(0);
+
+        settle(next().insert(failedWith(4, "42703", 201)));
+        assertThat(handlers.ask(IMPORTER, true, renamed.id(), renamed.counted(), "ann"))
+                .isEqualTo(2);
+        assertThat(storage.control("shop", "importer").requests())
+                .singleElement()
+                .satisfies(request -> {
+                    assertThat(request.cause().code()).isEqualTo("SQL state 42703");
+                    assertThat(request.covers(request.cause(), 200)).isTrue();
+                    assertThat(request.covers(request.cause(), 201)).isFalse();
+                });
+        assertThat(handlers.waiting(IMPORTER).causes())
+                .extracting(Waiting.Cause::givenUp)
+                .containsExactly(true, false);
+
+        settle(next().insert(failedWith(5, "42703", 150)));
+        assertRefused(
+                OperationException.Reason.CONFLICT,
+                "than the 2",
+                () -> handlers.ask(IMPORTER, true, renamed.id(), renamed.counted(), "ann"));
+    }
+
+    private static InboxRow failedWith(long seq, String sqlState, long receivedAt) {
+        return new InboxRow(
+                waiting(seq).envelope(),
+                seq,
+                seq,
+                RowState.WAITING,
+                receivedAt,
+                receivedAt,
+                Attempts.NONE.afterFailure(1, true, false, Attempts.Standing.DOUBTED),
+                FAILURE.withText(
+                        null, "a.Root\n\t(SQL state " + sqlState + ")\n\tat a.Importer.handle(Importer.java:1)\n"),
+                0);
+    }
+
+    @Test
+    void aReplayCountsAsRetryingOnlyOnceItHasFailedAndSaysWhatHasPutItOff() {
+        bury(failed(1), failed(2), failed(3));
+        long run = letters.replay(Selection.all(), "ann").actionId();
+        InboxRow running = queued().get(0);
+        InboxRow retrying = queued().get(1).with(2, RowState.WAITING, 9_000, Attempts.NONE, FAILURE);
+        settle(next().insert(running, retrying).take(running.deadLetterId()).take(retrying.deadLetterId()));
+        assertThat(letters.progress(run)).isEqualTo(new ReplayProgress(run, 3, 2, 1, 0, 0, 0, 0));
+
+        store.replays().bypassed(run, "a.GatewayDown");
+        assertThat(repairs.obstacles(run)).last().asString().contains("bypassed", "a.GatewayDown");
+        store.replays().count(run, 1, 0);
+        assertThat(repairs.obstacles(run)).noneMatch(obstacle -> obstacle.contains("bypassed"));
+    }
+
+    @Test
+    void cancellingEndsAtOnceWhatNoLaneOwns() {
+        bury(failed(1), failed(2));
+        long run = letters.replay(Selection.all(), "ann").actionId();
+        outside.update("update messaging_position set owner = null");
+
+        letters.cancel(run, "bob");
+
+        assertThat(letters.progress(run)).isEqualTo(new ReplayProgress(run, 2, 0, 0, 0, 0, 2, 0));
     }
 }

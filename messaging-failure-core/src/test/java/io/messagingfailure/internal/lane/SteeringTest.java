@@ -1,6 +1,7 @@
 package io.messagingfailure.internal.lane;
 
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What operators ask about waiting messages and running replays, in a serial lane and with parallel calls. */
@@ -232,6 +234,91 @@ class SteeringTest extends EngineTest {
         world().replayAll();
         settle();
         assertThat(world().deadLetters()).allMatch(sent -> !holdKey && later.key.equals(sent.key));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, false", "false, false", "true, true"})
+    void aCallThatIsInProgressAtACancelCountsAndNoDeadLetterRunsTwice(boolean takesOne, boolean paused) {
+        setup.takesOne = takesOne;
+        List<Sent> all = deadLetters(300, true);
+        setup.callMillis = 400;
+        long run = world().replayAll(0, true);
+        world().runUntil(() -> all.stream().filter(sent -> sent.runs > 0).count() > 20, ofMinutes(1));
+
+        pause(paused);
+        world().cancel(run);
+        world().runFor(ofSeconds(3));
+
+        assertThat(world().applied())
+                .containsExactlyInAnyOrderElementsOf(
+                        all.stream().filter(sent -> sent.runs > 0).toList());
+        assertThat(world().queuedReplays()).isZero();
+        pause(false);
+        settle();
+        assertThat(world().deadLetters()).hasSizeGreaterThan(100).allMatch(sent -> sent.runs == 0);
+        world().replayAll();
+        settle();
+        assertThat(all).allMatch(sent -> sent.runs == 1);
+    }
+
+    @Test
+    void aCancelEndsWhileTheLaneIsPausedInTheMiddleOfLiveMessages() {
+        setup.takesOne = true;
+        deadLetters(20, true);
+        setup.callMillis = 400;
+        send(200, Kind.HEALTHY);
+        world().runFor(ofSeconds(2));
+        pause(true);
+        world().runFor(ofSeconds(2));
+
+        world().cancel(world().replayAll(0, true));
+        world().runFor(ofSeconds(3));
+
+        assertThat(world().queuedReplays()).isZero();
+    }
+
+    @Test
+    void aCallThatFailsAfterACancelIsNotRetried() {
+        Sent sent = deadLetters(1, false).get(0);
+        useCauses();
+        causes.put(sent, new Slow());
+        setup.callMillis = 2_000;
+        long run = world().replayAll(0, true);
+        world().runUntil(() -> sent.runs > 0, ofMinutes(1));
+
+        world().cancel(run);
+        world().settle(ofSeconds(10));
+
+        assertThat(deadLetterOf(sent).failure().rootCauseType()).isEqualTo(Slow.class.getName());
+    }
+
+    @Test
+    void aLiveMessageWaitsForAboutASecondOfASlowHandlersReplays() {
+        setup.takesOne = true;
+        deadLetters(2_000, true);
+        setup.callMillis = 300;
+        world().replayAll(0, false);
+
+        for (int round = 0; round < 10; round++) {
+            world().runFor(ofMillis(1_700));
+            Sent live = sendOne(Kind.HEALTHY);
+            world().runFor(ofMillis(2_500));
+            assertThat(world().applied()).contains(live);
+        }
+        assertThat(world().applied()).hasSizeGreaterThan(100 * parallelism);
+    }
+
+    @Test
+    void aReplayThatABypassPutsOffSaysSo() {
+        setup.rules = rules -> rules.bypassFor(Slow.class);
+        Sent sent = deadLetters(1, false).get(0);
+        useCauses();
+        causes.put(sent, new Slow());
+
+        long run = world().replayAll(0, true);
+        world().runFor(ofSeconds(3));
+
+        assertThat(world().bypassedRuns()).containsExactly(Map.entry(run, Slow.class.getName()));
     }
 
     @Test

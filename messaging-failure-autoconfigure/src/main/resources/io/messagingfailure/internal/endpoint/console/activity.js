@@ -56,6 +56,7 @@ const stopOf = ({stopped, cancelled}) => (stopped === 'CANCELLED' || cancelled >
 
 function replayTitle(progress) {
   const {finished, total, succeeded, failedAgain} = progress;
+  if (stopOf(progress) && !finished) return 'Replay stopping…';
   if (stopOf(progress)) return stopOf(progress)[0];
   if (!finished) return `Replaying ${plural(total, 'dead letter')}`;
   return !total ? 'Nothing was replayed' : failedAgain && !succeeded ? 'Replay failed' : 'Replay finished';
@@ -105,7 +106,7 @@ function cardView(card) {
       button('Dismiss', dismiss))),
     progress ? replayView(progress) : !over && !lost && el('progress', {'aria-label': 'Working'}),
     skipped.map(leftOut),
-    lost && small(`${lost} ${known ? 'This is what it has recorded.' : error ? '' : 'It has no record of this action so far.'}`),
+    lost && small(`No answer came to the request. ${known ? 'This is what it has recorded.' : error ? '' : 'It has no record of this action so far.'}`),
     error && el('p.error', null, error));
 }
 

@@ -1,6 +1,6 @@
 function letterBadges({state, orphan, overtaken, superseded, holdsKey}) {
   return [
-    state !== 'DEAD' && badge(state === 'QUEUED' ? 'Replay queued' : 'Replay retrying', 'warn'),
+    state !== 'DEAD' && badge(state === 'QUEUED' ? 'Replay queued' : 'Replay begun', 'warn'),
     orphan && badge('No handler reads it', 'bad'),
     overtaken && badge('Overtaken', 'warn'),
     superseded && badge('Superseded'),

@@ -26,7 +26,8 @@ function ask(title, content, choices) {
     try {
       await run();
       if (dialog.contains(error)) dialog.close();
-    } catch ({message}) {
+    } catch ({message: reason, refused}) {
+      const message = refused === false ? `${reason} It may have been done all the same: see the audit trail.` : reason;
       if (dialog.open && dialog.contains(error)) error.textContent = message;
       else addCard({title: message, over: true});
       [cancel, ...buttons].forEach(choice => choice.disabled = false);

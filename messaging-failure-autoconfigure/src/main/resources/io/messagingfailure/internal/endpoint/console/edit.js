@@ -16,9 +16,12 @@ function recoded(draft, encoding) {
   if (encoding === draft.encoding) return draft.text;
   if (encoding === 'valueBase64') return toBase64(draft.text);
   const text = fromBase64(draft.text);
-  if (text === null || !fitsTextArea(text)) throw new Error('This cannot be edited as text: it is not the Base64 of plain UTF-8.');
+  if (text === null || !fitsTextArea(text)) throw new Error('This cannot be edited as text: it is not UTF-8, or has carriage returns that a text field would drop.');
   return text;
 }
+
+const conflictView = conflict => conflict
+  && part(`${conflict.actor} has saved this meanwhile. Save again to replace it`, bytes(conflict.value, {block: true}));
 
 function edit(letter) {
   const {id} = letter;
@@ -37,7 +40,7 @@ function edit(letter) {
   function redraw(step) {
     try {
       step();
-      mishap.replaceChildren();
+      mishap.replaceChildren(...nodes([conflictView(draft().conflict)]));
     } catch ({message}) {
       mishap.replaceChildren(el('p.error', null, message));
     }
@@ -53,9 +56,8 @@ function edit(letter) {
     const now = await get(`/${id}`);
     if (now.edits === draft().edits) return;
     const {actor} = now.history.findLast(({event}) => event === 'EDITED');
-    keep({edits: now.edits});
     letter = now;
-    mishap.replaceChildren(part(`${actor} has saved this meanwhile. Save again to replace it`, bytes(now.value, {block: true})));
+    redraw(() => keep({edits: now.edits, conflict: {actor, value: now.value}}));
   }
 
   /** Unless the edit is known to be stored, its draft stays. */
@@ -84,7 +86,7 @@ function edit(letter) {
     el('label', null, 'New value', area),
     el('div.actions', null, button('Revert', () => redraw(forget)), tidy),
     mishap,
-    notice('', 'The original value is kept, and so is your draft if you close this.'),
+    notice('', 'The original value is kept, and so is your draft if you close this dialog.'),
     choice,
   ], [{label: 'Save and replay', style: 'primary', run: save}]);
 }

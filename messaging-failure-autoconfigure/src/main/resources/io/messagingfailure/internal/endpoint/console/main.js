@@ -30,6 +30,7 @@ if (window.top === window) {
     byId('ask').close();
     show(viewOfAddress());
   };
+  window.onbeforeunload = event => void (state.drafts.size > 0 && event.preventDefault());
   document.onvisibilitychange = () => document.hidden || refresh();
   show(viewOfAddress());
   keepRefreshing();

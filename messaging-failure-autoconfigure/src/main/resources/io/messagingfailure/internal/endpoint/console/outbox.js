@@ -17,7 +17,7 @@ function drawOutbox() {
     {title: 'Oldest', cell: ({oldestWaiting}) => oldestWaiting ? time(oldestWaiting) : '–'},
     {title: 'Last error', style: 'wide', cell: ({lastError}) => lastError ? sendError(lastError) : '–'},
     {title: 'Actions', unseen: true, style: 'wide', cell: ({topic, refused}) => refused > 0 && el('div.actions', null,
-      outboxButton('Retry', `the refused records of ${topic}`, '/outbox/retry', {topic}))},
+      retryButton(`the refused records of ${topic}`, '/outbox/retry', {topic}))},
   ]));
   drawLoaded('refused', 'refused', [writes, values], ({items}) => table(items, [
     {title: 'Refused record', cell: ({id}) => id},
@@ -26,18 +26,20 @@ function drawOutbox() {
     {title: 'Bytes', style: 'number', cell: ({size}) => number(size)},
     {title: 'Error', style: 'wide', cell: ({error}) => sendError(error)},
     {title: 'Actions', unseen: true, style: 'wide', cell: ({id}) => el('div.actions', null,
-      outboxButton('Retry', `outbox record ${id}`, `/outbox/refused/${id}/retry`),
-      outboxButton('Discard', `outbox record ${id}`, `/outbox/refused/${id}/discard`))},
+      retryButton(`outbox record ${id}`, `/outbox/refused/${id}/retry`),
+      writeButton('Discard', () => confirmOutboxDiscard(id), {'aria-label': `Discard outbox record ${id}`, className: 'danger'}))},
   ], 'No record is refused.'));
 }
 
 const sendError = ({exceptionType, message}) => [simpleName(exceptionType), access().values && small(message)];
 
-function outboxButton(verb, what, path, body) {
-  const discards = verb === 'Discard';
-  const warning = discards ? notice('bad', 'It is deleted for good, and later records of its key go out without it.')
-    : notice('', 'Fix the cause first, or Kafka will refuse again.');
-  return writeButton(verb, () => ask(`${verb} ${what}?`, warning, [
-    {label: verb, style: discards ? 'primary bad' : 'primary', run: () => post(path, body)},
-  ]), {'aria-label': `${verb} ${what}`, className: discards ? 'danger' : ''});
-}
+const retryButton = (what, path, body) => writeButton('Retry', () => ask(`Retry ${what}?`,
+  notice('', 'Fix the cause first, or Kafka will refuse again.'),
+  [{label: 'Retry', style: 'primary', run: () => post(path, body)}]), {'aria-label': `Retry ${what}`});
+
+const confirmOutboxDiscard = id => get(`/outbox/refused/${id}`).then(record => ask(`Discard outbox record ${id}?`, [
+  facts([['Topic', record.topic], ['Key', bytes(record.key)], ['Behind it', plural(record.behind, 'record')]]),
+  part('Value', bytes(record.value, {block: true})),
+  notice('bad', 'It is deleted for good, and later records of its key go out without it.'),
+], [{label: 'Discard', style: 'primary bad', run: () => post(`/outbox/refused/${id}/discard`)}]),
+({message}) => addCard({title: 'Cannot discard', error: message, over: true}));

@@ -19,7 +19,7 @@ function drawHandlerPage(name) {
     facts([
       ['Lag', `${number(handler.lag)}, with the inbox`],
       ['Failed and waiting', number(items.reduce((sum, {count}) => sum + count, 0))],
-      ['Not tried yet', `${number(untried)} in the inbox: in progress, or behind an earlier message of their key`],
+      ['Not tried yet', `${number(untried)} in the inbox: they wait for their turn, or for an earlier message of their key`],
       ['Dead letters', deadLettersOf(handler)],
       heldKeys > 0 && ['Held keys', `${number(heldKeys)}, each until its dead letter is replayed or discarded`],
     ]),
@@ -35,31 +35,33 @@ function nextTry({state, pause, suspended}, nextTry) {
 }
 
 function causeView(handler, cause) {
-  const {count, held, since, example} = cause;
+  const {count, held, since, example, givenUp} = cause;
   const failure = example.lastFailure;
-  const name = causeName(failure.rootCauseType, failure.frame);
-  const request = (verb, path, warning, style) => writeButton(verb, () => ask(`${verb}: ${plural(count, 'waiting message')}?`, [
+  const errorCode = failure.chain.match(/\((?:SQL state|HTTP status) \w+\)/g)?.at(-1);
+  const name = [causeName(failure.rootCauseType, failure.frame), errorCode].filter(Boolean).join(' ');
+  const request = (verb, path, more, warning, style) => writeButton(verb, () => ask(`${verb}: ${plural(count, 'waiting message')}?`, [
     facts([['Handler', handler.name], ['Cause', name]]), notice(style, warning),
   ], [{
     label: verb,
     style: `primary ${style}`,
     async run() {
-      const answer = await post(`${handlerPath(handler.name)}/${path}`, {group: cause.id});
+      const answer = await post(`${handlerPath(handler.name)}/${path}`, {group: cause.id, ...more});
       const when = handler.pause ? 'when it is resumed' : 'as soon as it is free';
       change({note: `${verb}: asked for ${plural(answer.count, 'message')}. The handler does that ${when}.`});
       setTimeout(refresh, 1500);
     },
-  }]), {'aria-label': `${verb}: ${name}`, className: style && 'danger'});
+  }]), {'aria-label': `${verb}: ${name}`, className: style && 'danger', obstacle: givenUp && path === 'retry' && 'Somebody has given up on them'});
   return el('div.stack.tight.cause', null,
     el('div.heading', null, el('h3', null, `${number(count)} × ${name}`), el('div.actions', null,
-      request('Try now', 'retry', 'A try before its time uses up no retry.', ''),
-      request('Give up', 'give-up', 'All that wait with this cause become dead letters, and later messages of their '
+      request('Try now', 'retry', {}, 'A try before its time uses up no retry.', ''),
+      request('Give up', 'give-up', {token: cause.token}, 'They become dead letters, and later messages of their '
         + 'keys get their turn. In an outage, fix the cause instead.', 'bad'))),
+    givenUp && notice('warn', 'Somebody has given up on them. They become dead letters as soon as the handler works.'),
     failureView(failure),
     facts([
       ['Waiting since', time(since)],
       ['Latest failure', [time(failure.at), ', of ', code(origin(example))]],
-      ['Next try', nextTry(handler, cause.nextTry)],
+      !givenUp && ['Next try', nextTry(handler, cause.nextTry)],
       held > 0 && ['Out of retries', `${number(held)}, held by the outage guard`],
     ]),
     traceView(failure));

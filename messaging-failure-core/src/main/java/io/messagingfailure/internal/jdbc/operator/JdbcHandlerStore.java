@@ -158,25 +158,31 @@ public final class JdbcHandlerStore implements HandlerStore {
 
     @Override
     public Waiting waiting(HandlerInfo handler) {
-        return access.attempt("read the inbox", tables -> new WaitingRows(tables, handler).read());
+        return access.attempt(
+                "read the inbox",
+                tables -> new WaitingRows(tables, handler, access.clock().millis()).read());
     }
 
     @Override
     public Unfinished unfinished(HandlerInfo handler) {
         return access.attempt(
                 "read the inbox",
-                tables -> new WaitingRows(tables, handler)
+                tables -> new WaitingRows(tables, handler, access.clock().millis())
                         .unfinished(PositionRow.of(tables, handler).stream()
                                 .collect(Collectors.toMap(PositionRow::partition, PositionRow::offset))));
     }
 
     @Override
-    public long ask(HandlerInfo handler, boolean givesUp, @Nullable String causeId, String actor) {
+    public long ask(
+            HandlerInfo handler,
+            boolean givesUp,
+            @Nullable String causeId,
+            Waiting.@Nullable Counted seen,
+            String actor) {
         Audit.requireActor(actor);
         long count = access.attempt(
                 "leave a request for handler '" + handler.name() + "'",
-                tables -> new WaitingRows(tables, handler)
-                        .ask(givesUp, causeId, actor, access.clock().millis()));
+                tables -> new WaitingRows(tables, handler, access.clock().millis()).ask(givesUp, causeId, seen, actor));
         access.changed(handler.group());
         return count;
     }

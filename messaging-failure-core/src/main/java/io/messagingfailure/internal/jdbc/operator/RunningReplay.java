@@ -12,6 +12,7 @@ import io.messagingfailure.internal.operations.Action;
 import io.messagingfailure.internal.runtime.HandlerRunner;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What is left of one replay, in whichever partitions. */
 record RunningReplay(Access access, Tables tables, long actionId) {
@@ -40,17 +41,32 @@ record RunningReplay(Access access, Tables tables, long actionId) {
         dropQueued();
     }
 
-    /** Lanes do this for a stopped replay too, but not while they are paused. They alone can end what is in the inbox. */
+    /**
+     * Ends what is queued in partitions that no lane works on. Elsewhere that is left to the lane, since it may be in a
+     * call with some of those dead letters, whose outcome must count.
+     */
     void dropQueued() {
         List<PositionRow> positions = positions();
-        tellLanes(positions);
+        Readers readers = access.readers(tables);
         for (PositionRow position : positions) {
             PartitionRows rows = new PartitionRows(tables, position.id(), position.group());
             for (boolean more = true; more; ) {
-                more = rows.locked(() -> tables.dropQueued(position.id(), actionId));
+                more = rows.locked(() -> !hasLane(readers, position) && tables.dropQueued(position.id(), actionId));
             }
         }
         tellLanes(positions);
+    }
+
+    private boolean hasLane(Readers readers, PositionRow position) {
+        return readers.orphanReason(
+                                position.id(),
+                                position.group(),
+                                position.partition().topic())
+                        == null
+                && !tables.queryLongs(
+                                "select partition_id from {position} where partition_id = ? and owner is not null",
+                                position.id())
+                        .isEmpty();
     }
 
     private void tellLanes(List<PositionRow> positions) {
@@ -65,9 +81,13 @@ record RunningReplay(Access access, Tables tables, long actionId) {
 
     List<String> obstacles() {
         Readers readers = access.readers(tables);
-        return positions().stream()
-                .map(position -> obstacle(readers, position))
-                .flatMap(Optional::stream)
+        Stream<String> bypassed = tables
+                .query(
+                        "select bypassed from {audit} where id = ? and bypassed is not null",
+                        row -> "A bypassed failure has put it off, and it tries again by itself: " + row.getString(1),
+                        actionId)
+                .stream();
+        return Stream.concat(positions().stream().flatMap(position -> obstacle(readers, position).stream()), bypassed)
                 .distinct()
                 .toList();
     }

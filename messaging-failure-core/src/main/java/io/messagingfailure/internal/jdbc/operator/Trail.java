@@ -20,10 +20,11 @@ record Trail(Tables tables, Scope scope, long now) {
 
     /** One statement reads all the parts, so that they add up. */
     private static final String ACTIONS = """
-            select a.*, r.queued, r.taken from (select * from {audit} where %s order by id desc limit %s) a
-            left join (select action_id, sum(case when state = 'QUEUED' then 1 else 0 end) as queued,
-                       sum(case when state = 'TAKEN' then 1 else 0 end) as taken
-                       from {replay} group by action_id) r on r.action_id = a.id
+            select a.*, r.open_rows, r.retrying from (select * from {audit} where %s order by id desc limit %s) a
+            left join (select action_id, count(*) as open_rows,
+                       sum(case when state = 'QUEUED' then 0 else (select count(exception_type) from {inbox} i
+                           where i.partition_id = p.partition_id and i.seq = p.seq) end) as retrying
+                       from {replay} p group by action_id) r on r.action_id = a.id
             order by a.id desc
             """;
 
@@ -83,17 +84,17 @@ record Trail(Tables tables, Scope scope, long now) {
     private static ReplayProgress progress(AuditEntry entry, Action.Stage stage, ResultSet row) throws SQLException {
         long pending = row.getLong("pending");
         long toCome = stage == Action.Stage.WORKING ? pending : 0;
-        long queued = row.getLong("queued");
-        long taken = row.getLong("taken");
+        long retrying = row.getLong("retrying");
+        long queued = row.getLong("open_rows") - retrying;
         long failed = row.getLong("failed_again");
         long cancelled = row.getLong("cancelled");
         long overtaken = row.getLong("overtaken");
-        long succeeded = entry.count() - queued - taken - failed - cancelled - overtaken;
+        long succeeded = entry.count() - queued - retrying - failed - cancelled - overtaken;
         return new ReplayProgress(
                 entry.id(),
                 entry.count() + pending,
                 queued + toCome,
-                taken,
+                retrying,
                 succeeded,
                 failed,
                 cancelled + pending - toCome,

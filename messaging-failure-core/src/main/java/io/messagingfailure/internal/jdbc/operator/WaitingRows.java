@@ -16,21 +16,27 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What one handler's partitions have in the inbox. */
-record WaitingRows(Tables tables, HandlerInfo handler) {
+/** What one handler's partitions have in the inbox at the time {@code now}. */
+record WaitingRows(Tables tables, HandlerInfo handler, long now) {
 
     private record Group(
-            String rootCauseType,
-            String frame,
-            long count,
+            WaitingRequest.Cause cause,
+            Waiting.Counted counted,
             long held,
             long since,
-            @Nullable Long dueAt) {}
+            long firstFailedAt,
+            @Nullable Long dueAt) {
+
+        String id() {
+            return Tables.failureGroup(cause.rootCauseType(), cause.frame() + cause.code());
+        }
+    }
 
     Waiting read() {
         String own = own();
+        List<WaitingRequest> givingUp = givingUp();
         List<Waiting.Cause> causes = groups(own).stream()
-                .flatMap(group -> cause(own, group).stream())
+                .flatMap(group -> cause(own, group, isGivenUp(group, givingUp)).stream())
                 .toList();
         return tables.query("""
                         select sum(case when state = 'WAITING' and exception_type is null then 1 else 0 end),
@@ -40,19 +46,30 @@ record WaitingRows(Tables tables, HandlerInfo handler) {
     }
 
     /** Leaves the request for the partitions' owners, who alone may write these rows. Returns how many it is about. */
-    long ask(boolean givesUp, @Nullable String causeId, String actor, long now) {
-        List<Group> groups = groups(own()).stream()
-                .filter(group ->
-                        causeId == null || causeId.equals(Tables.failureGroup(group.rootCauseType(), group.frame())))
+    long ask(boolean givesUp, @Nullable String causeId, Waiting.@Nullable Counted seen, String actor) {
+        List<Group> groups = groups(own() + (seen == null ? "" : " and received_at <= " + seen.receivedBy())).stream()
+                .filter(group -> causeId == null || causeId.equals(group.id()))
                 .toList();
+        long count = groups.stream().mapToLong(group -> group.counted().count()).sum();
+        List<WaitingRequest> givingUp = givingUp();
         if (groups.isEmpty()) {
             throw OperationException.notFound("No message of handler '" + handler.name() + "' waits after a failure"
                     + (causeId == null ? "." : " of this cause."));
+        } else if (seen != null && count > seen.count()) {
+            throw OperationException.conflict("More messages have failed with this cause than the " + seen.count()
+                    + " that were counted. Nothing has changed. Look again.");
+        } else if (!givesUp && groups.stream().anyMatch(group -> isGivenUp(group, givingUp))) {
+            throw OperationException.conflict(
+                    "Somebody has given up on these messages, so they will become dead letters. Replay them then.");
         }
-        String type = causeId == null ? null : groups.get(0).rootCauseType();
-        String frame = causeId == null ? "" : groups.get(0).frame();
-        String target = "handler=" + handler.name() + (type == null ? "" : ", cause=" + Tables.cause(type, frame));
-        long count = groups.stream().mapToLong(Group::count).sum();
+        WaitingRequest.Cause cause = causeId == null ? null : groups.get(0).cause();
+        String target = "handler=" + handler.name()
+                + (cause == null ? "" : ", cause=" + Tables.cause(cause.rootCauseType(), cause.frame()))
+                + (cause == null || cause.code().isEmpty() ? "" : ", " + cause.code());
+        long receivedBy = groups.stream()
+                .mapToLong(group -> group.counted().receivedBy())
+                .max()
+                .orElseThrow();
         long handlerId = tables.handlerId(handler.group(), handler.name());
         return tables.inTransaction(() -> {
             Audit audit = new Audit(tables);
@@ -66,10 +83,34 @@ record WaitingRows(Tables tables, HandlerInfo handler) {
                     .get(0);
             tables.update(
                     "update {handler} set requests = ? where handler_id = ?",
-                    RequestLines.append(earlier, new WaitingRequest(id, givesUp, now, type, frame)),
+                    RequestLines.append(earlier, new WaitingRequest(id, givesUp, now, receivedBy, cause)),
                     handlerId);
             return count;
         });
+    }
+
+    /** The requests to give up that a lane may still act on. */
+    private List<WaitingRequest> givingUp() {
+        return tables
+                .query(
+                        "select requests, paused from {handler} where group_id = ? and handler = ?",
+                        row -> {
+                            boolean paused = row.getBoolean(2);
+                            return RequestLines.read(row.getString(1)).stream()
+                                    .filter(request -> request.isHandedOn(now, paused))
+                                    .toList();
+                        },
+                        handler.group(),
+                        handler.name())
+                .stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static boolean isGivenUp(Group group, List<WaitingRequest> givingUp) {
+        return givingUp.stream()
+                .anyMatch(request ->
+                        request.covers(group.cause(), group.since()) && group.firstFailedAt() <= request.at());
     }
 
     /** A replay counts for the lag, but it has had a fate, and so has no age. */
@@ -85,35 +126,40 @@ record WaitingRows(Tables tables, HandlerInfo handler) {
                 .get(0);
     }
 
-    private List<Group> groups(String own) {
+    private List<Group> groups(String condition) {
         return tables.query(
                 """
-                select root_cause_type, frame, count(*), sum(case when standing = 'HELD' then 1 else 0 end),
-                       min(received_at), min(case when standing <> 'HELD' then due_at end)
+                select root_cause_type, frame, failure_code, count(*), max(received_at),
+                       sum(case when standing = 'HELD' then 1 else 0 end), min(received_at), min(failed_at),
+                       min(case when standing <> 'HELD' then due_at end)
                 from {inbox} where %s and state = 'WAITING' and exception_type is not null
-                group by root_cause_type, frame order by count(*) desc, root_cause_type, frame
-                """.formatted(own),
+                group by root_cause_type, frame, failure_code order by count(*) desc, root_cause_type, frame, failure_code
+                """.formatted(condition),
                 row -> new Group(
-                        row.getString(1),
-                        row.getString(2),
-                        row.getLong(3),
-                        row.getLong(4),
-                        row.getLong(5),
-                        row.getObject(6) == null ? null : row.getLong(6)));
+                        new WaitingRequest.Cause(row.getString(1), row.getString(2), row.getString(3)),
+                        new Waiting.Counted(row.getLong(4), row.getLong(5)),
+                        row.getLong(6),
+                        row.getLong(7),
+                        row.getLong(8),
+                        row.getObject(9) == null ? null : row.getLong(9)));
     }
 
     /** It is empty if the rows have gone meanwhile. */
-    private Optional<Waiting.Cause> cause(String own, Group group) {
+    private Optional<Waiting.Cause> cause(String own, Group group, boolean givenUp) {
         String example = JdbcHandlerStore.MESSAGE + """
-                where %s and state = 'WAITING' and root_cause_type = ? and frame = ?
+                where %s and state = 'WAITING' and root_cause_type = ? and frame = ? and failure_code = ?
                 order by case when stack_trace = '' then 1 else 0 end, failed_at desc limit 1
                 """.formatted(own);
+        WaitingRequest.Cause cause = group.cause();
         Long dueAt = group.dueAt();
-        return tables.query(example, JdbcHandlerStore::message, group.rootCauseType(), group.frame()).stream()
+        return tables
+                .query(example, JdbcHandlerStore::message, cause.rootCauseType(), cause.frame(), cause.code())
+                .stream()
                 .findFirst()
                 .map(message -> new Waiting.Cause(
-                        Tables.failureGroup(group.rootCauseType(), group.frame()),
-                        group.count(),
+                        group.id(),
+                        group.counted(),
+                        givenUp,
                         group.held(),
                         Instant.ofEpochMilli(group.since()),
                         dueAt == null ? null : Instant.ofEpochMilli(dueAt),
