@@ -22,7 +22,7 @@ public record WaitingRequest(
     /** For this long, and while the handler is paused, a request to give up also reaches whoever claims a partition. */
     private static final long HANDED_ON_MILLIS = 3_600_000;
 
-    /** @param code what {@link StoredTrace#code} gives, since one type of exception can stand for many errors */
+    /** It has the {@link StoredTrace#code} too, since one type of exception can stand for many errors. */
     public record Cause(String rootCauseType, String frame, String code) {
 
         public static Cause of(Failure failure) {
