@@ -49,7 +49,7 @@ public final class Chooser {
             probing.reset();
             return batch;
         }
-        return replays.withdrawals();
+        return replays.withdrawals().next();
     }
 
     private @Nullable Batch own(long now) {

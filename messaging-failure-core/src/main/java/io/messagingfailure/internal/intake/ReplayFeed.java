@@ -1,18 +1,13 @@
 package io.messagingfailure.internal.intake;
 
-import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.internal.batch.Batch;
-import io.messagingfailure.internal.batch.Judgement;
 import io.messagingfailure.internal.batch.Message;
 import io.messagingfailure.internal.batch.Verdict;
-import io.messagingfailure.internal.intake.InboxIndex.Entry;
 import io.messagingfailure.internal.port.Failures;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.LaneContext;
-import io.messagingfailure.internal.port.LaneSettings;
 import io.messagingfailure.internal.port.Partition;
 import io.messagingfailure.internal.port.ReplayRun;
-import io.messagingfailure.internal.port.RowId;
 import io.messagingfailure.internal.port.StoreException;
 import io.messagingfailure.rules.Rule;
 import java.time.Duration;
@@ -21,13 +16,12 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes batches of the dead letters that are queued for replay, as fast as their runs allow, and takes back those of a
+ * Makes batches of the dead letters that are queued for replay, as fast as their runs allow, and ends the queue of a
  * run that has been stopped. Trouble with the tables of replays holds up nothing else.
  */
 public final class ReplayFeed {
@@ -46,6 +40,7 @@ public final class ReplayFeed {
     private final Intake intake;
     private final ReplayRuns runs;
     private final ReplayBatchSize size;
+    private final Withdrawals withdrawals;
 
     /** The partitions that may have replays queued, in the order of their turns. */
     private final Deque<Partition> turns = new ArrayDeque<>();
@@ -53,10 +48,6 @@ public final class ReplayFeed {
     /** The runs of those that have been looked into since operators last changed anything. */
     private final Map<Partition, List<Long>> runsIn = new HashMap<>();
 
-    /** The replays of stopped runs in the inbox or in a batch, each with whether its retries are to end too. */
-    private final Map<RowId, Boolean> withdrawn = new LinkedHashMap<>();
-
-    private boolean withdrawalsKnown;
     private boolean dropping;
     private long steerAt;
     private long notBefore;
@@ -68,6 +59,11 @@ public final class ReplayFeed {
         this.intake = intake;
         this.runs = new ReplayRuns(context);
         this.size = new ReplayBatchSize(context.settings());
+        this.withdrawals = new Withdrawals(intake);
+    }
+
+    public Withdrawals withdrawals() {
+        return withdrawals;
     }
 
     /** The partition is new to the lane. */
@@ -78,7 +74,7 @@ public final class ReplayFeed {
         runsIn.remove(partition);
         notBefore = 0;
         runs.expire();
-        withdrawalsKnown = false;
+        withdrawals.expire();
     }
 
     /** Operators have changed something. */
@@ -104,7 +100,7 @@ public final class ReplayFeed {
         turns.remove(partition);
         runsIn.remove(partition);
         runs.forget(partition);
-        withdrawn.keySet().removeIf(id -> id.partition().equals(partition));
+        withdrawals.forget(partition);
     }
 
     /** Follows a settlement that has committed. */
@@ -112,9 +108,7 @@ public final class ReplayFeed {
         for (Verdict.On on : verdicts) {
             if (on.message().isReplay()) {
                 on.message().members().forEach(member -> runs.settled(member, on.verdict()));
-                // A call that was in progress at the stop may have left a row.
-                withdrawalsKnown &= on.verdict() instanceof Verdict.Untried
-                        || !withdrawn.containsKey(on.message().row.id());
+                withdrawals.settled(on);
             }
         }
     }
@@ -125,20 +119,10 @@ public final class ReplayFeed {
             return;
         }
         try {
-            withdrawalsKnown &= !runs.report(now);
-            if (!withdrawalsKnown) {
-                withdrawn.clear();
-                runs.stoppedInHand().forEach(id -> withdrawn.put(id, false));
-                for (Partition partition : inbox.replays() == 0
-                        ? List.<Partition>of()
-                        : intake.claims().partitions()) {
-                    context.store()
-                            .replays()
-                            .withdrawn(partition)
-                            .forEach((seq, cancelled) -> withdrawn.put(new RowId(partition, seq), cancelled));
-                }
-                withdrawalsKnown = true;
+            if (runs.report(now)) {
+                withdrawals.expire();
             }
+            withdrawals.find(runs);
             dropping = !turns.isEmpty() && (inHand == null || !hasQueued(inHand)) && dropStopped();
         } catch (StoreException e) {
             steerAt = failed(e, now);
@@ -176,50 +160,6 @@ public final class ReplayFeed {
     private List<Long> runsIn(Partition partition) {
         return runsIn.computeIfAbsent(
                 partition, absent -> new ArrayList<>(context.store().replays().queuedRuns(partition)));
-    }
-
-    /**
-     * The verdicts on the replays of stopped runs. One that has had no attempt stays the dead letter that it was. One that
-     * has failed keeps its retries, unless an operator has cancelled.
-     */
-    public Judgement.Decided withdrawn(List<Message> batch) {
-        Map<Message, Verdict> verdicts = new HashMap<>();
-        for (Message message : withdrawn.isEmpty() ? List.<Message>of() : batch) {
-            boolean open = message.isReplay() && message.isUndecided();
-            Boolean cancelled = open ? withdrawn.get(message.row.id()) : null;
-            Failure failure = message.row.failure();
-            if (cancelled != null && (failure == null || cancelled)) {
-                verdicts.put(
-                        message,
-                        failure == null ? Verdict.WITHDRAWN : Verdict.givenUp(message.row.attempts(), failure));
-            }
-        }
-        return new Judgement.Decided(verdicts);
-    }
-
-    /** A batch of rows that have such verdicts. They need not wait for their time or their keys. */
-    @Nullable
-    Batch withdrawals() {
-        LaneSettings settings = context.settings();
-        List<Entry> chosen = new ArrayList<>();
-        long bytes = 0;
-        for (var each = withdrawn.entrySet().iterator();
-                each.hasNext() && chosen.size() < settings.batchSize() && bytes < settings.batchBytes(); ) {
-            Map.Entry<RowId, Boolean> row = each.next();
-            Entry entry = inbox.of(row.getKey().partition()).get(row.getKey().seq());
-            if (entry == null || entry.holds || !entry.replay || (entry.attempts.failed() && !row.getValue())) {
-                each.remove();
-            } else if (!entry.taken) {
-                chosen.add(entry);
-                bytes += entry.bytes;
-            }
-        }
-        if (chosen.isEmpty()) {
-            return null;
-        }
-        Batch batch = intake.load(chosen, Batch.Purpose.GIVING_UP);
-        batch.apply(withdrawn(batch.open()));
-        return batch;
     }
 
     /** The lane is ready for another batch. */

@@ -102,7 +102,7 @@ final class Ownership {
     }
 
     /** Operators may have discarded dead letters that held keys. */
-    void deadLettersChanged() {
+    void followDiscards() {
         for (Partition partition : claims.partitions()) {
             if (inbox.hasHolds()) {
                 Set<Long> stillHeld = new HashSet<>();

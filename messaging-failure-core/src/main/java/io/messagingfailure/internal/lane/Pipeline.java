@@ -49,7 +49,7 @@ final class Pipeline {
 
     /** Ends a batch of queued replays whose run has been stopped. That needs no call, so a paused lane does it too. */
     boolean withdraw(Batch batch) {
-        Judgement.Decided withdrawn = settler.replays().withdrawn(batch.open());
+        Judgement.Decided withdrawn = settler.replays().withdrawals().verdicts(batch.open());
         if (withdrawn.verdicts().isEmpty() || !ReplayFeed.hasQueued(batch)) {
             return false;
         }

@@ -68,7 +68,7 @@ record Planning(
     }
 
     private void skipReplays(Batch batch) {
-        batch.apply(settler.replays().withdrawn(batch.open()));
+        batch.apply(settler.replays().withdrawals().verdicts(batch.open()));
         batch.apply(settler.overtaking().skipped(batch.open()));
     }
 }

@@ -49,7 +49,7 @@ final class Requests {
             replays.lookAgain();
         }
         if (latest.revision() != revision && inHand == null) {
-            ownership.deadLettersChanged();
+            ownership.followDiscards();
             revision = latest.revision();
         }
         replays.steer(context.now(), inHand);

@@ -22,10 +22,12 @@ import io.messagingfailure.engine.control.HandlerInfo;
 import io.messagingfailure.internal.jdbc.operator.Announcement;
 import io.messagingfailure.internal.jdbc.operator.JdbcDeadLetters;
 import io.messagingfailure.internal.jdbc.operator.Retention;
+import io.messagingfailure.internal.port.Attempts;
 import io.messagingfailure.internal.port.Commit;
 import io.messagingfailure.internal.port.InboxEntry;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.Partition;
+import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.runtime.Chore;
 import io.messagingfailure.internal.runtime.HandlerRunners;
 import java.time.Clock;
@@ -80,7 +82,8 @@ class OperatorActionContractTest extends OperatorContract {
         long action = letters.replay(Selection.all(), "ann").actionId();
         List<InboxRow> replays = queued();
 
-        settle(next().done(ids.get(0), false).insert(replays.get(1)).take(ids.get(1)));
+        InboxRow retrying = replays.get(1).with(2, RowState.WAITING, 9_000, Attempts.NONE, FAILURE);
+        settle(next().done(ids.get(0), false).insert(retrying).take(ids.get(1)));
         failAgain(replays.get(2), "again");
         letters.discard(Selection.of(ids.get(3)), "bob");
 

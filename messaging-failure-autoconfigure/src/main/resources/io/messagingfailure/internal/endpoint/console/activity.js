@@ -13,13 +13,16 @@ const cardOf = id => state.cards.find(card => card.id === id);
 const changeCard = (id, changes) => change({cards: state.cards.map(card => card.id === id ? {...card, ...changes} : card)});
 const newRequestId = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
+/** It stays on the card when the application answers again, so it speaks of the request alone. */
+const lossOf = ({status, message}) => status ? message : 'No answer came to the request.';
+
 /** Sends a replay or a discard. Its card is there at once, since the answer may take long or never come. */
 function act(verb, body) {
   const requestId = newRequestId();
   const id = follow({verb, requestId});
   post(`/${verb.toLowerCase()}`, {...body, requestId}).then(
     ({skipped}) => changeCard(id, {skipped}),
-    error => changeCard(id, error.refused ? {title: `${verb} refused`, error: error.message, over: true} : {lost: error.message}));
+    error => changeCard(id, error.refused ? {title: `${verb} refused`, error: error.message, over: true} : {lost: lossOf(error)}));
 }
 
 /** Follows an action by its requestId, or a replay by its actionId, until it is over or dismissed. */
@@ -106,7 +109,7 @@ function cardView(card) {
       button('Dismiss', dismiss))),
     progress ? replayView(progress) : !over && !lost && el('progress', {'aria-label': 'Working'}),
     skipped.map(leftOut),
-    lost && small(`No answer came to the request. ${known ? 'This is what it has recorded.' : error ? '' : 'It has no record of this action so far.'}`),
+    lost && small(`${lost} ${known ? 'This is what it has recorded.' : error ? '' : 'It has no record of this action so far.'}`),
     error && el('p.error', null, error));
 }
 

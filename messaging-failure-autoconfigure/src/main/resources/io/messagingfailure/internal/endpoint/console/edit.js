@@ -68,7 +68,7 @@ function edit(letter) {
     const result = await post(`/${id}/edit`, {...value, edits, requestId, includeOvertaken: include.checked}).catch(async error => {
       if (error.status === 409) await showConflict();
       if (error.refused) throw error;
-      return {lost: error.message};
+      return {lost: lossOf(error)};
     });
     if (result.count === 0) {
       choice.hidden = false;

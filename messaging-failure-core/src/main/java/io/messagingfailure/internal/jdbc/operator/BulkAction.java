@@ -146,7 +146,7 @@ final class BulkAction {
     private @Nullable String obstacle(Share share, Readers readers) {
         if (!replay) {
             return share.state().equals("TAKEN") && !readers.isOrphan(share.group(), share.topic())
-                    ? "Their replay has begun and is retrying."
+                    ? "Their replay has begun."
                     : null;
         }
         if (!share.state().equals("DEAD")) {
