@@ -119,6 +119,7 @@ public final class MillionDeadLetters {
         System.out.println(title);
         time("count", 3, () -> letters.count(any));
         time("groups", 3, () -> letters.groups(any));
+        time("count of the overtaken", 1, () -> letters.count(any.withOvertaken(true)));
         time(
                 "dry run of 100,000",
                 1,

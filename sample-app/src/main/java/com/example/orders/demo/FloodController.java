@@ -65,7 +65,7 @@ class FloodController {
     synchronized String fix() {
         jdbc.sql("insert into product (name, price_cents) values ('lamp', 3400) on conflict do nothing")
                 .update();
-        return "The lamp is a product now. Replay the UnknownProductException group, and discard the other.\n";
+        return "The lamp is a product now. Replay the cause UnknownProductException, and discard the other.\n";
     }
 
     private static Order badOrder(int number) {
