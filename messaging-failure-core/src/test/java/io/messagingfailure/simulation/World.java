@@ -263,7 +263,12 @@ public final class World {
     /** An operator asks to try, or gives up on, the failed rows with this root cause, or all if that is null. */
     public void ask(boolean givesUp, Failure cause) {
         WaitingRequest request = new WaitingRequest(
-                ids++, givesUp, clock.millis(), clock.millis(), cause == null ? null : WaitingRequest.Cause.of(cause));
+                ids++,
+                givesUp,
+                clock.millis(),
+                clock.millis(),
+                Long.MAX_VALUE,
+                cause == null ? null : WaitingRequest.Cause.of(cause));
 
         control(now -> new Control(
                 now.paused(),

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The overview, and the paths that show and steer handlers. */
 record HandlerRoutes(Services services, Permissions permissions) {
 
-    private static final Pattern TOKEN = Pattern.compile("(\\d{1,18})_(\\d{1,18})");
+    private static final Pattern TOKEN = Pattern.compile("(\\d{1,18})_(\\d{1,18})_(\\d{1,18})_(\\w+)");
 
     void addTo(Routes routes) {
         Handlers handlers = services.handlers();
@@ -67,16 +67,22 @@ record HandlerRoutes(Services services, Permissions permissions) {
                 .put("count", services.diagnostics().ask(name, givesUp, group, seen(request), request.actor()));
     }
 
+    private static String token(Waiting.Cause cause) {
+        Waiting.Counted counted = cause.counted();
+        return counted.count() + "_" + counted.receivedBy() + "_" + counted.failedBy() + "_" + cause.id();
+    }
+
     private static Waiting.@Nullable Counted seen(Request request) {
         String token = request.text("token");
         if (token == null) {
             return null;
         }
         Matcher parts = TOKEN.matcher(token);
-        if (!parts.matches()) {
-            throw OperationException.invalid("'token' must be that of a cause in the handler's inbox.");
+        if (!parts.matches() || !parts.group(4).equals(request.text("group"))) {
+            throw OperationException.invalid("'token' must be that of the cause that 'group' names.");
         }
-        return new Waiting.Counted(Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)));
+        return new Waiting.Counted(
+                Long.parseLong(parts.group(1)), Long.parseLong(parts.group(2)), Long.parseLong(parts.group(3)));
     }
 
     private static JsonNode inbox(Waiting waiting, Values values) {
@@ -85,10 +91,7 @@ record HandlerRoutes(Services services, Permissions permissions) {
                         cause -> Json.object()
                                 .put("id", cause.id())
                                 .put("count", cause.counted().count())
-                                .put(
-                                        "token",
-                                        cause.counted().count() + "_"
-                                                + cause.counted().receivedBy())
+                                .put("token", token(cause))
                                 .put("givenUp", cause.givenUp())
                                 .put("held", cause.held())
                                 .put("since", Json.text(cause.since()))

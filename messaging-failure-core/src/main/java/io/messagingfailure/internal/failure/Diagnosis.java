@@ -94,9 +94,9 @@ public final class Diagnosis {
         brief = new Failure(at, failure.getClass().getName(), chain.get(0).message(), root, frame, "");
     }
 
-    /** Without the stack trace. */
+    /** Without the stack trace, unless that has an SQL state or an HTTP status, by which operators tell causes apart. */
     Failure brief() {
-        return brief;
+        return chain.stream().allMatch(link -> link.code().isEmpty()) ? brief : full();
     }
 
     public Failure full() {

@@ -26,14 +26,12 @@ final class AskedRows {
     /** One request, with the rows that had failed when the lane heard of it. Only loading a row shows its cause. */
     private static final class Job {
         final WaitingRequest request;
-        final long failedBy;
         final Deque<Entry> next;
         final List<Entry> later = new ArrayList<>();
         long lookAt;
 
-        Job(WaitingRequest request, long failedBy, List<Entry> entries) {
+        Job(WaitingRequest request, List<Entry> entries) {
             this.request = request;
-            this.failedBy = failedBy;
             this.next = new ArrayDeque<>(entries);
         }
     }
@@ -47,12 +45,8 @@ final class AskedRows {
         this.inbox = intake.inbox();
     }
 
-    /** @param failedBy a row whose last failure came after this time is left alone */
-    void add(WaitingRequest request, long failedBy) {
-        jobs.add(new Job(
-                request,
-                failedBy,
-                inbox.failedRows().sorted(RunnableRows.BY_SEQ).toList()));
+    void add(WaitingRequest request) {
+        jobs.add(new Job(request, inbox.failedRows().sorted(RunnableRows.BY_SEQ).toList()));
     }
 
     /** The next rows of the requests that give up, or of the others. */
@@ -115,8 +109,10 @@ final class AskedRows {
         for (Message message : batch.open()) {
             Failure failure = message.row.failure();
             if (failure != null
-                    && job.request.covers(WaitingRequest.Cause.of(failure), message.row.receivedAt())
-                    && failure.at().toEpochMilli() <= job.failedBy) {
+                    && job.request.covers(
+                            WaitingRequest.Cause.of(failure),
+                            message.row.receivedAt(),
+                            failure.at().toEpochMilli())) {
                 verdicts.put(message, Verdict.givenUp(message.row.attempts(), failure));
             } else {
                 inbox.setTaken(message, false);

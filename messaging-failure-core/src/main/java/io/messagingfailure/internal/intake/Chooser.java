@@ -87,9 +87,9 @@ public final class Chooser {
         rechecks.tryAllNow(now);
     }
 
-    /** An operator asks about the rows that have failed, as far as that was no later than {@code failedBy}. */
-    public void ask(WaitingRequest request, long failedBy) {
-        asked.add(request, failedBy);
+    /** An operator asks about the rows that have failed. */
+    public void ask(WaitingRequest request) {
+        asked.add(request);
     }
 
     /** An operator says that the messages are poison. */

@@ -24,7 +24,7 @@ public final class RequestLines {
         List<String> lines = new ArrayList<>(column.lines().toList());
         WaitingRequest.Cause cause = request.cause();
         Stream<Object> fields = Stream.concat(
-                Stream.of(request.id(), request.givesUp(), request.at(), request.receivedBy()),
+                Stream.of(request.id(), request.givesUp(), request.at(), request.receivedBy(), request.failedBy()),
                 cause == null ? Stream.empty() : Stream.of(cause.rootCauseType(), cause.frame(), cause.code()));
         lines.add(
                 fields.map(field -> URLEncoder.encode(field.toString(), UTF_8)).collect(Collectors.joining(" ")));
@@ -46,6 +46,7 @@ public final class RequestLines {
                 Boolean.parseBoolean(fields.get(1)),
                 Long.parseLong(fields.get(2)),
                 Long.parseLong(fields.get(3)),
-                fields.size() == 4 ? null : new WaitingRequest.Cause(fields.get(4), fields.get(5), fields.get(6)));
+                Long.parseLong(fields.get(4)),
+                fields.size() == 5 ? null : new WaitingRequest.Cause(fields.get(5), fields.get(6), fields.get(7)));
     }
 }

@@ -64,13 +64,13 @@ final class Requests {
         }
         for (WaitingRequest request : latest.requests()) {
             if (!before.requests().contains(request)) {
-                chooser.ask(request, Long.MAX_VALUE);
+                chooser.ask(request);
                 if (!request.givesUp()) {
                     backoff.tryAgainNow();
                 }
             } else if (claimed && request.isHandedOn(context.now(), latest.paused())) {
-                // The last owner may have ended first. Rows that have failed since are not the ones that were meant.
-                chooser.ask(request, request.at());
+                // The last owner may have ended first.
+                chooser.ask(request.handedOn());
             }
         }
     }

@@ -18,7 +18,7 @@ public interface Diagnostics {
      * Asks the owners of the handler's partitions to try its failed messages now, or to make dead letters of them.
      *
      * @param causeId a {@link Waiting.Cause#id()}, or null for every cause
-     * @param seen leaves out messages that came later. It is a conflict if more of the earlier ones have failed since
+     * @param seen what was counted. If messages that were untried then have failed since, the request leaves all that have failed since
      * @return how many there are at this moment
      */
     long ask(String handler, boolean givesUp, @Nullable String causeId, Waiting.@Nullable Counted seen, String actor);

@@ -36,6 +36,7 @@ public record Waiting(List<Cause> causes, long untried, long heldKeys) {
      * What an operator has seen of a cause, so that a request takes no more than that.
      *
      * @param receivedBy when the newest of them came, in epoch milliseconds
+     * @param failedBy when the last of them failed
      */
-    public record Counted(long count, long receivedBy) {}
+    public record Counted(long count, long receivedBy, long failedBy) {}
 }

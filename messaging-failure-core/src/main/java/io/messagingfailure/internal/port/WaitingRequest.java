@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param givesUp whether they are to become dead letters, rather than be tried now
  * @param at when it was made, in epoch milliseconds
  * @param receivedBy messages that came later are not meant
+ * @param failedBy nor are those whose last failure is later
  * @param cause null for every cause
  */
 public record WaitingRequest(
@@ -17,6 +18,7 @@ public record WaitingRequest(
         boolean givesUp,
         long at,
         long receivedBy,
+        long failedBy,
         @Nullable Cause cause) {
 
     /** For this long, and while the handler is paused, a request to give up also reaches whoever claims a partition. */
@@ -30,8 +32,13 @@ public record WaitingRequest(
         }
     }
 
-    public boolean covers(Cause other, long receivedAt) {
-        return receivedAt <= receivedBy && (cause == null || cause.equals(other));
+    public boolean covers(Cause other, long receivedAt, long failedAt) {
+        return receivedAt <= receivedBy && failedAt <= failedBy && (cause == null || cause.equals(other));
+    }
+
+    /** For whoever learns of it later: rows that have failed since it was made are not the ones that were meant. */
+    public WaitingRequest handedOn() {
+        return new WaitingRequest(id, givesUp, at, receivedBy, Math.min(failedBy, at), cause);
     }
 
     public boolean isHandedOn(long now, boolean paused) {

@@ -73,7 +73,7 @@ class OvertakenContractTest extends OperatorContract {
 
     @Test
     void aFilterTellsTheOvertakenFromTheRestAndADiscardTakesNoneThatWasOvertakenAfterItsDryRun() {
-        bury(ofKey("a", 1), ofKey("b", 2), ofKey(null, 3), ofKey("c", 4), ofKey("d", 5));
+        List<Long> ids = bury(ofKey("a", 1), ofKey("b", 2), ofKey(null, 3), ofKey("c", 4), ofKey("d", 5));
         overtakeAll("a");
         overtakeAll("c");
         DeadLetterFilter overtaken = DeadLetterFilter.ANY.withOvertaken(true);
@@ -85,11 +85,12 @@ class OvertakenContractTest extends OperatorContract {
         assertThat(letters.count(overtaken.withOvertaken(false)).total()).isEqualTo(3);
         String stale = letters.discard(selection.asDryRun(), "ann").dryRunToken();
         overtakeAll("b");
+        letters.discard(Selection.of(ids.get(0)), "bob");
         assertRefused(CONFLICT, "Count again", () -> letters.discard(selection.countedBy(stale), "ann"));
         String token = letters.discard(selection.asDryRun(), "ann").dryRunToken();
         overtakeAll("d");
 
-        assertThat(letters.discard(selection.countedBy(token), "ann").count()).isEqualTo(3);
+        assertThat(letters.discard(selection.countedBy(token), "ann").count()).isEqualTo(2);
         assertThat(remaining()).containsExactly(3L, 5L);
     }
 

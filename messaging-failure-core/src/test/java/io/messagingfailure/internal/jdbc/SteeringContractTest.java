@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.messagingfailure.deadletter.DeadLetter;
 import io.messagingfailure.deadletter.DeadLetterSummary;
 import io.messagingfailure.deadletter.DeadLetters;
+import io.messagingfailure.deadletter.Failure;
 import io.messagingfailure.deadletter.Header;
 import io.messagingfailure.deadletter.OperationException;
 import io.messagingfailure.deadletter.Page;
@@ -22,6 +23,7 @@ import io.messagingfailure.internal.port.ReplayRun;
 import io.messagingfailure.internal.port.Replays;
 import io.messagingfailure.internal.port.RowState;
 import io.messagingfailure.internal.port.WaitingRequest;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -160,8 +162,14 @@ class SteeringContractTest extends OperatorContract {
         long newest = cause.counted().receivedBy();
         assertThat(storage.control("shop", "importer").requests())
                 .containsExactly(
-                        new WaitingRequest(1, false, NOW.toEpochMilli(), newest, null),
-                        new WaitingRequest(2, true, NOW.toEpochMilli(), newest, WaitingRequest.Cause.of(FAILURE)));
+                        new WaitingRequest(1, false, NOW.toEpochMilli(), newest, Long.MAX_VALUE, null),
+                        new WaitingRequest(
+                                2,
+                                true,
+                                NOW.toEpochMilli(),
+                                newest,
+                                FAILURE.at().toEpochMilli(),
+                                WaitingRequest.Cause.of(FAILURE)));
         assertThat(List.of(
                         cause.givenUp(),
                         handlers.waiting(IMPORTER).causes().get(0).givenUp()))
@@ -182,7 +190,7 @@ class SteeringContractTest extends OperatorContract {
         List<Waiting.Cause> causes = handlers.waiting(IMPORTER).causes();
         assertThat(causes)
                 .extracting(Waiting.Cause::counted)
-                .containsExactly(new Waiting.Counted(2, 200), new Waiting.Counted(1, 200));
+                .containsExactly(new Waiting.Counted(2, 200, 1_002), new Waiting.Counted(1, 200, 1_003));
         Waiting.Cause renamed = causes.get(0);
 
         settle(next().insert(failedWith(4, "42703", 201)));
@@ -192,18 +200,22 @@ class SteeringContractTest extends OperatorContract {
                 .singleElement()
                 .satisfies(request -> {
                     assertThat(request.cause().code()).isEqualTo("SQL state 42703");
-                    assertThat(request.covers(request.cause(), 200)).isTrue();
-                    assertThat(request.covers(request.cause(), 201)).isFalse();
+                    assertThat(request.covers(request.cause(), 200, 1_002)).isTrue();
+                    assertThat(request.covers(request.cause(), 200, 9_000))
+                            .as("one that is tried again meanwhile")
+                            .isTrue();
+                    assertThat(request.covers(request.cause(), 201, 1_002)).isFalse();
                 });
         assertThat(handlers.waiting(IMPORTER).causes())
                 .extracting(Waiting.Cause::givenUp)
                 .containsExactly(true, false);
 
         settle(next().insert(failedWith(5, "42703", 150)));
-        assertRefused(
-                OperationException.Reason.CONFLICT,
-                "than the 2",
-                () -> handlers.ask(IMPORTER, true, renamed.id(), renamed.counted(), "ann"));
+        assertThat(handlers.ask(IMPORTER, true, renamed.id(), renamed.counted(), "ann"))
+                .as("one that was untried at the count has failed since")
+                .isEqualTo(2);
+        assertThat(storage.control("shop", "importer").requests().get(1).failedBy())
+                .isEqualTo(1_002);
     }
 
     private static InboxRow failedWith(long seq, String sqlState, long receivedAt) {
@@ -215,8 +227,13 @@ class SteeringContractTest extends OperatorContract {
                 receivedAt,
                 receivedAt,
                 Attempts.NONE.afterFailure(1, true, false, Attempts.Standing.DOUBTED),
-                FAILURE.withText(
-                        null, "a.Root\n\t(SQL state " + sqlState + ")\n\tat a.Importer.handle(Importer.java:1)\n"),
+                new Failure(
+                        Instant.ofEpochMilli(1_000 + seq),
+                        "a.Root",
+                        null,
+                        "a.Root",
+                        "a.Importer.handle",
+                        "a.Root\n\t(SQL state " + sqlState + ")\n\tat a.Importer.handle(Importer.java:1)\n"),
                 0);
     }
 

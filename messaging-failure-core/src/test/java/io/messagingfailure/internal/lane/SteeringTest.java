@@ -13,9 +13,11 @@ import io.messagingfailure.engine.control.HandlerState;
 import io.messagingfailure.internal.port.Control;
 import io.messagingfailure.internal.port.InboxRow;
 import io.messagingfailure.internal.port.ReplayRun;
+import io.messagingfailure.internal.port.WaitingRequest;
 import io.messagingfailure.simulation.Kind;
 import io.messagingfailure.simulation.Sent;
 import io.messagingfailure.simulation.SimHandler;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +92,22 @@ class SteeringTest extends EngineTest {
 
         assertThat(world().applied()).containsExactly(mended, behind);
         assertThat(world().inbox()).containsExactly(other);
+    }
+
+    @Test
+    void theFirstFailureOfAMessageHasItsSqlStateAlready() {
+        useCauses();
+        Sent sent = world().send("a", Kind.OPAQUE);
+        causes.put(sent, new IllegalStateException(new SQLException("no such column", "42703")));
+
+        world().runUntil(
+                        () -> world().inbox().contains(sent)
+                                && world().inboxRowOf(sent).failure() != null,
+                        ofSeconds(3));
+
+        assertThat(sent.runs).isOne();
+        assertThat(WaitingRequest.Cause.of(world().inboxRowOf(sent).failure()).code())
+                .isEqualTo("SQL state 42703");
     }
 
     @Test

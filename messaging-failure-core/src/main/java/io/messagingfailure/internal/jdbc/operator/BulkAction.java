@@ -41,7 +41,6 @@ final class BulkAction {
     private final List<Kind> kinds;
     private final Condition condition;
     private final @Nullable DryRun dryRun;
-    private final @Nullable DryRun earlier;
 
     /** The highest winner that a dry run has counted in each partition. */
     private final Map<Long, Long> lastCounted = new HashMap<>();
@@ -68,8 +67,11 @@ final class BulkAction {
                                 : Condition.ofIds(selection.ids()));
         this.room = selection.limit();
         String token = selection.dryRunToken();
-        this.earlier = token == null ? null : DryRun.parse(token, subject);
-        if (earlier != null) {
+        if (token != null) {
+            DryRun earlier = DryRun.parse(token, subject);
+            if (asksForOvertaken()) {
+                earlier.requireSameChecksum(tables, selected);
+            }
             selected = earlier.narrow(selected);
             room = Math.min(room, earlier.limit());
         }
@@ -81,12 +83,7 @@ final class BulkAction {
         Readers readers = access.readers(tables);
         Map<String, Long> skipped = new TreeMap<>(missingIds());
         List<Share> shares = new ArrayList<>();
-        List<Share> all = Share.all(tables, condition);
-        long matched = all.stream().mapToLong(Share::count).sum();
-        if (earlier != null && Boolean.TRUE.equals(selection.filter().overtaken())) {
-            earlier.requireNoMoreThanMatched(matched);
-        }
-        for (Share share : all) {
+        for (Share share : Share.all(tables, condition)) {
             String obstacle = obstacle(share, readers);
             if (obstacle == null) {
                 shares.add(share);
@@ -119,18 +116,23 @@ final class BulkAction {
                         .toList(),
                 allOvertaken,
                 replay ? Overtaken.note(selection) : DISCARD_NOTE,
-                dryRunToken(shares, matched));
+                dryRunToken(shares));
     }
 
     /** Unless the limit cut it short, a dry run has counted its shares to their ends, if only as overtaken. */
-    private @Nullable String dryRunToken(List<Share> shares, long matched) {
+    private @Nullable String dryRunToken(List<Share> shares) {
         if (dryRun == null) {
             return null;
         }
         Map<Long, Long> lastWinners = room == 0
                 ? lastCounted
                 : shares.stream().collect(Collectors.toMap(Share::partitionId, Share::last, Math::max));
-        return dryRun.upTo(lastWinners, matched).token(subject);
+        DryRun counted = dryRun.upTo(lastWinners);
+        return (asksForOvertaken() ? counted.withChecksum(tables, condition) : counted).token(subject);
+    }
+
+    private boolean asksForOvertaken() {
+        return Boolean.TRUE.equals(selection.filter().overtaken());
     }
 
     private void countOvertaken(Share share, Readers readers) {

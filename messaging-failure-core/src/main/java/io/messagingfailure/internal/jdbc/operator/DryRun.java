@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * transactions of different lanes commit in any order. Within a partition the ids do commit in order.
  *
  * @param limit the dry run's limit
- * @param matched how many dead letters it found within the bounds
+ * @param checksum of the dead letters within the bounds, if the filter asks for overtaken ones
  */
-record DryRun(long limit, long matched, List<Bound> bounds) {
+record DryRun(long limit, long checksum, List<Bound> bounds) {
 
     /**
      * Where the count ended in one partition.
@@ -57,7 +57,7 @@ record DryRun(long limit, long matched, List<Bound> bounds) {
     }
 
     /** The part up to these winners, by partition. */
-    DryRun upTo(Map<Long, Long> lastWinners, long found) {
+    DryRun upTo(Map<Long, Long> lastWinners) {
         List<Bound> kept = new ArrayList<>();
         for (Bound bound : bounds) {
             Long last = lastWinners.get(bound.partitionId());
@@ -65,7 +65,7 @@ record DryRun(long limit, long matched, List<Bound> bounds) {
                 kept.add(new Bound(bound.partitionId(), bound.lastId(), bound.lastHistoryId(), last));
             }
         }
-        return new DryRun(limit, found, kept);
+        return new DryRun(limit, 0, kept);
     }
 
     /** Those of the selected dead letters that lie within the bounds. */
@@ -83,10 +83,17 @@ record DryRun(long limit, long matched, List<Bound> bounds) {
                         selected.values());
     }
 
-    /** A dead letter within the bounds can be overtaken later, and so come to match a filter that asks for that. */
-    void requireNoMoreThanMatched(long found) {
-        if (found > matched) {
-            throw OperationException.conflict("More dead letters have been overtaken since the dry run. Count again.");
+    /** A dead letter within the bounds can be overtaken later, so the bounds alone do not tell which were counted. */
+    DryRun withChecksum(Tables tables, Condition selected) {
+        Condition within = narrow(selected);
+        String query = "select sum(mod(id, 999983) * mod(id, 1000003) + 1) from {dead_letter} where " + within.sql();
+        return new DryRun(limit, tables.queryLongs(query, within.arguments()).get(0), bounds);
+    }
+
+    void requireSameChecksum(Tables tables, Condition selected) {
+        if (withChecksum(tables, selected).checksum != checksum) {
+            throw OperationException.conflict(
+                    "The overtaken dead letters have changed since the dry run. Count again.");
         }
     }
 
@@ -98,7 +105,7 @@ record DryRun(long limit, long matched, List<Bound> bounds) {
 
     String token(int subject) {
         ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + Long.BYTES * (2 + 4 * bounds.size()));
-        bytes.putInt(subject).putLong(limit).putLong(matched);
+        bytes.putInt(subject).putLong(limit).putLong(checksum);
         for (Bound bound : bounds) {
             bytes.putLong(bound.partitionId()).putLong(bound.lastId());
             bytes.putLong(bound.lastHistoryId()).putLong(bound.lastWinner());
@@ -111,13 +118,13 @@ record DryRun(long limit, long matched, List<Bound> bounds) {
             ByteBuffer bytes = ByteBuffer.wrap(Base64.getUrlDecoder().decode(token));
             int subject = bytes.getInt();
             long limit = bytes.getLong();
-            long matched = bytes.getLong();
+            long checksum = bytes.getLong();
             List<Bound> bounds = new ArrayList<>();
             while (bytes.hasRemaining()) {
                 bounds.add(new Bound(bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.getLong()));
             }
             if (subject == expected) {
-                return new DryRun(limit, matched, bounds);
+                return new DryRun(limit, checksum, bounds);
             }
         } catch (IllegalArgumentException | BufferUnderflowException e) {
             throw notFromItsDryRun();

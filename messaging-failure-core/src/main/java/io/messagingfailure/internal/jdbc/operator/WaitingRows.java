@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What one handler's partitions have in the inbox at the time {@code now}. */
@@ -47,17 +48,19 @@ record WaitingRows(Tables tables, HandlerInfo handler, long now) {
 
     /** Leaves the request for the partitions' owners, who alone may write these rows. Returns how many it is about. */
     long ask(boolean givesUp, @Nullable String causeId, Waiting.@Nullable Counted seen, String actor) {
-        List<Group> groups = groups(own() + (seen == null ? "" : " and received_at <= " + seen.receivedBy())).stream()
-                .filter(group -> causeId == null || causeId.equals(group.id()))
-                .toList();
-        long count = groups.stream().mapToLong(group -> group.counted().count()).sum();
+        List<Group> groups = groupsOf(causeId, seen == null ? "" : " and received_at <= " + seen.receivedBy());
+        boolean grown = seen != null && count(groups) > seen.count();
+        if (seen != null && grown) {
+            // Nothing tells a first failure from a later one, so only rows that have not failed since are sure to be
+            // meant.
+            groups = groupsOf(
+                    causeId, " and received_at <= " + seen.receivedBy() + " and failed_at <= " + seen.failedBy());
+        }
+        long count = count(groups);
         List<WaitingRequest> givingUp = givingUp();
         if (groups.isEmpty()) {
             throw OperationException.notFound("No message of handler '" + handler.name() + "' waits after a failure"
                     + (causeId == null ? "." : " of this cause."));
-        } else if (seen != null && count > seen.count()) {
-            throw OperationException.conflict("More messages have failed with this cause than the " + seen.count()
-                    + " that were counted. Nothing has changed. Look again.");
         } else if (!givesUp && groups.stream().anyMatch(group -> isGivenUp(group, givingUp))) {
             throw OperationException.conflict(
                     "Somebody has given up on these messages, so they will become dead letters. Replay them then.");
@@ -66,10 +69,10 @@ record WaitingRows(Tables tables, HandlerInfo handler, long now) {
         String target = "handler=" + handler.name()
                 + (cause == null ? "" : ", cause=" + Tables.cause(cause.rootCauseType(), cause.frame()))
                 + (cause == null || cause.code().isEmpty() ? "" : ", " + cause.code());
-        long receivedBy = groups.stream()
-                .mapToLong(group -> group.counted().receivedBy())
-                .max()
-                .orElseThrow();
+        long receivedBy = latest(groups, Waiting.Counted::receivedBy);
+        long failedBy = givesUp && (grown || hasUntried(receivedBy))
+                ? latest(groups, Waiting.Counted::failedBy)
+                : Long.MAX_VALUE;
         long handlerId = tables.handlerId(handler.group(), handler.name());
         return tables.inTransaction(() -> {
             Audit audit = new Audit(tables);
@@ -83,10 +86,33 @@ record WaitingRows(Tables tables, HandlerInfo handler, long now) {
                     .get(0);
             tables.update(
                     "update {handler} set requests = ? where handler_id = ?",
-                    RequestLines.append(earlier, new WaitingRequest(id, givesUp, now, receivedBy, cause)),
+                    RequestLines.append(earlier, new WaitingRequest(id, givesUp, now, receivedBy, failedBy, cause)),
                     handlerId);
             return count;
         });
+    }
+
+    private List<Group> groupsOf(@Nullable String causeId, String more) {
+        return groups(own() + more).stream()
+                .filter(group -> causeId == null || causeId.equals(group.id()))
+                .toList();
+    }
+
+    /** Those could fail with the same cause before their lane hears of the request. */
+    private boolean hasUntried(long receivedBy) {
+        return !tables.queryLongs(
+                        "select seq from {inbox} where " + own()
+                                + " and state = 'WAITING' and exception_type is null and received_at <= ? limit 1",
+                        receivedBy)
+                .isEmpty();
+    }
+
+    private static long count(List<Group> groups) {
+        return groups.stream().mapToLong(group -> group.counted().count()).sum();
+    }
+
+    private static long latest(List<Group> groups, ToLongFunction<Waiting.Counted> time) {
+        return groups.stream().map(Group::counted).mapToLong(time).max().orElseThrow();
     }
 
     /** The requests to give up that a lane may still act on. */
@@ -98,6 +124,7 @@ record WaitingRows(Tables tables, HandlerInfo handler, long now) {
                             boolean paused = row.getBoolean(2);
                             return RequestLines.read(row.getString(1)).stream()
                                     .filter(request -> request.isHandedOn(now, paused))
+                                    .map(WaitingRequest::handedOn)
                                     .toList();
                         },
                         handler.group(),
@@ -109,8 +136,7 @@ record WaitingRows(Tables tables, HandlerInfo handler, long now) {
 
     private static boolean isGivenUp(Group group, List<WaitingRequest> givingUp) {
         return givingUp.stream()
-                .anyMatch(request ->
-                        request.covers(group.cause(), group.since()) && group.firstFailedAt() <= request.at());
+                .anyMatch(request -> request.covers(group.cause(), group.since(), group.firstFailedAt()));
     }
 
     /** A replay counts for the lag, but it has had a fate, and so has no age. */
@@ -131,13 +157,13 @@ record WaitingRows(Tables tables, HandlerInfo handler, long now) {
                 """
                 select root_cause_type, frame, failure_code, count(*), max(received_at),
                        sum(case when standing = 'HELD' then 1 else 0 end), min(received_at), min(failed_at),
-                       min(case when standing <> 'HELD' then due_at end)
+                       min(case when standing <> 'HELD' then due_at end), max(failed_at)
                 from {inbox} where %s and state = 'WAITING' and exception_type is not null
                 group by root_cause_type, frame, failure_code order by count(*) desc, root_cause_type, frame, failure_code
                 """.formatted(condition),
                 row -> new Group(
                         new WaitingRequest.Cause(row.getString(1), row.getString(2), row.getString(3)),
-                        new Waiting.Counted(row.getLong(4), row.getLong(5)),
+                        new Waiting.Counted(row.getLong(4), row.getLong(5), row.getLong(10)),
                         row.getLong(6),
                         row.getLong(7),
                         row.getLong(8),
